@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(kifumill VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KIFUMILL_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KIFUMILL_WERROR "Treat warnings as errors" OFF)
+set(KIFUMILL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# A folder may include only those on earlier lines; .ci/check_layers.py reads this list.
+set(libraries
+  base proto
+  go
+  preprocessing
+)
+foreach(folder ${libraries} cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(KIFUMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

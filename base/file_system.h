@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kifumill {
+
+using Path = std::filesystem::path;
+
+class ReadableFile {
+ public:
+  virtual ~ReadableFile() = default;
+  // Fills `buffer` and returns the count, which is short only at the end of the file.
+  virtual size_t Read(std::span<char> buffer) = 0;
+};
+
+// Unbuffered. Destroying an open file closes it and ignores errors.
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+  virtual void Append(std::string_view bytes) = 0;
+  // Makes the contents durable. The name is durable only after SyncDirectory.
+  virtual void Sync() = 0;
+  virtual void Close() = 0;
+};
+
+struct FileInfo {
+  bool is_directory = false;
+  uint64_t size = 0;
+  int64_t modified_micros = 0;  // Since the Unix epoch.
+};
+
+struct DirectoryEntry {
+  std::string name;
+  bool is_directory = false;
+};
+
+// The file operations that durability depends on, so that tests can fail them or forget what was
+// not synced. Every method throws an Error that names the path, and is thread-safe.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  virtual std::unique_ptr<ReadableFile> Open(const Path& path) = 0;
+  // Fails if `path` exists.
+  virtual std::unique_ptr<WritableFile> Create(const Path& path) = 0;
+  // Creates `path` if it is missing.
+  virtual std::unique_ptr<WritableFile> OpenForAppending(const Path& path) = 0;
+  virtual void Truncate(const Path& path, uint64_t size) = 0;
+  // Atomic; replaces `to`.
+  virtual void Rename(const Path& from, const Path& to) = 0;
+  // Removes a file or an empty folder. A missing one is no error.
+  virtual void Remove(const Path& path) = 0;
+  // Creates one level. An existing folder is no error.
+  virtual void CreateDirectory(const Path& path) = 0;
+
+  virtual void SyncDirectory(const Path& path) = 0;
+  // Makes the contents of closed files durable, faster than syncing each as it is written.
+  virtual void SyncFiles(std::span<const Path> paths) = 0;
+
+  // Empty if `path` is missing. Follows links.
+  virtual std::optional<FileInfo> Stat(const Path& path) = 0;
+  // Sorted by name. A missing folder lists as empty. Follows links.
+  virtual std::vector<DirectoryEntry> List(const Path& directory) = 0;
+};
+
+FileSystem& LocalFileSystem();
+
+}  // namespace kifumill

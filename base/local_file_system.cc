@@ -1,0 +1,143 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <utility>
+
+#include "base/error.h"
+#include "base/file_system.h"
+
+namespace kifumill {
+namespace {
+
+class LocalFile final : public ReadableFile, public WritableFile {
+ public:
+  LocalFile(const Path& path, int flags, std::string_view action)
+      : path_(path), descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) FailWithErrno(path_, action);
+  }
+  LocalFile(const LocalFile&) = delete;
+  LocalFile& operator=(const LocalFile&) = delete;
+  ~LocalFile() override {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  size_t Read(std::span<char> buffer) override {
+    size_t filled = 0;
+    while (filled < buffer.size()) {
+      const ssize_t count = read(descriptor_, buffer.data() + filled, buffer.size() - filled);
+      if (count == 0) break;
+      if (count > 0) filled += count;
+      if (count < 0 && errno != EINTR) FailWithErrno(path_, "read");
+    }
+    return filled;
+  }
+
+  void Append(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+      if (count > 0) bytes.remove_prefix(count);
+      if (count < 0 && errno != EINTR) FailWithErrno(path_, "write");
+    }
+  }
+
+  void Sync() override {
+    if (fsync(descriptor_) != 0) FailWithErrno(path_, "sync");
+  }
+
+  // NFS reports a full disk as late as this.
+  void Close() override {
+    if (close(std::exchange(descriptor_, -1)) != 0) FailWithErrno(path_, "write");
+  }
+
+  // Only a hint: the Sync that follows reports any error.
+  void StartWriteback() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+ private:
+  std::string path_;
+  int descriptor_;
+};
+
+class Local final : public FileSystem {
+ public:
+  std::unique_ptr<ReadableFile> Open(const Path& path) override {
+    return std::make_unique<LocalFile>(path, O_RDONLY, "open");
+  }
+
+  std::unique_ptr<WritableFile> Create(const Path& path) override {
+    return std::make_unique<LocalFile>(path, O_WRONLY | O_CREAT | O_EXCL, "create");
+  }
+
+  std::unique_ptr<WritableFile> OpenForAppending(const Path& path) override {
+    return std::make_unique<LocalFile>(path, O_WRONLY | O_CREAT | O_APPEND, "open for writing");
+  }
+
+  void Truncate(const Path& path, uint64_t size) override {
+    if (truncate(path.c_str(), static_cast<off_t>(size)) != 0) FailWithErrno(path, "truncate");
+  }
+
+  void Rename(const Path& from, const Path& to) override {
+    if (std::rename(from.c_str(), to.c_str()) != 0) FailWithErrno(to, "move into place");
+  }
+
+  void Remove(const Path& path) override {
+    if (std::remove(path.c_str()) != 0 && errno != ENOENT) FailWithErrno(path, "remove");
+  }
+
+  void CreateDirectory(const Path& path) override {
+    if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) FailWithErrno(path, "create the folder");
+  }
+
+  void SyncDirectory(const Path& path) override {
+    LocalFile(path, O_RDONLY | O_DIRECTORY, "open").Sync();
+  }
+
+  void SyncFiles(std::span<const Path> paths) override {
+    for (const Path& path : paths) LocalFile(path, O_RDONLY, "open").StartWriteback();
+    for (const Path& path : paths) LocalFile(path, O_RDONLY, "open").Sync();
+  }
+
+  std::optional<FileInfo> Stat(const Path& path) override {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) {
+      if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+      FailWithErrno(path, "examine");
+    }
+    return FileInfo{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size),
+                    status.st_mtim.tv_sec * 1'000'000 + status.st_mtim.tv_nsec / 1000};
+  }
+
+  std::vector<DirectoryEntry> List(const Path& directory) override {
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(directory.c_str()), closedir);
+    if (!stream && errno == ENOENT) return {};
+    if (!stream) FailWithErrno(directory, "list");
+
+    std::vector<DirectoryEntry> entries;
+    for (errno = 0; const dirent* entry = readdir(stream.get()); errno = 0) {
+      const std::string_view name = entry->d_name;
+      if (name == "." || name == "..") continue;
+      bool is_directory = entry->d_type == DT_DIR;
+      if (entry->d_type == DT_UNKNOWN || entry->d_type == DT_LNK) {
+        std::error_code broken_link;
+        is_directory = std::filesystem::is_directory(directory / name, broken_link);
+      }
+      entries.push_back({std::string(name), is_directory});
+    }
+    if (errno != 0) FailWithErrno(directory, "list");
+    std::ranges::sort(entries, {}, &DirectoryEntry::name);
+    return entries;
+  }
+};
+
+}  // namespace
+
+FileSystem& LocalFileSystem() {
+  static Local file_system;
+  return file_system;
+}
+
+}  // namespace kifumill

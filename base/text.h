@@ -1,0 +1,29 @@
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kifumill {
+
+// ASCII letters only.
+std::string Lowercase(std::string_view text);
+
+std::string_view Trim(std::string_view text);
+
+// The non-empty pieces between any of `separators`.
+std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
+
+// Empty unless the whole of `text` is a finite number that fits T.
+template <typename T>
+std::optional<T> ParseNumber(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace kifumill

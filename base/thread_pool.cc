@@ -1,0 +1,79 @@
+#include "base/thread_pool.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/clock.h"
+
+namespace kifumill {
+namespace {
+
+// A training step is hundreds of short loops, and waking a sleeping thread costs as much as one of
+// them. So wait awake for a moment first.
+uint32_t AwaitChange(const std::atomic<uint32_t>& value, uint32_t old) {
+  constexpr double kAwakeSeconds = 200e-6;
+  for (const Stopwatch waited; value == old && waited.seconds() < kAwakeSeconds;) {
+    std::this_thread::yield();
+  }
+  value.wait(old);
+  return value;
+}
+
+}  // namespace
+
+int AvailableCpus() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+ThreadPool::ThreadPool(int threads) {
+  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+}
+
+ThreadPool::~ThreadPool() {
+  task_ = nullptr;
+  ++round_;
+  round_.notify_all();
+}
+
+void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task) {
+  if (count <= 1 || workers_.empty() || busy_.exchange(true)) {
+    for (int64_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+  task_ = &task;
+  count_ = count;
+  next_ = 0;
+  working_ = workers_.size();
+  ++round_;
+  round_.notify_all();
+  RunTasks();
+  for (uint32_t left = working_; left != 0;) left = AwaitChange(working_, left);
+
+  const std::exception_ptr failure = std::exchange(failure_, nullptr);
+  busy_ = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+void ThreadPool::Work() {
+  for (uint32_t round = AwaitChange(round_, 0); task_; round = AwaitChange(round_, round)) {
+    RunTasks();
+    --working_;
+    working_.notify_one();
+  }
+}
+
+void ThreadPool::RunTasks() {
+  try {
+    for (int64_t i = next_++; i < count_; i = next_++) (*task_)(i);
+  } catch (...) {
+    next_ = count_;
+    const std::scoped_lock lock(failure_mutex_);
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+}  // namespace kifumill

@@ -1,0 +1,26 @@
+# Compiler settings that every target of ours shares.
+function(kifumill_configure target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers -fno-math-errno
+    $<$<BOOL:${KIFUMILL_WERROR}>:-Werror>)
+  if(KIFUMILL_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${KIFUMILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${KIFUMILL_SANITIZE})
+  endif()
+endfunction()
+
+# Makes the library kifumill::NAME of the current folder. Further arguments go to
+# target_link_libraries.
+function(kifumill_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  add_library(kifumill_${name} STATIC ${sources})
+  add_library(kifumill::${name} ALIAS kifumill_${name})
+  set_target_properties(kifumill_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(kifumill_${name} PUBLIC cxx_std_20)
+  target_include_directories(kifumill_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kifumill>)
+  target_link_libraries(kifumill_${name} ${ARGN})
+  kifumill_configure(kifumill_${name})
+endfunction()

@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+set(KIFUMILL_FIXTURES ${PROJECT_SOURCE_DIR}/../shared/fixtures
+  CACHE PATH "Reference data from TensorFlow and Minigo; tests that need it skip without it")
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
+add_library(kifumill_test_support STATIC ${sources})
+target_compile_definitions(kifumill_test_support PRIVATE
+  KIFUMILL_FIXTURES="${KIFUMILL_FIXTURES}"
+  KIFUMILL_PROGRAM="$<TARGET_FILE:kifumill>"
+  KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(kifumill_test_support PUBLIC
+  kifumill::base kifumill::go GTest::gmock GTest::gtest rapidcheck
+  Boost::headers glog::glog nlohmann_json::nlohmann_json)
+kifumill_configure(kifumill_test_support)
+
+# One program for each folder of tests.
+foreach(folder ${libraries} cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${folder}_test ${sources})
+  kifumill_configure(${folder}_test)
+  # The code under test is optimized; the tests gain nothing from it but compile time.
+  target_compile_options(${folder}_test PRIVATE -O0)
+  target_link_libraries(${folder}_test PRIVATE
+    kifumill_test_support kifumill::proto kifumill::preprocessing)
+  if(folder STREQUAL cli)
+    list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
+    target_link_libraries(cli_test PRIVATE ${targets})
+    add_dependencies(cli_test kifumill)
+  else()
+    target_link_libraries(${folder}_test PRIVATE kifumill::${folder})
+  endif()
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+endforeach()

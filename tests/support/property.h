@@ -1,0 +1,6 @@
+#pragma once
+
+#include "tests/support/testing.h"
+
+// RapidCheck's adapter needs GoogleTest to come first.
+#include <rapidcheck/gtest.h>
