@@ -1,0 +1,1 @@
+kifumill_library(go PUBLIC kifumill::base PRIVATE glog::glog)

@@ -1,0 +1,168 @@
+#include "go/board.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/random.h"
+
+namespace kifumill::go {
+namespace {
+
+// Neither empty nor either player's.
+constexpr auto kEdge = static_cast<Color>(4);
+// The head of an empty point, of the edge, and of a stone between chains.
+constexpr int16_t kNoChain = kMaxPoints;
+
+constexpr auto kZobristKeys = [] {
+  std::array<uint64_t, 2 * kMaxPoints> keys{};
+  Random random(1);
+  for (uint64_t& key : keys) key = random.Next();
+  return keys;
+}();
+
+uint64_t ZobristKey(Point point, Color color) {
+  return kZobristKeys[2 * point + (color == Color::kWhite)];
+}
+
+}  // namespace
+
+// The distinct heads around one point.
+class Board::ChainSet {
+ public:
+  void Insert(int16_t head) {
+    if (std::find(begin(), end(), head) == end()) heads_[size_++] = head;
+  }
+  const int16_t* begin() const { return heads_.data(); }
+  const int16_t* end() const { return heads_.data() + size_; }
+
+ private:
+  std::array<int16_t, 4> heads_{};
+  int size_ = 0;
+};
+
+Board::Board(int size) : geometry_(&Geometry::Of(size)) {
+  stones_[points()] = kEdge;
+  head_.fill(kNoChain);
+}
+
+Board::Board(int size, std::span<const Color> stones) : Board(size) {
+  for (Point point = 0; point < points(); ++point) {
+    if (stones[point] != Color::kEmpty) AddStone(point, stones[point]);
+  }
+  for (Point point = 0; point < points(); ++point) {
+    if (at(point) != Color::kEmpty && liberties(point) == 0) {
+      Fail("the stone at {} has no liberties", FormatMove(point, size));
+    }
+  }
+}
+
+bool Board::IsSuicide(Point point, Color color) const {
+  return std::ranges::none_of(geometry_->neighbors(point), [&](Point neighbor) {
+    const Color there = at(neighbor);
+    return there == Color::kEmpty || (there == color && liberties(neighbor) > 1) ||
+           (there == Opponent(color) && liberties(neighbor) == 1);
+  });
+}
+
+bool Board::WouldCapture(Point point, Color color) const {
+  return std::ranges::any_of(geometry_->neighbors(point), [&](Point neighbor) {
+    return at(neighbor) == Opponent(color) && liberties(neighbor) == 1;
+  });
+}
+
+uint64_t Board::HashAfter(Point point, Color color) const {
+  uint64_t hash = hash_ ^ ZobristKey(point, color);
+  for (const Point head : ChainsAround(point, Opponent(color))) {
+    if (chains_[head].liberties > 1) continue;
+    Point stone = head;
+    do {
+      hash ^= ZobristKey(stone, Opponent(color));
+      stone = next_[stone];
+    } while (stone != head);
+  }
+  return hash;
+}
+
+int Board::Place(Point point, Color color) {
+  AddStone(point, color);
+  int captured = 0;
+  for (const Point neighbor : geometry_->neighbors(point)) {
+    if (at(neighbor) == Opponent(color) && liberties(neighbor) == 0) {
+      captured += RemoveChain(head_[neighbor]);
+    }
+  }
+  return captured;
+}
+
+Board::ChainSet Board::ChainsAround(Point point, Color color) const {
+  ChainSet heads;
+  for (const Point neighbor : geometry_->neighbors(point)) {
+    if (at(neighbor) == color) heads.Insert(head_[neighbor]);
+  }
+  return heads;
+}
+
+void Board::AddStone(Point point, Color color) {
+  stones_[point] = color;
+  hash_ ^= ZobristKey(point, color);
+  for (const Point head : ChainsAround(point, Opponent(color))) --chains_[head].liberties;
+
+  // The largest neighbouring chain takes in the new stone and the other chains.
+  const ChainSet friends = ChainsAround(point, color);
+  Point head = point;
+  chains_[point] = {};
+  next_[point] = point;
+  for (const Point other : friends) {
+    --chains_[other].liberties;
+    if (chains_[other].stones > chains_[head].stones) head = other;
+  }
+  Join(point, head);
+  for (const Point other : friends) {
+    if (other == head) continue;
+    Point stone = other;
+    do {
+      const Point following = next_[stone];
+      Join(stone, head);
+      stone = following;
+    } while (stone != other);
+  }
+}
+
+void Board::Join(Point stone, Point head) {
+  for (const Point liberty : geometry_->neighbors(stone)) {
+    if (at(liberty) != Color::kEmpty) continue;
+    bool counted = false;
+    for (const Point around : geometry_->neighbors(liberty)) counted |= head_[around] == head;
+    chains_[head].liberties += !counted;
+  }
+  head_[stone] = head;
+  next_[stone] = next_[head];
+  next_[head] = stone;
+  ++chains_[head].stones;
+}
+
+int Board::RemoveChain(Point head) {
+  const Color color = at(head);
+  Point stone = head;
+  do {
+    stones_[stone] = Color::kEmpty;
+    head_[stone] = kNoChain;
+    hash_ ^= ZobristKey(stone, color);
+    for (const Point captor : ChainsAround(stone, Opponent(color))) ++chains_[captor].liberties;
+    stone = next_[stone];
+  } while (stone != head);
+  return chains_[head].stones;
+}
+
+std::string FormatBoard(const Board& board) {
+  const int size = board.size();
+  std::string text = "  ";
+  for (Point top = 0; top < size; ++top) text += {' ', FormatMove(top, size)[0]};
+  for (Point point = 0; point < board.points(); ++point) {
+    if (point % size == 0) text += fmt::format("\n{:2}", size - point / size);
+    text += {' ', ".XO"[static_cast<int>(board.at(point))]};
+  }
+  return text;
+}
+
+}  // namespace kifumill::go

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "go/geometry.h"
+
+namespace kifumill::go {
+
+// Stones and their chains. Liberties and the hash are kept up to date move by move, and nothing
+// allocates. A board knows no history: turns and superko belong to Position.
+class Board {
+ public:
+  explicit Board(int size);
+  // Throws if a chain would have no liberty.
+  Board(int size, std::span<const Color> stones);
+
+  const Geometry& geometry() const { return *geometry_; }
+  int size() const { return geometry_->size(); }
+  int points() const { return geometry_->points(); }
+
+  Color at(Point point) const { return stones_[point]; }
+  std::span<const Color> stones() const { return std::span(stones_).first(points()); }
+  // Of the chain with a stone at `point`.
+  int liberties(Point point) const { return chains_[head_[point]].liberties; }
+  // Of the stones alone; 0 for the empty board.
+  uint64_t hash() const { return hash_; }
+
+  // These ask about a stone of `color` on the empty `point`.
+  bool IsSuicide(Point point, Color color) const;
+  bool WouldCapture(Point point, Color color) const;
+  uint64_t HashAfter(Point point, Color color) const;
+
+  // Puts a stone on an empty point and returns how many it captured. It must not be suicide.
+  int Place(Point point, Color color);
+
+ private:
+  struct Chain {
+    int16_t stones;
+    int16_t liberties;
+  };
+  class ChainSet;
+
+  ChainSet ChainsAround(Point point, Color color) const;
+  void AddStone(Point point, Color color);
+  void Join(Point stone, Point head);
+  int RemoveChain(Point head);
+
+  const Geometry* geometry_;
+  uint64_t hash_ = 0;
+  // Each has one entry past the last point, for the edge. A chain is a ring through next_, and is
+  // known by one of its stones, its head.
+  std::array<Color, kMaxPoints + 1> stones_{};
+  std::array<int16_t, kMaxPoints + 1> head_{};
+  std::array<int16_t, kMaxPoints + 1> next_{};
+  std::array<Chain, kMaxPoints + 1> chains_{};
+};
+
+// A diagram with coordinates: X for Black, O for White.
+std::string FormatBoard(const Board& board);
+
+}  // namespace kifumill::go

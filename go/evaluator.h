@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "go/features.h"
+
+namespace kifumill::go {
+
+// What a network takes.
+struct InputFormat {
+  int board_size = 9;
+  FeatureSet features = FeatureSet::kAgz;
+
+  int points() const { return board_size * board_size; }
+  int moves() const { return points() + 1; }
+  bool operator==(const InputFormat&) const = default;
+};
+
+// A policy and value network, as the search sees it. One thread at a time.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  virtual InputFormat input_format() const = 0;
+
+  // Equal only for evaluators that compute the same function; caches mix it into their keys.
+  virtual uint64_t identity() const = 0;
+
+  // Evaluates values.size() positions. Each has points() words in `planes` and gets moves()
+  // `logits`, whose softmax is its policy. Values are for Black, in -1..1.
+  virtual void Evaluate(std::span<const PlaneBits> planes, std::span<float> logits,
+                        std::span<float> values) = 0;
+};
+
+}  // namespace kifumill::go

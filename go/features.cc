@@ -1,0 +1,120 @@
+#include "go/features.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace kifumill::go {
+namespace {
+
+// Pairs of planes for the last `positions`, the mover's stones first, then Black-to-move.
+void SetStonePlanes(const Position& position, int positions, std::span<PlaneBits> planes) {
+  const PlaneBits black_to_move = 1U << 2 * positions;
+  const PlaneBits stone_mask = black_to_move - 1;
+  if (position.to_play() == Color::kBlack) {
+    std::ranges::transform(position.history(), planes.begin(),
+                           [=](PlaneBits past) { return (past & stone_mask) | black_to_move; });
+  } else {
+    std::ranges::transform(position.history(), planes.begin(), [=](PlaneBits past) {
+      return ((past & 0x5555) << 1 | (past & 0xaaaa) >> 1) & stone_mask;
+    });
+  }
+}
+
+// Four planes from `first` on: chains with 1, 2 and more liberties, and legal moves that capture.
+void AddLibertyPlanes(const Position& position, int first, std::span<PlaneBits> planes) {
+  const Board& board = position.board();
+  for (Point point = 0; point < board.points(); ++point) {
+    if (board.at(point) != Color::kEmpty) {
+      planes[point] |= 1U << (first + std::min(board.liberties(point), 3) - 1);
+    } else if (board.WouldCapture(point, position.to_play()) &&
+               position.Check(point) == Legality::kLegal) {
+      planes[point] |= 1U << (first + 3);
+    }
+  }
+}
+
+struct Strides {
+  size_t point;
+  size_t plane;
+};
+
+Strides StridesOf(Layout layout, size_t points, size_t num_planes) {
+  return layout == Layout::kNhwc ? Strides{num_planes, 1} : Strides{1, points};
+}
+
+}  // namespace
+
+FeatureSet ParseFeatureSet(std::string_view name) {
+  if (name == "agz") return FeatureSet::kAgz;
+  if (name == "mlperf07") return FeatureSet::kMlperf07;
+  Fail("unknown input features \"{}\"; agz and mlperf07 are known", name);
+}
+
+Layout ParseLayout(std::string_view name) {
+  if (name == "nhwc") return Layout::kNhwc;
+  if (name == "nchw") return Layout::kNchw;
+  Fail("unknown input layout \"{}\"; nhwc and nchw are known", name);
+}
+
+std::string_view Name(FeatureSet features) {
+  return features == FeatureSet::kAgz ? "agz" : "mlperf07";
+}
+
+std::string_view Name(Layout layout) { return layout == Layout::kNhwc ? "nhwc" : "nchw"; }
+
+int NumPlanes(FeatureSet features) { return features == FeatureSet::kAgz ? 17 : 13; }
+
+std::optional<FeatureSet> FeatureSetWithPlanes(int planes) {
+  for (const FeatureSet features : {FeatureSet::kAgz, FeatureSet::kMlperf07}) {
+    if (NumPlanes(features) == planes) return features;
+  }
+  return std::nullopt;
+}
+
+void ComputePlanes(const Position& position, FeatureSet features, std::span<PlaneBits> planes) {
+  if (features == FeatureSet::kAgz) {
+    SetStonePlanes(position, 8, planes);
+  } else {
+    SetStonePlanes(position, 4, planes);
+    AddLibertyPlanes(position, 9, planes);
+  }
+}
+
+std::vector<uint8_t> UnpackPlanes(std::span<const PlaneBits> planes, int num_planes,
+                                  Layout layout) {
+  std::vector<uint8_t> bytes(planes.size() * num_planes);
+  const Strides stride = StridesOf(layout, planes.size(), num_planes);
+  for (size_t point = 0; point < planes.size(); ++point) {
+    const PlaneBits bits = planes[point];
+    uint8_t* out = &bytes[point * stride.point];
+    for (int plane = 0; plane < num_planes; ++plane) out[plane * stride.plane] = bits >> plane & 1;
+  }
+  return bytes;
+}
+
+void PackPlanes(std::span<const uint8_t> bytes, Layout layout, std::span<PlaneBits> planes) {
+  const size_t num_planes = bytes.size() / planes.size();
+  if (num_planes > kMaxPlanes) Fail("{} planes are over the limit of {}", num_planes, kMaxPlanes);
+  uint8_t all = 0;
+  for (const uint8_t byte : bytes) all |= byte;
+  if (all > 1) Fail("the planes hold a value other than 0 and 1");
+
+  const Strides stride = StridesOf(layout, planes.size(), num_planes);
+  for (size_t point = 0; point < planes.size(); ++point) {
+    PlaneBits bits = 0;
+    for (size_t plane = 0; plane < num_planes; ++plane) {
+      bits |= PlaneBits{bytes[point * stride.point + plane * stride.plane]} << plane;
+    }
+    planes[point] = bits;
+  }
+}
+
+std::vector<uint8_t> FeatureBytes(const Position& position, FeatureSet features, Layout layout) {
+  std::array<PlaneBits, kMaxPoints> storage;
+  const std::span planes = std::span(storage).first(position.board().points());
+  ComputePlanes(position, features, planes);
+  return UnpackPlanes(planes, NumPlanes(features), layout);
+}
+
+}  // namespace kifumill::go

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "go/move.h"
+
+namespace kifumill::go {
+
+// One node of a game's main line. Its setup comes before its move.
+struct RecordNode {
+  std::vector<PlayerMove> setup = {};  // Color::kEmpty clears the point.
+  std::optional<PlayerMove> move = {};
+  std::string comment = {};
+};
+
+// A game as SGF holds it. Text is UTF-8.
+struct GameRecord {
+  int board_size = 19;
+  float komi = 0;
+  std::string black = {};
+  std::string white = {};
+  std::string name = {};
+  std::string result = {};  // As SGF spells it: "B+3.5", "W+R", "0"; empty if there is none.
+  std::string comment = {};
+  std::vector<RecordNode> nodes = {};
+};
+
+}  // namespace kifumill::go

@@ -1,0 +1,65 @@
+#include "go/sgf_writer.h"
+
+#include <fmt/core.h>
+
+namespace kifumill::go {
+namespace {
+
+void AppendText(std::string& sgf, std::string_view property, std::string_view text) {
+  if (text.empty()) return;
+  sgf.append(property).push_back('[');
+  for (const char c : text) {
+    if (c == ']' || c == '\\') sgf += '\\';
+    sgf += c;
+  }
+  sgf += ']';
+}
+
+void AppendPoint(std::string& sgf, Move move, int size) {
+  sgf += '[';
+  if (move != PassMove(size)) {
+    sgf += {static_cast<char>('a' + move % size), static_cast<char>('a' + move / size)};
+  }
+  sgf += ']';
+}
+
+void AppendSetup(std::string& sgf, const RecordNode& node, int size) {
+  for (const auto& [color, property] :
+       {std::pair(Color::kBlack, "AB"), {Color::kWhite, "AW"}, {Color::kEmpty, "AE"}}) {
+    bool first = true;
+    for (const PlayerMove& stone : node.setup) {
+      if (stone.color != color) continue;
+      if (first) sgf += property;
+      first = false;
+      AppendPoint(sgf, stone.move, size);
+    }
+  }
+}
+
+}  // namespace
+
+std::string FormatSgf(const GameRecord& game) {
+  constexpr size_t kNodesPerLine = 12;
+  std::string sgf = fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]KM[{:g}]",
+                                game.board_size, game.komi);
+  AppendText(sgf, "GN", game.name);
+  AppendText(sgf, "PB", game.black);
+  AppendText(sgf, "PW", game.white);
+  AppendText(sgf, "RE", game.result);
+  AppendText(sgf, "C", game.comment);
+  for (size_t i = 0; i < game.nodes.size(); ++i) {
+    const RecordNode& node = game.nodes[i];
+    // Programs look for handicap stones in the root.
+    const bool joins_root = i == 0 && !node.move && node.comment.empty();
+    if (!joins_root) sgf += i % kNodesPerLine == 0 ? "\n;" : ";";
+    AppendSetup(sgf, node, game.board_size);
+    if (node.move) {
+      sgf += node.move->color == Color::kBlack ? 'B' : 'W';
+      AppendPoint(sgf, node.move->move, game.board_size);
+    }
+    AppendText(sgf, "C", node.comment);
+  }
+  return sgf + ")\n";
+}
+
+}  // namespace kifumill::go
