@@ -1,0 +1,32 @@
+#include "cli/command.h"
+
+#include <algorithm>
+
+namespace kifumill::cli {
+namespace {
+
+std::vector<Command>& Registry() {
+  static std::vector<Command> commands;
+  return commands;
+}
+
+}  // namespace
+
+Flags Join(std::initializer_list<Flags> lists) {
+  Flags all;
+  for (const Flags& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+bool Invocation::Has(std::string_view flag) const {
+  return std::ranges::find(given, flag) != given.end();
+}
+
+Registration::Registration(Command command) {
+  const auto place = std::ranges::upper_bound(Registry(), command.name, {}, &Command::name);
+  Registry().insert(place, std::move(command));
+}
+
+const std::vector<Command>& Commands() { return Registry(); }
+
+}  // namespace kifumill::cli

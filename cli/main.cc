@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include <glog/logging.h>
+
+#include "cli/command_line.h"
+#include "cli/help.h"
+
+namespace kifumill::cli {
+namespace {
+
+bool AsksForHelp(std::string_view word) {
+  return word == "--help" || word == "-help" || word == "-h";
+}
+
+const Command& FindCommand(const std::string& name) {
+  const auto command = std::ranges::find(Commands(), name, &Command::name);
+  if (command == Commands().end()) throw UsageError(fmt::format("unknown command \"{}\"", name));
+  return *command;
+}
+
+int Dispatch(std::span<const std::string> words, std::string& help_command) {
+  if (words.empty()) {
+    fmt::print(stderr, "{}", ProgramHelp());
+    return 2;
+  }
+  if (words[0] == "--version") {
+    fmt::print("kifumill {}\n", KIFUMILL_VERSION);
+    return 0;
+  }
+  const bool help = words[0] == "help" || std::ranges::any_of(words, AsksForHelp);
+  if (words[0] == "help" || AsksForHelp(words[0])) words = words.subspan(1);
+  if (words.empty()) {
+    fmt::print("{}", ProgramHelp());
+    return 0;
+  }
+  const Command& command = FindCommand(words[0]);
+  help_command = fmt::format("kifumill {} --help", command.name);
+  ApplyDefaults(command);
+  if (!help) return command.run(ParseCommandLine(command, words.subspan(1)));
+  fmt::print("{}", CommandHelp(command));
+  return 0;
+}
+
+int Main(std::span<const std::string> words) {
+  std::string help_command = "kifumill --help";
+  try {
+    const int status = Dispatch(words, help_command);
+    if (std::fflush(stdout) != 0) FailWithErrno("standard output", "write");
+    return status;
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "kifumill: %s\nSee '%s'.\n", error.what(), help_command.c_str());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    std::fputs("kifumill: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kifumill: %s\n", error.what());
+  }
+  return 1;
+}
+
+}  // namespace
+}  // namespace kifumill::cli
+
+int main(int argc, char** argv) {
+  FLAGS_logtostderr = true;
+  google::InitGoogleLogging(argv[0]);
+  // A closed pipe or a file size limit should be an error that we report, not a silent death.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return kifumill::cli::Main(std::vector<std::string>(argv + 1, argv + argc));
+}

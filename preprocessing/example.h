@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kifumill::proto {
+class Example;
+}
+
+namespace kifumill::preprocessing {
+
+// The version of the keys that we add to Minigo's, stored under the key "kifumill".
+inline constexpr int64_t kRecordVersion = 1;
+
+// Where an example came from and how its game ended, so that statistics never need the SGF.
+struct Provenance {
+  int64_t game = 0;  // Equal for the examples of one game, and for no others.
+  std::string worker = {};
+  int64_t move_number = 0;  // Moves played before this position.
+  int64_t game_length = 0;
+  std::string ending = {};  // "passes", "resignation", "move_limit" or "settled".
+  float score = 0;          // Black's lead after komi; 0 after a resignation.
+
+  bool operator==(const Provenance&) const = default;
+};
+
+struct ExampleShape {
+  int board_size = 0;
+  int planes = 0;
+
+  bool operator==(const ExampleShape&) const = default;
+};
+
+// One position and its training targets. Members carry the names of Minigo's keys.
+struct Example {
+  std::vector<uint8_t> x = {};
+  std::vector<float> pi = {};
+  float outcome = 0;              // +1 if Black won, -1 if White did, 0 for a draw.
+  std::optional<float> q = {};    // The search's value for Black.
+  std::optional<int64_t> n = {};  // The search's visits.
+  std::optional<int64_t> c = {};  // The move played.
+  std::optional<Provenance> provenance = {};
+
+  // From the lengths of pi and x. Throws if they fit no board.
+  ExampleShape shape() const;
+  bool operator==(const Example&) const = default;
+};
+
+// Converts between Example and a serialized tf.Example. It keeps its buffers, so use one for many
+// examples, on one thread.
+class ExampleCodec {
+ public:
+  ExampleCodec();
+  ~ExampleCodec();
+
+  std::string Serialize(const Example& example);
+
+  // Takes keys in any order and ignores unknown ones. Throws an Error without a path if x, pi or
+  // outcome is missing, of the wrong type or length, or not finite.
+  void Parse(std::string_view record, Example& example);
+  Example Parse(std::string_view record);
+
+ private:
+  std::unique_ptr<proto::Example> message_;
+};
+
+}  // namespace kifumill::preprocessing

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// TFRecord framing: length (uint64), its masked CRC-32C, the payload, and the payload's.
+
+namespace kifumill::preprocessing {
+
+inline constexpr size_t kRecordHeaderBytes = 12;
+inline constexpr size_t kRecordFooterBytes = 4;
+// A 19x19 example has 8 KB.
+inline constexpr size_t kMaxRecordBytes = 64 << 20;
+
+void AppendRecord(std::string& framed, std::string_view payload);
+
+// The payload's length, from the first kRecordHeaderBytes of a record. Throws if the checksum
+// fails or the length is over the limit.
+size_t CheckRecordHeader(std::string_view header);
+
+// The payload, from the rest of a record. Throws if the checksum fails.
+std::string_view CheckRecordBody(std::string_view body);
+
+}  // namespace kifumill::preprocessing
