@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace kifumill {
 
 std::string Lowercase(std::string_view text) {
@@ -16,6 +18,20 @@ std::string_view Trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n\f\v";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::string Excerpt(std::string_view text) {
+  constexpr size_t kLength = 60;
+  std::string shown(text.substr(0, kLength));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return text.size() > kLength ? shown + "..." : shown;
+}
+
+std::string_view WithoutByteOrderMark(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    Fail("the file is in UTF-16; save it as UTF-8");
+  }
+  return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
 std::vector<std::string_view> Split(std::string_view text, std::string_view separators) {

@@ -14,6 +14,12 @@ std::string Lowercase(std::string_view text);
 
 std::string_view Trim(std::string_view text);
 
+// `text` as it is safe to show in a message: cut to a few words, without control characters.
+std::string Excerpt(std::string_view text);
+
+// The text of a file without UTF-8's byte-order mark. Throws if it has UTF-16's.
+std::string_view WithoutByteOrderMark(std::string_view bytes);
+
 // The non-empty pieces between any of `separators`.
 std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
 

@@ -13,6 +13,9 @@ struct RecordNode {
   std::vector<PlayerMove> setup = {};  // Color::kEmpty clears the point.
   std::optional<PlayerMove> move = {};
   std::string comment = {};
+  std::optional<Color> to_play = {};  // Whose turn the setup leaves it, if the record says.
+
+  bool operator==(const RecordNode&) const = default;
 };
 
 // A game as SGF holds it. Text is UTF-8.
@@ -25,6 +28,8 @@ struct GameRecord {
   std::string result = {};  // As SGF spells it: "B+3.5", "W+R", "0"; empty if there is none.
   std::string comment = {};
   std::vector<RecordNode> nodes = {};
+
+  bool operator==(const GameRecord&) const = default;
 };
 
 }  // namespace kifumill::go

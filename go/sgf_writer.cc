@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "go/sgf_text.h"
+
 namespace kifumill::go {
 namespace {
 
 void AppendText(std::string& sgf, std::string_view property, std::string_view text) {
   if (text.empty()) return;
   sgf.append(property).push_back('[');
-  for (const char c : text) {
+  for (const char c : ValidUtf8(text)) {
     if (c == ']' || c == '\\') sgf += '\\';
     sgf += c;
   }
@@ -34,6 +36,7 @@ void AppendSetup(std::string& sgf, const RecordNode& node, int size) {
       AppendPoint(sgf, stone.move, size);
     }
   }
+  if (node.to_play) sgf += node.to_play == Color::kBlack ? "PL[B]" : "PL[W]";
 }
 
 }  // namespace

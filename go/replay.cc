@@ -1,0 +1,42 @@
+#include "go/replay.h"
+
+#include "base/error.h"
+
+namespace kifumill::go {
+namespace {
+
+void ApplySetup(std::span<const PlayerMove> setup, Position& position) {
+  const std::span<const Color> before = position.board().stones();
+  std::vector<Color> stones(before.begin(), before.end());
+  for (const PlayerMove& stone : setup) stones[stone.move] = stone.color;
+  try {
+    position.SetBoard(Board(position.size(), stones));
+  } catch (const Error& error) {
+    Fail("in the setup before move {}, {}", position.move_number() + 1, error.cause());
+  }
+}
+
+}  // namespace
+
+Position Replay(const GameRecord& game, int moves, const MoveVisitor& visit) {
+  Position position(game.board_size, game.komi);
+  for (const RecordNode& node : game.nodes) {
+    if (!node.setup.empty()) ApplySetup(node.setup, position);
+    if (node.to_play) position.set_to_play(*node.to_play);
+    if (!node.move) continue;
+
+    const auto [color, move] = *node.move;
+    position.set_to_play(color);
+    if (position.move_number() >= moves) break;
+    const Legality legality = position.Check(move);
+    if (legality == Legality::kOccupied || legality == Legality::kSuicide) {
+      Fail("move {}, {} {}, {}", position.move_number() + 1, ColorName(color),
+           FormatMove(move, game.board_size), Describe(legality));
+    }
+    if (visit) visit(position, move);
+    position.Play(move);
+  }
+  return position;
+}
+
+}  // namespace kifumill::go

@@ -1,0 +1,192 @@
+#include "go/sgf_reader.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "go/sgf_text.h"
+#include "go/sgf_values.h"
+
+namespace kifumill::go {
+namespace {
+
+std::string Spelled(const SgfValue& value) {
+  return fmt::format("{}[{}]", value.property, Excerpt(value.text));
+}
+
+// Gives the values of a main line their meaning.
+class GameBuilder {
+ public:
+  GameRecord Build(std::span<const SgfValue> values) {
+    // Points may come before the size that they depend on.
+    const auto size = std::ranges::find(values, "SZ", &SgfValue::property);
+    if (size != values.end()) game_.board_size = SizeIn(*size);
+
+    int node = 0;
+    for (const SgfValue& value : values) {
+      if (std::exchange(node, value.node) != value.node) EndNode();
+      Take(value);
+    }
+    EndNode();
+    SettleHandicap();
+    return std::move(game_);
+  }
+
+ private:
+  static int SizeIn(const SgfValue& value) {
+    if (const auto size = ParseSgfSize(value.text)) return *size;
+    throw UnsupportedBoardSize(fmt::format("{} is not a square board of size {} to {}",
+                                           Spelled(value), kMinBoardSize, kMaxBoardSize));
+  }
+
+  void Take(const SgfValue& value) {
+    const std::string_view name = value.property;
+    if (name == "B" || name == "W") {
+      TakeMove(value, name == "B" ? Color::kBlack : Color::kWhite);
+    } else if (name == "AB" || name == "AW") {
+      TakeSetup(value, name == "AB" ? Color::kBlack : Color::kWhite);
+    } else if (name == "AE") {
+      TakeSetup(value, Color::kEmpty);
+    } else if (name == "PL") {
+      const std::string color = Lowercase(Trim(value.text));
+      node_.to_play = color.starts_with('w') || color == "2" ? Color::kWhite : Color::kBlack;
+    } else if (name == "C") {
+      (value.node == 0 ? game_.comment : node_.comment) += UnescapeSgfText(value.text);
+    } else {
+      TakeGameInfo(value);
+    }
+  }
+
+  void TakeGameInfo(const SgfValue& value) {
+    const std::string_view name = value.property;
+    const std::string_view text = Trim(value.text);
+    if (name == "PB") game_.black = UnescapeSgfText(value.text);
+    if (name == "PW") game_.white = UnescapeSgfText(value.text);
+    if (name == "GN") game_.name = UnescapeSgfText(value.text);
+    if (name == "HA") handicap_ = ParseNumber<int>(text).value_or(0);
+    if (name == "GM" && !text.empty() && text != "1") Fail("{} is not Go", Spelled(value));
+    if (name == "SZ" && SizeIn(value) != game_.board_size) Fail("the game has two board sizes");
+    if (name == "KM") {
+      const auto komi = ParseSgfKomi(text);
+      if (!komi) Fail("the komi {} is not a number", Spelled(value));
+      game_.komi = *komi;
+    }
+    if (name == "RE" && !text.empty()) {
+      const auto earlier = std::exchange(outcome_, ParseSgfOutcome(text));
+      if (earlier && earlier != outcome_) Fail("the game has two results");
+      game_.result = UnescapeSgfText(text);
+    }
+  }
+
+  void TakeMove(const SgfValue& value, Color color) {
+    ++moves_;
+    if (node_.move) Fail("move {}, {}, shares a node with another", moves_, Spelled(value));
+    const auto move = ParseSgfMove(value.text, game_.board_size);
+    if (!move) {
+      throw IllegalMove(fmt::format("move {0}, {1}, is not on the {2}x{2} board", moves_,
+                                    Spelled(value), game_.board_size));
+    }
+    node_.move = {color, *move};
+  }
+
+  void TakeSetup(const SgfValue& value, Color color) {
+    const auto points = ParseSgfPoints(value.text, game_.board_size);
+    if (!points) {
+      throw IllegalMove(fmt::format("the setup {0} is not on the {1}x{1} board", Spelled(value),
+                                    game_.board_size));
+    }
+    setup_stones_ += points->size();
+    if (setup_stones_ > kMaxSgfSetupStones) {
+      Fail("the game is over the limit of {} setup stones", kMaxSgfSetupStones);
+    }
+    for (const Point point : *points) node_.setup.push_back({color, point});
+  }
+
+  void EndNode() {
+    if (node_ != RecordNode{}) game_.nodes.push_back(std::exchange(node_, {}));
+  }
+
+  // HA only counts the stones. They must be set up or played, since rule sets place them
+  // differently.
+  void SettleHandicap() {
+    if (handicap_ < 2) return;
+    for (RecordNode& node : game_.nodes) {
+      if (!node.setup.empty()) {
+        node.to_play = node.to_play.value_or(Color::kWhite);
+        return;
+      }
+      if (!node.move) continue;
+      if (node.move->color == Color::kBlack) return;
+      Fail("HA[{}] gives a handicap, but no AB places its stones", handicap_);
+    }
+  }
+
+  GameRecord game_;
+  RecordNode node_;
+  std::optional<float> outcome_;
+  int moves_ = 0;
+  int handicap_ = 0;
+  size_t setup_stones_ = 0;
+};
+
+}  // namespace
+
+SgfReader::SgfReader(std::string_view sgf)
+    : unread_(WithoutByteOrderMark(sgf)), marked_as_utf8_(unread_.size() < sgf.size()) {
+  FindGame();
+  if (!done_) return;
+  if (Trim(sgf).empty()) Fail("the file is empty");
+  if (sgf.find('\0') != std::string_view::npos) Fail("the file is binary or in UTF-16, not SGF");
+  Fail("the file holds no SGF game, which would start with \"(;\"");
+}
+
+GameRecord SgfReader::Next() {
+  if (++games_ > kMaxSgfGames) {
+    done_ = true;
+    Fail("the file is over the limit of {} games", kMaxSgfGames);
+  }
+  GameRecord game;
+  try {
+    if (!fault_.empty()) throw Error(std::exchange(fault_, ""));
+    game = GameBuilder().Build(scanner_.ReadMainLine());
+  } catch (const Error&) {
+    FindGame();
+    throw;
+  }
+  FindGame();
+  return game;
+}
+
+void SgfReader::FindGame() {
+  while (!scanner_.FindGame()) {
+    done_ = unread_.empty();
+    if (done_) return;
+    std::string_view section = unread_.substr(0, FirstSectionLength(unread_));
+    unread_.remove_prefix(section.size());
+    const int64_t first_line = std::exchange(line_, line_ + CountLineEnds(section));
+
+    // An editor that adds the mark has converted the text, but knows nothing of CA.
+    const std::string_view charset = marked_as_utf8_ ? "" : DeclaredCharset(section);
+    try {
+      if (NeedsDecoding(section, charset)) {
+        if (section.size() > kMaxSgfGameBytes) {
+          Fail("the game is over the limit of {} bytes", kMaxSgfGameBytes);
+        }
+        section = decoded_ = DecodeCharset(section, charset);
+      }
+    } catch (const Error& error) {
+      fault_ = fmt::format("line {}: {}", first_line, error.cause());
+      return;
+    }
+    scanner_ = SgfScanner(section, first_line);
+  }
+}
+
+GameRecord ReadSgfFile(const Path& path) {
+  const std::string sgf = ReadFile(path, kMaxSgfFileBytes);
+  return NamingFile(path, [&] { return SgfReader(sgf).Next(); });
+}
+
+}  // namespace kifumill::go

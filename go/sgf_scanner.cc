@@ -1,0 +1,142 @@
+#include "go/sgf_scanner.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace kifumill::go {
+namespace {
+
+constexpr size_t kNotFound = std::string_view::npos;
+
+// The text from `at` on, without the white space that it starts with.
+std::string_view AfterSpace(std::string_view text, size_t at) {
+  while (at < text.size() && std::isspace(static_cast<unsigned char>(text[at]))) ++at;
+  return text.substr(at);
+}
+
+// The first "(;" from `at` on.
+size_t FindTree(std::string_view text, size_t at) {
+  while ((at = text.find('(', at)) != kNotFound && !AfterSpace(text, at + 1).starts_with(';')) ++at;
+  return at;
+}
+
+bool OpensWithRootProperty(std::string_view tree) {
+  constexpr size_t kLongestProperty = 48;
+  const std::string_view node = AfterSpace(AfterSpace(tree, 1), 1).substr(0, kLongestProperty);
+  // Quoted in a comment, its closing bracket would be escaped.
+  const size_t close = node.find_first_of("]\\");
+  if (close == kNotFound || node[close] != ']') return false;
+  const std::string_view name = node.substr(0, 3);
+  return name == "GM[" || name == "FF[" || name == "CA[" || name == "SZ[";
+}
+
+}  // namespace
+
+int64_t CountLineEnds(std::string_view text) {
+  int64_t count = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    count += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r'));
+  }
+  return count;
+}
+
+size_t FirstSectionLength(std::string_view sgf) {
+  for (size_t at = 1; (at = FindTree(sgf, at)) != kNotFound; ++at) {
+    if (OpensWithRootProperty(sgf.substr(at))) return at;
+  }
+  return sgf.size();
+}
+
+bool SgfScanner::FindGame() {
+  at_ = std::min(FindTree(text_, at_), text_.size());
+  return at_ < text_.size();
+}
+
+std::vector<SgfValue> SgfScanner::ReadMainLine() {
+  const size_t start = at_;
+  fault_.clear();
+  std::vector<SgfValue> values;
+  std::string property;
+  int node = -1;
+  int depth = 0;
+  // The main line takes the first variation everywhere, so it is all before the first ')'.
+  bool on_main_line = true;
+  do {
+    const auto c = static_cast<unsigned char>(text_[at_]);
+    if (std::isalpha(c)) {
+      property = ReadPropertyName();
+    } else if (c == '[' && !property.empty()) {
+      const std::string_view text = ReadValue();
+      if (on_main_line && fault_.empty()) values.push_back({node, property, text});
+    } else if (c == '(' || c == ')' || c == ';') {
+      depth += (c == '(') - (c == ')');
+      on_main_line &= c != ')';
+      node += on_main_line && c == ';';
+      property.clear();
+      ++at_;
+    } else {
+      if (!std::isspace(c)) StrayText(at_);
+      ++at_;
+    }
+    CheckLimit(depth, kMaxSgfNesting, "nested variations");
+    CheckLimit(node + 1, kMaxSgfNodes, "nodes on the main line");
+    CheckLimit(values.size(), kMaxSgfValues, "values on the main line");
+    CheckLimit(at_ - start, kMaxSgfGameBytes, "bytes");
+  } while (depth > 0 && at_ < text_.size());
+
+  if (depth > 0) Fault("the game is cut short: its closing parenthesis is missing");
+  const std::string_view rest = AfterSpace(text_, at_);
+  if (rest.starts_with(";B[") || rest.starts_with(";W[")) {
+    Fault("moves follow the game's closing parenthesis");
+  }
+  if (!fault_.empty()) throw Error(fault_);
+  return values;
+}
+
+std::string SgfScanner::ReadPropertyName() {
+  const size_t start = at_;
+  while (at_ < text_.size() && std::isalnum(static_cast<unsigned char>(text_[at_]))) ++at_;
+  const std::string_view word = text_.substr(start, at_ - start);
+  const std::string_view rest = AfterSpace(text_, at_);
+  if (!rest.empty() && !rest.starts_with('[')) StrayText(start);
+
+  // FF[3] pads names with small letters. A name of one or two has no padding, whatever its case.
+  constexpr size_t kLongestName = 12;
+  std::string name;
+  for (const unsigned char c : word) {
+    if (name.size() < kLongestName && (word.size() <= 2 || !std::islower(c))) {
+      name += static_cast<char>(std::toupper(c));
+    }
+  }
+  return name.empty() ? std::string(word.substr(0, kLongestName)) : name;
+}
+
+std::string_view SgfScanner::ReadValue() {
+  const size_t start = ++at_;
+  while (at_ < text_.size() && text_[at_] != ']') at_ += text_[at_] == '\\' ? 2 : 1;
+  const std::string_view value = text_.substr(start, at_ - start);
+  at_ = std::min(at_ + 1, text_.size());
+  return value;
+}
+
+void SgfScanner::StrayText(size_t at) {
+  if (!fault_.empty()) return;
+  Fault(fmt::format("\"{}\" stands outside any property", Excerpt(text_.substr(at, 12))));
+}
+
+void SgfScanner::CheckLimit(size_t count, size_t limit, std::string_view unit) {
+  if (count <= limit || !fault_.empty()) return;
+  Fault(fmt::format("the game is over the limit of {} {}", limit, unit));
+}
+
+void SgfScanner::Fault(std::string_view cause) {
+  if (!fault_.empty()) return;
+  line_ += CountLineEnds(text_.substr(counted_, at_ - counted_));
+  counted_ = at_;
+  fault_ = fmt::format("line {}: {}", line_, cause);
+}
+
+}  // namespace kifumill::go

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "go/move.h"
+
+// SGF's values as servers and editors spell them. Each result is empty if the text is unreadable.
+
+namespace kifumill::go {
+
+// "19" or "19:19", for a square board that we support.
+std::optional<int> ParseSgfSize(std::string_view text);
+
+// "7.5", "7,5", "6½", "6.5 points", Fox's "750" and "375"; 0 for "" and "none".
+std::optional<float> ParseSgfKomi(std::string_view text);
+
+// +1 for "B+3.5", "b+resign" or "Black wins", -1 for White, and 0 for "0", "Draw" or "Jigo".
+// Empty for "Void" and "?" too.
+std::optional<float> ParseSgfOutcome(std::string_view result);
+
+// "dd", or a pass: "", "tt" or "pass".
+std::optional<Move> ParseSgfMove(std::string_view text, int board_size);
+
+// "dd", or the rectangle "aa:cc".
+std::optional<std::vector<Point>> ParseSgfPoints(std::string_view text, int board_size);
+
+}  // namespace kifumill::go
