@@ -68,6 +68,11 @@ void AtomicFile::Commit() {
   });
 }
 
+void AtomicFile::CommitAs(Path path) {
+  path_ = std::move(path);
+  Commit();
+}
+
 void WriteFileAtomically(const Path& path, std::string_view bytes, FileSystem& fs) {
   AtomicFile file(path, fs);
   file.Append(bytes);

@@ -75,4 +75,19 @@ std::vector<Path> FindFiles(const Path& folder, const std::function<bool(std::st
   return found;
 }
 
+std::vector<Path> ExpandFolders(std::span<const std::string> arguments,
+                                const std::function<bool(std::string_view)>& wanted,
+                                std::string_view kind) {
+  std::vector<Path> files;
+  for (const std::string& argument : arguments) {
+    const auto info = LocalFileSystem().Stat(argument);
+    if (!info) throw Error(argument, "there is no such file or folder");
+    const auto found =
+        info->is_directory ? FindFiles(argument, wanted) : std::vector{Path(argument)};
+    if (found.empty()) throw Error(argument, fmt::format("the folder holds no {} file", kind));
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
 }  // namespace kifumill

@@ -24,4 +24,10 @@ void AppendLine(const Path& path, std::string_view line, FileSystem& fs = LocalF
 std::vector<Path> FindFiles(const Path& folder, const std::function<bool(std::string_view)>& wanted,
                             FileSystem& fs = LocalFileSystem());
 
+// Expands FILE_OR_DIR arguments: a file stands for itself, and a folder for its FindFiles. Throws
+// for a missing path, and for a folder with no `wanted` file, which `kind` then describes.
+std::vector<Path> ExpandFolders(std::span<const std::string> arguments,
+                                const std::function<bool(std::string_view)>& wanted,
+                                std::string_view kind);
+
 }  // namespace kifumill

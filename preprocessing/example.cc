@@ -155,4 +155,10 @@ Example ExampleCodec::Parse(std::string_view record) {
   return example;
 }
 
+std::vector<std::string_view> ExampleCodec::Keys() const {
+  std::vector<std::string_view> keys;
+  for (const auto& entry : message_->features().feature()) keys.emplace_back(entry.key());
+  return keys;
+}
+
 }  // namespace kifumill::preprocessing

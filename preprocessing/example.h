@@ -22,7 +22,7 @@ struct Provenance {
   std::string worker = {};
   int64_t move_number = 0;  // Moves played before this position.
   int64_t game_length = 0;
-  std::string ending = {};  // "passes", "resignation", "move_limit" or "settled".
+  std::string ending = {};  // "passes", "resignation", "move_limit", "settled" or "imported".
   float score = 0;          // Black's lead after komi; 0 after a resignation.
 
   bool operator==(const Provenance&) const = default;
@@ -63,6 +63,8 @@ class ExampleCodec {
   // outcome is missing, of the wrong type or length, or not finite.
   void Parse(std::string_view record, Example& example);
   Example Parse(std::string_view record);
+  // All keys of the record last parsed, unknown ones too. The views last until the next call.
+  std::vector<std::string_view> Keys() const;
 
  private:
   std::unique_ptr<proto::Example> message_;

@@ -10,8 +10,8 @@ namespace kifumill::preprocessing {
 
 inline constexpr size_t kRecordHeaderBytes = 12;
 inline constexpr size_t kRecordFooterBytes = 4;
-// A 19x19 example has 8 KB.
-inline constexpr size_t kMaxRecordBytes = 64 << 20;
+// A 19x19 example has 8 KB. Parsed, a hostile message can take 30 times its size.
+inline constexpr size_t kMaxRecordBytes = 8 << 20;
 
 void AppendRecord(std::string& framed, std::string_view payload);
 
