@@ -15,4 +15,7 @@ Invocation ParseCommandLine(const Command& command, std::span<const std::string>
 // Gives the flags this command's own defaults.
 void ApplyDefaults(const Command& command);
 
+// A flag's present value, as a user would type it.
+std::string FlagValue(const std::string& name);
+
 }  // namespace kifumill::cli

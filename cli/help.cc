@@ -4,6 +4,7 @@
 #include <gflags/gflags.h>
 
 #include "base/text.h"
+#include "cli/command_line.h"
 
 namespace kifumill::cli {
 namespace {
@@ -25,11 +26,9 @@ std::string Indented(std::string_view text) {
 
 std::string FlagHelp(const Flag& flag) {
   const auto info = gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str());
-  const std::string value =
-      info.type == "double" ? fmt::format("{}", std::stod(info.default_value)) : info.default_value;
   std::string text = flag.help.empty() ? info.description : flag.help;
   if (!flag.choices.empty()) text += fmt::format(" One of: {}.", fmt::join(flag.choices, ", "));
-  return fmt::format("  --{}={}\n{}\n", flag.name, value, Indented(text));
+  return fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(text));
 }
 
 }  // namespace
