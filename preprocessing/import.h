@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <stop_token>
+
+#include "base/error.h"
+#include "base/file_system.h"
+#include "go/features.h"
+
+namespace kifumill::preprocessing {
+
+struct ImportSummary {
+  int64_t files = 0;  // Inputs finished.
+  int64_t games = 0;  // These two include the holdout.
+  int64_t examples = 0;
+  int64_t holdout_games = 0;
+  int64_t holdout_examples = 0;
+  int64_t files_written = 0;  // Not those that an earlier import left.
+  std::map<int, int64_t> games_by_board_size = {};
+  // Games, or whole files that are "unreadable". The other reasons are "malformed", "board_size",
+  // "no_result", "illegal_move" and "no_moves".
+  std::map<std::string, int64_t> skipped_by_reason = {};
+
+  int64_t skipped() const;
+};
+
+struct ImportOptions {
+  Path output_dir;
+  Path holdout_dir = {};
+  // A game's side depends only on its moves and the seed, so copies of it never land on both.
+  double holdout_fraction = 0;
+  uint64_t seed = 0;
+  std::optional<int> board_size = {};  // Empty takes every size.
+  go::FeatureSet features = go::FeatureSet::kAgz;
+  go::Layout layout = go::Layout::kNhwc;
+  int threads = 1;
+  // Ends the import early. Each input is then imported whole or not at all.
+  std::stop_token stop = {};
+  // Called by one thread at a time.
+  std::function<void(const Error&)> on_skip = [](const Error&) {};
+  std::function<void(const ImportSummary&)> on_progress = [](const ImportSummary&) {};
+};
+
+// Expands SGF_OR_DIR arguments, taking .sgf in any case, and each file once.
+std::vector<Path> FindSgfFiles(std::span<const std::string> arguments);
+
+// Writes NAME.tfrecord.zz for each NAME.sgf; import_output.h has the rule for names that are taken.
+// Bad input is skipped. A failure to write throws.
+ImportSummary ImportGames(std::span<const Path> files, const ImportOptions& options);
+
+}  // namespace kifumill::preprocessing
