@@ -3,6 +3,7 @@ project(kifumill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KIFUMILL_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KIFUMILL_WERROR "Treat warnings as errors" OFF)
+option(KIFUMILL_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 set(KIFUMILL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -16,6 +17,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+if(KIFUMILL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # A folder may include only those on earlier lines; .ci/check_layers.py reads this list.
 set(libraries
@@ -30,4 +34,7 @@ endforeach()
 if(KIFUMILL_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(KIFUMILL_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
