@@ -11,7 +11,9 @@ void AppendText(std::string& sgf, std::string_view property, std::string_view te
   if (text.empty()) return;
   sgf.append(property).push_back('[');
   for (const char c : ValidUtf8(text)) {
-    if (c == ']' || c == '\\') sgf += '\\';
+    // Text that ends in "(;GM[1" would otherwise look like the start of another game.
+    const bool mimics_property = c == '[' && sgf.back() >= 'A' && sgf.back() <= 'Z';
+    if (c == ']' || c == '\\' || mimics_property) sgf += '\\';
     sgf += c;
   }
   sgf += ']';

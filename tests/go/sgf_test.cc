@@ -1,0 +1,181 @@
+#include "go/replay.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_text.h"
+#include "go/sgf_values.h"
+#include "go/sgf_writer.h"
+#include "tests/support/boards.h"
+#include "tests/support/property.h"
+
+namespace kifumill::go {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+GameRecord FirstGame(std::string_view sgf) { return SgfReader(sgf).Next(); }
+
+// For each game its moves, such as "B E5 W pass ", or the error that it gives.
+std::vector<std::string> MainLines(std::string_view sgf) {
+  std::vector<std::string> games;
+  for (SgfReader reader(sgf); !reader.done();) {
+    std::string& line = games.emplace_back();
+    try {
+      Replay(reader.Next(), kAllMoves, [&](const Position& position, Move move) {
+        line += fmt::format("{} {} ", ColorName(position.to_play())[0],
+                            FormatMove(move, position.size()));
+      });
+    } catch (const Error& error) {
+      line = error.what();
+    }
+  }
+  return games;
+}
+
+std::string Repeated(std::string_view text, size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+TEST(SgfReader, TakesEverySpellingOfOneGame) {
+  for (const char* sgf : {
+           "(;GM[1]SZ[9];B[ee];W[];B[ab])",
+           "\xef\xbb\xbf(;SZ[9];B[ee];W[tt];B[ab])",
+           "Final (2 of 3)\r\n\r\n( ;SZ [ 9:9 ]\r;B[e\ne]\r\n;W[pass] ;B[ab]\n)\nThe end\x1a",
+           "(;SiZe[9];Black[ee];White[];Black[ab])",
+           "(;Sz[9];b[EE];w[];b[AB])",
+           "(;SZ[9];B[ee](;W[](;B[ab])(;B[cc]))(;W[dd];B[zz]))",
+           R"((;SZ[9]C[(;GM[1\] CA[x\] \\];;B[ee];N[no move];W[]LB[aa:1][bb:2];B[ab]))",
+       }) {
+    EXPECT_THAT(MainLines(sgf), ElementsAre("B E5 W pass B A8 ")) << sgf;
+  }
+}
+
+TEST(SgfReader, NamesTheCauseAndThePlace) {
+  for (const auto& [sgf, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"title\r\n(;GM[1]\r;B[aa]\n;W[b", "line 4: the game is cut short"},
+           {"(;C[bob [3d]: hi];B[aa])", "line 1: \": hi];B[aa])\" stands outside"},
+           {"(;B[aa]);W[bb])", "moves follow the game's closing parenthesis"},
+           {"(;SZ[9];B[aa];W[jj])", "move 2, W[jj], is not on the 9x9 board"},
+           {"(;AB[aa:jj]SZ[9])", "the setup AB[aa:jj] is not on"},
+           {"(;SZ[9];B[aa];W[aa])", "move 2, White A9, is on an occupied point"},
+           {"(;SZ[9]AB[ab][ba];W[aa])", "move 1, White A9, is suicide"},
+           {"(;SZ[9]AB[ab][ba]AW[aa])", "setup before move 1, the stone at A9 has no liberties"},
+           {"(;B[aa]W[bb])", "shares a node"},
+           {"(;SZ[9:13])", "SZ[9:13] is not a square board"},
+           {"(;SZ[21])", "SZ[21] is not"},
+           {"(;GM[2])", "GM[2] is not Go"},
+           {"(;KM[lots])", "KM[lots] is not a number"},
+           {"(;RE[B+R];B[aa]RE[W+R])", "two results"},
+           {"(;HA[4];W[cc])", "no AB places its stones"},
+           {"(;CA[Klingon]PB[\xe9])", "CA[Klingon] names no known character set"},
+           {"(;CA[EUC-JP]PB[\xff])", "not in EUC-JP"},
+       }) {
+    EXPECT_THAT(MainLines(sgf), ElementsAre(HasSubstr(cause))) << sgf;
+  }
+  EXPECT_ERROR(FirstGame(" \n"), "the file is empty");
+  EXPECT_ERROR(FirstGame("<html>(404)</html>"), "no SGF game");
+  EXPECT_ERROR(FirstGame(std::string_view("\xff\xfe(\0;\0", 6)), "UTF-16");
+  EXPECT_ERROR(FirstGame(std::string_view("(\0;\0)\0", 6)), "UTF-16");
+}
+
+TEST(SgfReader, ABadGameDoesNotCostTheNext) {
+  for (const std::string bad : {"(;GM[1];B[aa]", "(;GM[1];B[a", "(;GM[1]C[cut", "(;GM[1]?;B[aa])",
+                                "(;GM[1]CA[EUC-JP]C[\xff])", "(;SZ[1])"}) {
+    const auto games = MainLines("(;B[as])\n" + bad + "\n(;GM[1];B[bs])(;B[cs])");
+    EXPECT_THAT(games, ElementsAre("B A1 ", testing::Not(HasSubstr("B A19")), "B B1 ", "B C1 "));
+  }
+}
+
+TEST(SgfReader, DecodesEachGameByItsOwnCharset) {
+  SgfReader reader(
+      "(;GM[1]PB[\x95\x5c]CA[Shift_JIS]C[\\]])(;GM[1]CA[UTF-8]PB[表])(;CA[ISO-8859-1]PB[\xe9])"
+      "(;GM[1]PB[\xe9]PW[a\\\r\nb\r\nc])");
+  EXPECT_EQ(reader.Next(), (GameRecord{.black = "表", .comment = "]"}));
+  EXPECT_EQ(reader.Next().black, "表");
+  EXPECT_EQ(reader.Next().black, "é");
+  EXPECT_EQ(reader.Next(), (GameRecord{.black = "\uFFFD", .white = "ab\nc"}));
+  EXPECT_TRUE(reader.done());
+  EXPECT_EQ(FirstGame("\xef\xbb\xbf(;CA[Shift_JIS]PB[表])").black, "表");
+}
+
+TEST(SgfReader, StopsAtItsLimits) {
+  const auto nested = [](int depth) { return Repeated("(;", depth) + Repeated(")", depth); };
+  EXPECT_EQ(FirstGame(nested(kMaxSgfNesting)), GameRecord{});
+  EXPECT_ERROR(FirstGame(nested(kMaxSgfNesting + 1)), "limit of 10000 nested variations");
+  EXPECT_ERROR(FirstGame("(;" + Repeated(";B[]", kMaxSgfNodes) + ")"), "limit of 10000 nodes");
+  EXPECT_ERROR(FirstGame("(;AB" + Repeated("[aa:ss]", 300) + ")"), "100000 setup stones");
+}
+
+TEST(SgfValues, ReadsResultsAndKomi) {
+  for (const char* won : {"B+3.5", "b+R", "B+", " B + Time", "Black wins by 2", "黑中盘胜"}) {
+    EXPECT_EQ(ParseSgfOutcome(won), 1) << won;
+  }
+  for (const char* lost : {"W+Resign", "white+0,5", "W+F"}) EXPECT_EQ(ParseSgfOutcome(lost), -1);
+  for (const char* drawn : {"0", "Draw", "JIGO"}) EXPECT_EQ(ParseSgfOutcome(drawn), 0);
+  for (const char* none : {"", "?", "Void", "Black resigned", "Both lost", "3.5"}) {
+    EXPECT_EQ(ParseSgfOutcome(none), std::nullopt) << none;
+  }
+  for (const char* komi : {"7.5", "7,5", " +7.50", "7½", "7.5 points", "7目半", "750", "375"}) {
+    EXPECT_EQ(ParseSgfKomi(komi), 7.5F) << komi;
+  }
+  EXPECT_EQ(ParseSgfKomi("-5"), -5);
+  EXPECT_EQ(ParseSgfKomi(""), 0);
+  EXPECT_EQ(ParseSgfKomi("nan"), std::nullopt);
+}
+
+TEST(Replay, StopsBeforeAMoveWithItsPlayerToPlay) {
+  const GameRecord game = FirstGame("(;SZ[5]KM[0.5]AB[aa:bb];W[cc];W[dd];AE[aa]AW[ee];B[ea])");
+  EXPECT_EQ(Replay(game, 0).to_play(), Color::kWhite);
+  EXPECT_EQ(Replay(game, 1).to_play(), Color::kWhite);
+  const Position position = Replay(game, 2);
+  EXPECT_EQ(position.to_play(), Color::kBlack);
+  EXPECT_EQ(position.komi(), 0.5F);
+  EXPECT_EQ(FormatBoard(position.board()), FormatBoard(test::BoardOf(R"(
+      . X . . .
+      X X . . .
+      . . O . .
+      . . . O .
+      . . . . O)")));
+  EXPECT_EQ(Replay(game, 99).move_number(), 3);
+  EXPECT_EQ(Replay(FirstGame("(;HA[2]AB[dd][pp])")).to_play(), Color::kWhite);
+  EXPECT_EQ(Replay(FirstGame("(;HA[2]AB[dd][pp]PL[B])")).to_play(), Color::kBlack);
+}
+
+TEST(Replay, AllowsWhatOtherRulesDo) {
+  const std::string ko = "(;SZ[5]AB[ab][ba][bc]AW[bb][ca][db][cc];B[cb];W[bb];B[];W[];B[ee])";
+  EXPECT_THAT(MainLines(ko), ElementsAre("B C4 W B4 B pass W pass B E1 "));
+}
+
+RC_GTEST_PROP(Sgf, ComesBackAsWritten, (uint64_t seed, const std::string& name)) {
+  RC_PRE(name.find('\r') == std::string::npos);
+  Random random(seed);
+  GameRecord game{.board_size = kMinBoardSize + static_cast<int>(random.Below(15)),
+                  .komi = random.Below(40) / 2.0F - 5,
+                  .black = name,
+                  .result = "W+R",
+                  .comment = "(;GM[1]CA[Big5]\\"};
+  Position position(game.board_size);
+  for (uint64_t moves = random.Below(40); moves > 0; --moves) {
+    const Move move = random.Chance(0.1) ? position.pass() : test::RandomMove(position, random);
+    game.nodes.push_back({.move = PlayerMove{position.to_play(), move}, .comment = "a]\nb"});
+    position.Play(move);
+  }
+  const std::string sgf = FormatSgf(game);
+  RC_ASSERT(ValidUtf8(sgf) == sgf);
+  game.black = ValidUtf8(name);
+  RC_ASSERT(FirstGame(sgf) == game);
+  RC_ASSERT(Replay(game).board().hash() == position.board().hash());
+}
+
+TEST(SgfWriter, ReplacesWhatIsNotUtf8) {
+  EXPECT_THAT(FormatSgf({.black = "é\xff-\xe8\xa1"}), HasSubstr("PB[é\uFFFD-\uFFFD]"));
+}
+
+TEST(SgfWriter, NoTextCanPassForTheStartOfAGame) {
+  const GameRecord game{.black = "(;GM[1", .comment = "(;SZ[9"};
+  EXPECT_EQ(FirstGame(FormatSgf(game)), game);
+}
+
+}  // namespace
+}  // namespace kifumill::go
