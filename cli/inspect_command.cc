@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include "cli/inspect_records.h"
+#include "cli/shared_flags.h"
+
+namespace kifumill::cli {
+namespace {
+
+// Something other than records that has a report of its own.
+struct InspectedKind {
+  bool (*matches)(const Path&);
+  int (*report)(const Path&);  // Returns the exit status.
+};
+
+const std::vector<InspectedKind> kInspectedKinds = {};
+
+int RunInspect(const Invocation& invocation) {
+  if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
+  int status = 0;
+  // Records are taken together, since duplicates and balance are properties of the whole.
+  std::vector<std::string> records;
+  for (const std::string& path : invocation.arguments) {
+    const auto kind =
+        std::ranges::find_if(kInspectedKinds, [&](auto& k) { return k.matches(path); });
+    if (kind == kInspectedKinds.end()) {
+      records.push_back(path);
+    } else {
+      status = std::max(status, kind->report(path));
+    }
+  }
+  return records.empty() ? status : std::max(status, InspectRecords(records));
+}
+
+const Registration kInspectCommand({
+    .name = "inspect",
+    .summary = "Verify and describe record files.",
+    .arguments = "PATH...",
+    .example = "kifumill inspect --example=20 run/data/training_chunks",
+    .flags = Join({InspectRecordsFlags(), {{"json"}}}),
+    .run = RunInspect,
+});
+
+}  // namespace
+}  // namespace kifumill::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "cli/command.h"
+
+// The part of `inspect` that is about record files.
+
+namespace kifumill::cli {
+
+Flags InspectRecordsFlags();
+
+// Prints one report on all the files and folders in `paths`. Returns the exit status.
+int InspectRecords(std::span<const std::string> paths);
+
+}  // namespace kifumill::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "go/features.h"
+#include "preprocessing/record_reader.h"
+
+namespace kifumill::preprocessing {
+
+struct DamagedFile {
+  Error error;  // Names the first bad record.
+  int64_t good_records;
+};
+
+// What a set of record files holds. Of a damaged file, the examples before the damage count.
+struct RecordSurvey {
+  int64_t files = 0;
+  int64_t examples = 0;
+  std::set<int> board_sizes = {};
+  std::set<int> planes = {};
+  std::map<std::string, int64_t, std::less<>> examples_by_key = {};
+  int64_t black_wins = 0;  // These three count examples.
+  int64_t white_wins = 0;
+  int64_t draws = 0;
+  // Examples whose planes, and so whose recent history too, equal those of an earlier one.
+  int64_t duplicates = 0;
+  std::vector<DamagedFile> damaged = {};
+};
+
+struct SurveyOptions {
+  std::optional<Compression> compression = {};
+  go::Layout layout = go::Layout::kNhwc;
+  // Sees each good record, in order.
+  std::function<void(std::string_view record, const Example&)> visit = {};
+};
+
+// Reads every record and verifies every checksum, keeping 8 bytes an example.
+RecordSurvey SurveyRecords(std::span<const Path> files, const SurveyOptions& options = {});
+
+}  // namespace kifumill::preprocessing
