@@ -1,5 +1,8 @@
 #include <cmath>
 
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "preprocessing/record_format.h"
 #include "preprocessing/record_reader.h"
 #include "preprocessing/record_writer.h"
 #include "tests/support/property.h"
@@ -21,8 +24,9 @@ std::vector<std::string> ReadAll(const Path& path) {
 
 RC_GTEST_PROP(Records, ComeBackAsWritten, (const std::vector<std::string>& records)) {
   const test::TempDir dir;
-  WriteAll(dir / "r.tfrecord.zz", records);
-  RC_ASSERT(ReadAll(dir / "r.tfrecord.zz") == records);
+  const Path path = dir / *rc::gen::element<std::string>("r.tfrecord.zz", "r.gz", "r.tfrecord");
+  WriteAll(path, records);
+  RC_ASSERT(ReadAll(path) == records);
 }
 
 TEST(Records, EveryTruncationIsReported) {
@@ -33,6 +37,63 @@ TEST(Records, EveryTruncationIsReported) {
     test::Write(dir / "cut.tfrecord.zz", bytes.substr(0, size));
     EXPECT_ERROR(ReadAll(dir / "cut.tfrecord.zz"), "cut.tfrecord.zz: record ");
   }
+}
+
+TEST(Records, EveryFlippedByteIsReportedWithItsRecord) {
+  const test::TempDir dir;
+  WriteAll(dir / "whole.tfrecord", {"1234", "5678"});
+  const std::string bytes = test::Read(dir / "whole.tfrecord");
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    std::string flipped = bytes;
+    flipped[at] ^= 1;
+    test::Write(dir / "bad.tfrecord", flipped);
+    EXPECT_ERROR(ReadAll(dir / "bad.tfrecord"),
+                 fmt::format("record {}: the checksum", at / 20 + 1));
+  }
+}
+
+TEST(Records, AWrongChoiceOfCompressionIsNamed) {
+  const test::TempDir dir;
+  for (const char* name : {"r.tfrecord.zz", "r.TFRECORD.GZ", "r.tfrecords"}) {
+    WriteAll(dir / name, {"first"});
+    for (const Compression form : {Compression::kZlib, Compression::kGzip, Compression::kNone}) {
+      if (form == CompressionOf(name)) continue;
+      EXPECT_ERROR(RecordReader(dir / name, form).Next(),
+                   fmt::format("--compression={}", Name(CompressionOf(name))));
+    }
+  }
+}
+
+TEST(Records, JoinedFilesAreNeverHalfRead) {
+  const test::TempDir dir;
+  for (const char* name : {"r.gz", "r.zz"}) {
+    WriteAll(dir / name, {"a"});
+    test::Write(dir / name, test::Read(dir / name) + test::Read(dir / name));
+  }
+  EXPECT_THAT(ReadAll(dir / "r.gz"), testing::ElementsAre("a", "a"));
+  EXPECT_ERROR(ReadAll(dir / "r.zz"), "record 2: other data follows");
+}
+
+TEST(Records, AnOversizedOneIsRefusedByItsHeader) {
+  const test::TempDir dir;
+  std::string header;
+  AppendLittleEndian<uint64_t>(header, kMaxRecordBytes + 1);
+  AppendLittleEndian(header, MaskedCrc32c(header));
+  test::Write(dir / "r.tfrecord", header);
+  EXPECT_ERROR(ReadAll(dir / "r.tfrecord"), "over the limit");
+}
+
+TEST(Records, FoldersExpandToTheirRecordFiles) {
+  const test::TempDir dir;
+  for (const char* name :
+       {"a/x.tfrecord.gz", "a/b/y.tfrecord", "a/meta.txt", "a/.z.tfrecord", "c/d"}) {
+    test::Write(dir / name, "");
+  }
+  const auto find = [](const std::vector<std::string>& paths) { return FindRecordFiles(paths); };
+  EXPECT_THAT(find({dir / "c/d", dir / "a"}),
+              testing::ElementsAre(dir / "c/d", dir / "a/b/y.tfrecord", dir / "a/x.tfrecord.gz"));
+  EXPECT_ERROR(find({dir / "c"}), "c: the folder holds no .tfrecord.zz");
+  EXPECT_ERROR(find({dir / "e"}), "e: there is no such file");
 }
 
 TEST(ExampleCodec, KeepsEveryKey) {
