@@ -12,7 +12,8 @@ namespace {
 
 // Any single game fits, and so takes the faster compressor and shares its sync.
 constexpr size_t kMaxHeldBytes = 8 << 20;
-constexpr int kImportCompressionLevel = 2;
+// Compression is the largest cost of an import, and gather packs the examples again anyway.
+constexpr int kImportCompressionLevel = 1;
 
 uint64_t ExtendFingerprint(uint64_t fingerprint, std::string_view record) {
   return Mix(fingerprint + 1 + Crc32c(record));
