@@ -143,10 +143,6 @@ SgfReader::SgfReader(std::string_view sgf)
 }
 
 GameRecord SgfReader::Next() {
-  if (++games_ > kMaxSgfGames) {
-    done_ = true;
-    Fail("the file is over the limit of {} games", kMaxSgfGames);
-  }
   GameRecord game;
   try {
     if (!fault_.empty()) throw Error(std::exchange(fault_, ""));
@@ -165,7 +161,8 @@ void SgfReader::FindGame() {
     if (done_) return;
     std::string_view section = unread_.substr(0, FirstSectionLength(unread_));
     unread_.remove_prefix(section.size());
-    const int64_t first_line = std::exchange(line_, line_ + CountLineEnds(section));
+    const int64_t first_line = line_;
+    if (!unread_.empty()) line_ += CountLineEnds(section);
 
     // An editor that adds the mark has converted the text, but knows nothing of CA.
     const std::string_view charset = marked_as_utf8_ ? "" : DeclaredCharset(section);

@@ -9,7 +9,6 @@ namespace kifumill::go {
 
 // With those in sgf_scanner.h, these bound the time and memory that any file can take.
 inline constexpr size_t kMaxSgfFileBytes = 256 << 20;
-inline constexpr int kMaxSgfGames = 1'000'000;
 inline constexpr size_t kMaxSgfSetupStones = 100'000;
 
 // Well-formed games that we cannot take, for callers that count them apart.
@@ -44,7 +43,6 @@ class SgfReader {
   std::string decoded_;
   SgfScanner scanner_;
   std::string fault_;  // Why the next game cannot even be scanned.
-  int games_ = 0;
   bool done_ = false;
 };
 

@@ -9,28 +9,28 @@
 namespace kifumill::go {
 namespace {
 
-constexpr size_t kNotFound = std::string_view::npos;
+bool IsSgfSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // The text from `at` on, without the white space that it starts with.
 std::string_view AfterSpace(std::string_view text, size_t at) {
-  while (at < text.size() && std::isspace(static_cast<unsigned char>(text[at]))) ++at;
+  while (at < text.size() && IsSgfSpace(text[at])) ++at;
   return text.substr(at);
 }
 
-// The first "(;" from `at` on.
+// The first "(;" from `at` on, or the end.
 size_t FindTree(std::string_view text, size_t at) {
-  while ((at = text.find('(', at)) != kNotFound && !AfterSpace(text, at + 1).starts_with(';')) ++at;
-  return at;
+  while (at < text.size() && !(text[at] == '(' && AfterSpace(text, at + 1).starts_with(';'))) ++at;
+  return std::min(at, text.size());
 }
 
 bool OpensWithRootProperty(std::string_view tree) {
   constexpr size_t kLongestProperty = 48;
   const std::string_view node = AfterSpace(AfterSpace(tree, 1), 1).substr(0, kLongestProperty);
+  if (node.size() < 3 || node[2] != '[') return false;
+  const std::string_view name = node.substr(0, 2);
+  if (name != "GM" && name != "FF" && name != "CA" && name != "SZ") return false;
   // Quoted in a comment, its closing bracket would be escaped.
-  const size_t close = node.find_first_of("]\\");
-  if (close == kNotFound || node[close] != ']') return false;
-  const std::string_view name = node.substr(0, 3);
-  return name == "GM[" || name == "FF[" || name == "CA[" || name == "SZ[";
+  return node.find(']') < node.find('\\');
 }
 
 }  // namespace
@@ -44,14 +44,13 @@ int64_t CountLineEnds(std::string_view text) {
 }
 
 size_t FirstSectionLength(std::string_view sgf) {
-  for (size_t at = 1; (at = FindTree(sgf, at)) != kNotFound; ++at) {
-    if (OpensWithRootProperty(sgf.substr(at))) return at;
-  }
-  return sgf.size();
+  size_t at = FindTree(sgf, 1);
+  while (at < sgf.size() && !OpensWithRootProperty(sgf.substr(at))) at = FindTree(sgf, at + 1);
+  return at;
 }
 
 bool SgfScanner::FindGame() {
-  at_ = std::min(FindTree(text_, at_), text_.size());
+  at_ = FindTree(text_, at_);
   return at_ < text_.size();
 }
 
@@ -78,13 +77,14 @@ std::vector<SgfValue> SgfScanner::ReadMainLine() {
       property.clear();
       ++at_;
     } else {
-      if (!std::isspace(c)) StrayText(at_);
+      if (!IsSgfSpace(text_[at_])) StrayText(at_);
       ++at_;
     }
     CheckLimit(depth, kMaxSgfNesting, "nested variations");
     CheckLimit(node + 1, kMaxSgfNodes, "nodes on the main line");
     CheckLimit(values.size(), kMaxSgfValues, "values on the main line");
     CheckLimit(at_ - start, kMaxSgfGameBytes, "bytes");
+    if (at_ - start > kMaxSgfGameBytes) at_ = text_.size();
   } while (depth > 0 && at_ < text_.size());
 
   if (depth > 0) Fault("the game is cut short: its closing parenthesis is missing");

@@ -40,7 +40,8 @@ class SgfScanner {
 
   // Moves to the start of the next game. False if there is none.
   bool FindGame();
-  // Reads that game. Throws "line N: CAUSE" if it is malformed, having moved past it all the same.
+  // Reads that game. Throws "line N: CAUSE" if it is malformed, having moved past it all the same:
+  // to its end, or to that of the text if it has none within kMaxSgfGameBytes.
   std::vector<SgfValue> ReadMainLine();
 
  private:

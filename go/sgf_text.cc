@@ -27,6 +27,8 @@ std::string IconvName(std::string_view charset) {
 
 std::string_view DeclaredCharset(std::string_view sgf) {
   constexpr size_t kLongestName = 40;
+  constexpr size_t kLongestRoot = 1 << 20;
+  sgf = sgf.substr(0, kLongestRoot);
   for (size_t open = 0; (open = sgf.find('[', open)) != std::string_view::npos; ++open) {
     const std::string_view before = sgf.substr(0, open);
     if (!before.ends_with("CA") && !before.ends_with("ca")) continue;

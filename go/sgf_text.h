@@ -7,7 +7,7 @@
 
 namespace kifumill::go {
 
-// The value of the first CA property in undecoded SGF; empty if there is none.
+// The value of the first CA property near the start of undecoded SGF; empty if there is none.
 std::string_view DeclaredCharset(std::string_view sgf);
 
 // Whether text in `charset` must be decoded before it is parsed. In Shift_JIS, GBK and Big5 the

@@ -15,6 +15,8 @@ namespace kifumill::preprocessing {
 namespace {
 
 constexpr size_t kFilesPerSync = 256;
+// Ends the flood of messages from a file that only looks like a collection.
+constexpr int kMaxSkipsPerFile = 100'000;
 
 // A name that readers will list, that fits on a line of meta.txt, and that has room for a suffix.
 std::string OutputStem(const Path& input) {
@@ -67,12 +69,18 @@ class Importer {
     ImportOutput training(options_.output_dir / OutputStem(path), first_of_its_name_[index]);
     ImportOutput holdout(options_.holdout_dir / OutputStem(path), first_of_its_name_[index]);
     ExampleCodec codec;
+    int skips = 0;
     for (int number = 1; reader && !reader->done(); ++number) {
       if (options_.stop.stop_requested()) return;
       std::vector<Example> examples;
       if (auto refusal = ConvertNextGame(*reader, examples)) {
         const bool in_collection = number > 1 || !reader->done();
         if (in_collection) refusal->cause.insert(0, fmt::format("game {}: ", number));
+        const bool gives_up = ++skips == kMaxSkipsPerFile && !reader->done();
+        if (gives_up) {
+          refusal->cause += fmt::format("; at the limit of {} skips, the rest is not read", skips);
+          reader.reset();
+        }
         Skip(path, *refusal);
         continue;
       }

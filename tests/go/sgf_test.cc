@@ -105,6 +105,9 @@ TEST(SgfReader, StopsAtItsLimits) {
   EXPECT_ERROR(FirstGame(nested(kMaxSgfNesting + 1)), "limit of 10000 nested variations");
   EXPECT_ERROR(FirstGame("(;" + Repeated(";B[]", kMaxSgfNodes) + ")"), "limit of 10000 nodes");
   EXPECT_ERROR(FirstGame("(;AB" + Repeated("[aa:ss]", 300) + ")"), "100000 setup stones");
+
+  const std::string huge = "(;GM[1]C[" + std::string(kMaxSgfGameBytes, 'x') + "])(;GM[1];B[as])";
+  EXPECT_THAT(MainLines(huge), ElementsAre(HasSubstr("limit of 33554432 bytes"), "B A1 "));
 }
 
 TEST(SgfValues, ReadsResultsAndKomi) {
