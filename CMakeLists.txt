@@ -24,8 +24,8 @@ endif()
 # A folder may include only those on earlier lines; .ci/check_layers.py reads this list.
 set(libraries
   base proto
-  go
-  preprocessing
+  go core
+  mcts net preprocessing
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

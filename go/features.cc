@@ -65,6 +65,8 @@ std::string_view Name(Layout layout) { return layout == Layout::kNhwc ? "nhwc" :
 
 int NumPlanes(FeatureSet features) { return features == FeatureSet::kAgz ? 17 : 13; }
 
+int BlackToMovePlane(FeatureSet features) { return features == FeatureSet::kAgz ? 16 : 8; }
+
 std::optional<FeatureSet> FeatureSetWithPlanes(int planes) {
   for (const FeatureSet features : {FeatureSet::kAgz, FeatureSet::kMlperf07}) {
     if (NumPlanes(features) == planes) return features;

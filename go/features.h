@@ -20,6 +20,7 @@ std::string_view Name(FeatureSet features);
 std::string_view Name(Layout layout);
 
 int NumPlanes(FeatureSet features);
+int BlackToMovePlane(FeatureSet features);
 std::optional<FeatureSet> FeatureSetWithPlanes(int planes);
 
 // Every plane is 0 or 1, so all the planes of a point fit one word: bit k is plane k.

@@ -1,0 +1,30 @@
+#include "core/device.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace kifumill::core {
+namespace {
+
+thread_local Device current_device;
+
+}  // namespace
+
+void Device::ForEachRange(int64_t count, int64_t grain,
+                          const std::function<void(int64_t, int64_t)>& task) const {
+  const int64_t ranges = (count + grain - 1) / grain;
+  const auto run = [&](int64_t i) { task(i * grain, std::min(count, (i + 1) * grain)); };
+  if (pool) {
+    pool->ForEach(ranges, run);
+  } else {
+    for (int64_t i = 0; i < ranges; ++i) run(i);
+  }
+}
+
+const Device& CurrentDevice() { return current_device; }
+
+DeviceScope::DeviceScope(const Device& device) : outer_(std::exchange(current_device, device)) {}
+
+DeviceScope::~DeviceScope() { current_device = outer_; }
+
+}  // namespace kifumill::core

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "base/thread_pool.h"
+#include "core/kernels/kernel_path.h"
+
+namespace kifumill::core {
+
+// How ops run. The default is one thread on the best kernels, in fp32.
+struct Device {
+  KernelPath path = BestKernelPath();
+  ThreadPool* pool = nullptr;
+  // Rounds the operands of convolutions to bfloat16. Needs SupportsBf16().
+  bool bf16 = false;
+  // Convolutions and matrix products as textbook loops, to check the fast ones against.
+  bool reference = false;
+
+  int threads() const { return pool ? pool->size() : 1; }
+
+  // Calls task(begin, end) on the pool for ranges of `grain` that cover [0, count). The ranges do
+  // not depend on the number of threads, so neither do sums over them.
+  void ForEachRange(int64_t count, int64_t grain,
+                    const std::function<void(int64_t, int64_t)>& task) const;
+};
+
+const Device& CurrentDevice();
+
+// Ops on this thread run on `device` while the scope lives.
+class DeviceScope {
+ public:
+  explicit DeviceScope(const Device& device);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  Device outer_;
+};
+
+}  // namespace kifumill::core

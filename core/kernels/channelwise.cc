@@ -1,0 +1,76 @@
+// The two passes that bias and batch norm are made of, over NHWC data. They are bound by memory, so
+// both read it once, in order; the coefficients and sums stay in the L1 cache.
+
+#include "core/kernels/channelwise.h"
+
+#include <algorithm>
+
+#include "core/kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/kernels/channelwise.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kifumill::core::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Calls step(tag, index, channel) for whole vectors, and then for single floats.
+template <typename Step>
+HWY_INLINE void ForEachVector(int64_t period, int64_t count, Step step) {
+  constexpr hn::ScalableTag<float> kTag;
+  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(kTag));
+  int64_t row = 0;
+  for (; row + period <= count; row += period) {
+    for (int64_t c = 0; c < period; c += kLanes) step(kTag, row + c, c);
+  }
+  for (int64_t c = 0; row + c < count; ++c) step(hn::CappedTag<float, 1>(), row + c, c);
+}
+
+}  // namespace
+
+void CombineChannelsKernel(ChannelOperand a, ChannelOperand b, const float* shift, int64_t period,
+                           int64_t count, float* out) {
+  ForEachVector(period, count, [=](auto tag, int64_t i, int64_t c) HWY_ATTR {
+    auto sum = hn::MulAdd(hn::LoadU(tag, a.data + i), hn::LoadU(tag, a.coefficients + c),
+                          hn::LoadU(tag, shift + c));
+    if (b.data)
+      sum = hn::MulAdd(hn::LoadU(tag, b.data + i), hn::LoadU(tag, b.coefficients + c), sum);
+    hn::StoreU(sum, tag, out + i);
+  });
+}
+
+void SumChannelsKernel(ChannelOperand a, ChannelOperand b, int64_t period, int64_t count,
+                       float* sums) {
+  std::fill_n(sums, 2 * period, 0.0F);
+  float* products = sums + period;
+  ForEachVector(period, count, [=](auto tag, int64_t i, int64_t c) HWY_ATTR {
+    const auto x = hn::LoadU(tag, a.data + i) - hn::LoadU(tag, a.coefficients + c);
+    const auto y = hn::LoadU(tag, b.data + i) - hn::LoadU(tag, b.coefficients + c);
+    hn::StoreU(hn::LoadU(tag, sums + c) + x, tag, sums + c);
+    hn::StoreU(hn::MulAdd(x, y, hn::LoadU(tag, products + c)), tag, products + c);
+  });
+}
+
+}  // namespace kifumill::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kifumill::core {
+
+void CombineChannels(KernelPath path, ChannelOperand a, ChannelOperand b, const float* shift,
+                     int64_t period, int64_t count, float* out) {
+  KIFUMILL_KERNEL(path, CombineChannelsKernel)(a, b, shift, period, count, out);
+}
+
+void SumChannels(KernelPath path, ChannelOperand a, ChannelOperand b, int64_t period, int64_t count,
+                 float* sums) {
+  KIFUMILL_KERNEL(path, SumChannelsKernel)(a, b, period, count, sums);
+}
+
+}  // namespace kifumill::core
+#endif

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/kernels/kernel_path.h"
+
+// Passes over arrays whose channels repeat every `period` floats, a multiple of kChannelMultiple.
+// A tensor with another number of channels repeats its coefficients up to such a period.
+
+namespace kifumill::core {
+
+struct ChannelOperand {
+  const float* data;
+  const float* coefficients;  // `period` of them.
+};
+
+// out = a * a's coefficient + b * b's coefficient + shift. b.data may be null.
+void CombineChannels(KernelPath path, ChannelOperand a, ChannelOperand b, const float* shift,
+                     int64_t period, int64_t count, float* out);
+
+// With a and b less their coefficients: fills `sums` with `period` sums of a, then as many of a *
+// b.
+void SumChannels(KernelPath path, ChannelOperand a, ChannelOperand b, int64_t period, int64_t count,
+                 float* sums);
+
+}  // namespace kifumill::core

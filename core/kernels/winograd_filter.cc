@@ -1,0 +1,89 @@
+// The filter's side of Winograd's algorithm: U = G g G' for each pair of channels.
+
+#include <array>
+
+#include "core/kernels/gemm.h"
+#include "core/kernels/winograd.h"
+
+namespace kifumill::core {
+namespace {
+
+constexpr int kTaps = 9;
+using Row = std::array<double, 3>;
+
+// clang-format off
+constexpr std::array<Row, 5> kG3 = {{{ 1. / 2,       0,       0},
+                                     {-1. / 2, -1. / 2, -1. / 2},
+                                     {-1. / 6,  1. / 6, -1. / 6},
+                                     { 1. / 6,  1. / 3,  2. / 3},
+                                     {      0,       0,       1}}};
+constexpr std::array<Row, 6> kG4 = {{{ 1. / 4,        0,       0},
+                                     {-1. / 6,  -1. / 6, -1. / 6},
+                                     {-1. / 6,   1. / 6, -1. / 6},
+                                     {1. / 24,  1. / 12,  1. / 6},
+                                     {1. / 24, -1. / 12,  1. / 6},
+                                     {      0,        0,       1}}};
+// clang-format on
+
+// The transform of both axes as one matrix, [patch * patch][taps].
+std::vector<float> TransformMatrix(int tile) {
+  const std::span<const Row> g = tile == 3 ? std::span<const Row>(kG3) : kG4;
+  std::vector<float> matrix;
+  for (const Row& vertical : g) {
+    for (const Row& horizontal : g) {
+      for (int tap = 0; tap < kTaps; ++tap) {
+        matrix.push_back(static_cast<float>(vertical[tap / 3] * horizontal[tap % 3]));
+      }
+    }
+  }
+  return matrix;
+}
+
+int64_t Multiplications(Images images, int64_t tile) {
+  const auto tiles = [&](int length) { return (length + tile - 1) / tile; };
+  return tiles(images.height) * tiles(images.width) * (tile + 2) * (tile + 2);
+}
+
+}  // namespace
+
+WinogradShape::WinogradShape(Images images, int64_t inputs, int64_t outputs)
+    : tile_(Multiplications(images, 4) < Multiplications(images, 3) ? 4 : 3),
+      inputs_(inputs),
+      outputs_(outputs) {}
+
+std::vector<float> WinogradShape::FilterGradient(std::span<const float> transformed) const {
+  const std::vector<float> matrix = TransformMatrix(tile_);
+  const int64_t pairs = inputs_ * padded_outputs();
+  std::vector<float> padded(kTaps * pairs);
+  Multiply(BestKernelPath(), {matrix.data(), 1, kTaps, transformed.data(), padded.data(), kTaps,
+                              pairs, patch() * patch()});
+  std::vector<float> gradient;
+  for (auto row = padded.begin(); row != padded.end(); row += padded_outputs()) {
+    gradient.insert(gradient.end(), row, row + outputs_);
+  }
+  return gradient;
+}
+
+WinogradFilter::WinogradFilter(Images images, std::span<const float> weights, int64_t inputs,
+                               int64_t outputs, bool adjoint)
+    : shape_(images, adjoint ? outputs : inputs, adjoint ? inputs : outputs),
+      transformed_(shape_.transformed_size()) {
+  const int64_t row = shape_.padded_outputs();
+  const int64_t pairs = shape_.inputs() * row;
+  std::vector<float> padded(kTaps * pairs);
+  const float* weight = weights.data();
+  for (int tap = 0; tap < kTaps; ++tap) {
+    // The adjoint is the same convolution, turned half round and with its channels exchanged.
+    float* plane = &padded[(adjoint ? kTaps - 1 - tap : tap) * pairs];
+    for (int64_t in = 0; in < inputs; ++in) {
+      for (int64_t out = 0; out < outputs; ++out) {
+        plane[adjoint ? out * row + in : in * row + out] = *weight++;
+      }
+    }
+  }
+  const std::vector<float> matrix = TransformMatrix(shape_.tile());
+  Multiply(BestKernelPath(), {matrix.data(), kTaps, 1, padded.data(), transformed_.data(),
+                              shape_.patch() * shape_.patch(), pairs, kTaps});
+}
+
+}  // namespace kifumill::core

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace kifumill::core {
+
+// A LevelDB table file, whole and in memory: the form of a checkpoint's index.
+using Table = std::map<std::string, std::string>;
+
+std::string SerializeTable(const Table& table);
+// Verifies the checksums. Throws an Error without a path.
+Table ParseTable(std::string_view bytes);
+
+}  // namespace kifumill::core

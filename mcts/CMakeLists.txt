@@ -1,0 +1,1 @@
+kifumill_library(mcts PUBLIC kifumill::base kifumill::go PRIVATE glog::glog)

@@ -1,0 +1,177 @@
+#include "mcts/search.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <glog/logging.h>
+
+#include "go/scoring.h"
+#include "mcts/puct.h"
+
+namespace kifumill::mcts {
+namespace {
+
+const Edge& MostVisited(std::span<const Edge> edges) {
+  return *std::ranges::max_element(edges, {}, [](const Edge& edge) {
+    return std::tuple(edge.visits, edge.value_sum, edge.prior);
+  });
+}
+
+go::Move DrawByVisits(std::span<const Edge> edges, int visits, Random& random) {
+  auto draw = static_cast<int>(random.Below(visits));
+  return std::ranges::find_if(edges, [&](const Edge& edge) { return (draw -= edge.visits) < 0; })
+      ->move;
+}
+
+}  // namespace
+
+Search::Search(const go::Position& root, const SearchOptions& options)
+    : options_(options), root_(root) {}
+
+bool Search::SelectLeaf(Leaf& leaf, Random& random) {
+  if (tree_.empty() && pending_ > 0) return false;
+  if (!tree_.empty() && !root_prepared_) PrepareRoot(random);
+
+  while (pending_ < options_.parallel_leaves && finished_ + pending_ < options_.readouts) {
+    leaf.position = root_;
+    leaf.path.clear();
+    for (NodeIndex node = tree_.empty() ? kNoNode : 0; node != kNoNode;) {
+      const std::optional<int> offset = SelectEdge(node, leaf.position);
+      if (!offset) return false;
+      const Edge& edge = tree_.edge(leaf.path.emplace_back(tree_.Try(node, *offset)));
+      if (edge.child == kNoNode && edge.pending > 0) return false;
+      leaf.position.Play(edge.move);
+      node = edge.child;
+    }
+    for (const int32_t edge : leaf.path) ++tree_.edge(edge).pending;
+    if (options_.algorithm == Algorithm::kGumbel && !leaf.path.empty()) halving_.Advance();
+
+    if (leaf.path.empty() || !leaf.position.game_over()) {
+      leaf.position.ListLegalMoves(leaf.moves);
+      ++pending_;
+      return true;
+    }
+    Backup(leaf.path, go::OutcomeOf(AreaScore(leaf.position.board(), root_.komi())));
+  }
+  return false;
+}
+
+void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value) {
+  value = std::isnan(value) ? 0 : std::clamp(value, -1.0F, 1.0F);
+  const NodeIndex node = tree_.AddNode(value * Sign(leaf.position.to_play()), std::span(leaf.moves.begin(), leaf.moves.end()), logits);
+  --pending_;
+  if (leaf.path.empty()) return;
+  tree_.edge(leaf.path.back()).child = node;
+  Backup(leaf.path, value);
+}
+
+void Search::PrepareRoot(Random& random) {
+  root_prepared_ = true;
+  if (options_.algorithm == Algorithm::kGumbel) {
+    halving_.Start(tree_, options_.readouts, options_.considered_moves,
+                   options_.explore ? &random : nullptr);
+  } else if (options_.explore) {
+    MixNoise(tree_.edges(0), options_.noise_fraction, root_.size(), random);
+    tree_.PromoteBestUntried(0);
+  }
+}
+
+std::optional<int> Search::SelectEdge(NodeIndex node, const go::Position& position) {
+  const float value = tree_.node(node).value;
+  if (options_.algorithm == Algorithm::kGumbel) {
+    return node == 0 ? halving_.Peek(tree_, pending_ > 0)
+                     : SelectGumbel(tree_.candidates(node), value);
+  }
+  // A pass must not look good merely because the search never tried passing back.
+  if (position.consecutive_passes() > 0) {
+    const std::span edges = tree_.edges(node);
+    const auto pass = std::ranges::find(edges, position.pass(), &Edge::move);
+    if (pass->visits == 0) return pass - edges.begin();
+  }
+  return SelectPuct(tree_.candidates(node), value);
+}
+
+void Search::Backup(std::span<const int32_t> path, float black_value) {
+  float value = black_value * Sign(root_.to_play());
+  for (const int32_t index : path) {
+    Edge& edge = tree_.edge(index);
+    --edge.pending;
+    ++edge.visits;
+    edge.value_sum += value;
+    value = -value;
+  }
+  ++finished_;
+}
+
+SearchResult Search::Result(Random& random) const {
+  CHECK(!tree_.empty() && pending_ == 0);
+  const std::span edges = tree_.edges(0);
+  SearchResult result = {MostVisited(edges).move, std::vector<float>(root_.pass() + 1),
+                         tree_.node(0).value, 0};
+  for (const Edge& edge : edges) {
+    result.visits += edge.visits;
+    result.value += edge.value_sum;
+  }
+  result.value *= Sign(root_.to_play()) / static_cast<float>(1 + result.visits);
+
+  if (options_.algorithm == Algorithm::kGumbel || result.visits == 0) {
+    const std::vector<float> policy = ImprovedPolicy(edges, tree_.node(0).value);
+    for (size_t i = 0; i < edges.size(); ++i) result.policy[edges[i].move] = policy[i];
+    if (options_.algorithm == Algorithm::kGumbel && root_prepared_)
+      result.move = edges[halving_.Choose(tree_)].move;
+    return result;
+  }
+  for (const Edge& edge : edges)
+    result.policy[edge.move] = static_cast<float>(edge.visits) / result.visits;
+  if (options_.explore && root_.move_number() < NumSoftPickMoves(root_.size())) {
+    result.move = DrawByVisits(edges, result.visits, random);
+  }
+  return result;
+}
+
+std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
+  std::vector<Edge> edges;
+  std::ranges::copy_if(tree_.candidates(0), std::back_inserter(edges), &Edge::visits);
+  std::ranges::stable_sort(edges, std::greater(),
+                           [](const Edge& e) { return std::pair(e.visits, e.value_sum); });
+  edges.resize(std::min(edges.size(), max_moves));
+
+  std::vector<MoveStatistics> statistics;
+  for (const Edge& edge : edges) {
+    statistics.push_back({edge.move, edge.visits, edge.prior, edge.mean_value(), {}});
+    for (const Edge* step = &edge; step && step->visits > 0;) {
+      statistics.back().variation.push_back(step->move);
+      step = step->child == kNoNode ? nullptr : &MostVisited(tree_.candidates(step->child));
+    }
+  }
+  return statistics;
+}
+
+void Search::Play(go::Move move) {
+  CHECK_EQ(pending_, 0);
+  root_.Play(move);
+  tree_.Descend(move);
+  root_prepared_ = false;
+  finished_ = 0;
+}
+
+void Search::Reset(const go::Position& root) {
+  CHECK_EQ(pending_, 0);
+  root_ = root;
+  tree_.Clear();
+  root_prepared_ = false;
+  finished_ = 0;
+}
+
+std::string FormatStatistics(std::span<const MoveStatistics> statistics, int board_size) {
+  std::string text = "move visits  value  prior  variation";
+  for (const MoveStatistics& entry : statistics) {
+    fmt::format_to(std::back_inserter(text), "\n{:<4} {:>6} {:>6.3f} {:>6.3f} ",
+                   go::FormatMove(entry.move, board_size), entry.visits, entry.value, entry.prior);
+    for (const go::Move move : entry.variation) text += ' ' + go::FormatMove(move, board_size);
+  }
+  return text;
+}
+
+}  // namespace kifumill::mcts

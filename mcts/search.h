@@ -1,0 +1,93 @@
+#pragma once
+
+#include "go/position.h"
+#include "mcts/gumbel.h"
+
+namespace kifumill::mcts {
+
+enum class Algorithm { kPuct, kGumbel };
+
+struct SearchOptions {
+  Algorithm algorithm = Algorithm::kPuct;
+  // New visits for each move, on top of those that a reused tree has.
+  int readouts = 100;
+  // Leaves that one search may have waiting for the network. Virtual losses keep them apart.
+  int parallel_leaves = 1;
+  // Noise at the root and, for PUCT, early moves drawn by visits: for self-play, not for matches.
+  bool explore = false;
+  float noise_fraction = 0.25F;  // PUCT's.
+  int considered_moves = 16;     // Gumbel's.
+};
+
+// A position that waits for the network. Reuse it, and it keeps its memory.
+struct Leaf {
+  explicit Leaf(int board_size) : position(board_size) {}
+
+  go::Position position;
+  go::MoveList moves;
+  std::vector<int32_t> path;  // Edges from the root.
+};
+
+struct SearchResult {
+  go::Move move;
+  std::vector<float> policy;  // The training target, by move.
+  float value;                // For Black.
+  int visits;
+};
+
+struct MoveStatistics {
+  go::Move move;
+  int visits;
+  float prior;
+  float value;  // For the player to move.
+  std::vector<go::Move> variation;
+};
+
+// The search of one game, split around the network so that a caller can batch the leaves of many:
+//
+//   while (!search.done()) {
+//     if (search.SelectLeaf(leaf, random)) search.Expand(leaf, logits, value);
+//   }
+//   search.Play(search.Result(random).move);
+class Search {
+ public:
+  Search(const go::Position& root, const SearchOptions& options);
+
+  const go::Position& position() const { return root_; }
+  const Tree& tree() const { return tree_; }
+  int readouts() const { return finished_; }
+  bool done() const { return !tree_.empty() && finished_ >= options_.readouts; }
+
+  // Fills `leaf`, or returns false if the search can go no further until pending leaves come back.
+  // Readouts that end the game need no network and are counted on the way.
+  bool SelectLeaf(Leaf& leaf, Random& random);
+  // Hands back a leaf's evaluation: a logit for each move, and the value for Black.
+  void Expand(const Leaf& leaf, std::span<const float> logits, float value);
+
+  // These need the root's evaluation, and no pending leaf; they do not need done().
+  SearchResult Result(Random& random) const;
+  // The visited moves, most visited first.
+  std::vector<MoveStatistics> Statistics(size_t max_moves) const;
+
+  // Moves on, and keeps the subtree.
+  void Play(go::Move move);
+  void Reset(const go::Position& root);
+
+ private:
+  void PrepareRoot(Random& random);
+  std::optional<int> SelectEdge(NodeIndex node, const go::Position& position);
+  void Backup(std::span<const int32_t> path, float black_value);
+
+  SearchOptions options_;
+  go::Position root_;
+  Tree tree_;
+  SequentialHalving halving_;
+  bool root_prepared_ = false;
+  int finished_ = 0;
+  int pending_ = 0;
+};
+
+// A table of the best moves, for logs and SGF comments.
+std::string FormatStatistics(std::span<const MoveStatistics> statistics, int board_size);
+
+}  // namespace kifumill::mcts

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/checkpoint.h"
+#include "go/evaluator.h"
+
+namespace kifumill::net {
+
+// The settings of Minigo's network. The defaults are its own for 9x9.
+struct Architecture {
+  go::InputFormat input = {};
+  go::Layout layout = go::Layout::kNhwc;
+  int trunk_layers = 9;  // Residual blocks.
+  int conv_width = 32;
+  int fc_width = 64;
+  int se_width = 0;  // Of squeeze-and-excitation's hidden layer; 0 for none.
+  bool se_bias = false;
+  bool swish = false;
+  // The value head predicts for the player to move, as the planes show the board, and the graph
+  // turns that into a value for Black. Minigo's must learn this turn, which takes it long.
+  bool value_for_mover = false;
+
+  bool operator==(const Architecture&) const = default;
+};
+
+// Such as "9x9, agz, 9 blocks of 32".
+std::string Describe(const Architecture& architecture);
+
+// The variables that record in a checkpoint what the weights' shapes cannot tell.
+std::vector<core::Variable> ArchitectureVariables(const Architecture& architecture);
+
+// The architecture that a checkpoint's variables belong to. Minigo's checkpoints do not record the
+// layout and the activation, so for those they come from `assumed`. Throws if it holds no such
+// network.
+Architecture InferArchitecture(const core::Checkpoint& checkpoint,
+                               const Architecture& assumed = {});
+
+}  // namespace kifumill::net

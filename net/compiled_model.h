@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/file_system.h"
+#include "core/kernels/kernel_path.h"
+#include "go/evaluator.h"
+
+namespace kifumill::net {
+
+struct Model;
+struct Program;
+
+enum class Precision {
+  kAuto,  // int8 where the CPU makes it faster and the model stays accurate; otherwise fp32.
+  kFp32,
+  kInt8,
+};
+
+struct InferenceOptions {
+  Precision precision = Precision::kAuto;
+  core::KernelPath path = core::BestKernelPath();
+};
+
+// A model file, loaded once and ready for any number of threads.
+class CompiledModel {
+ public:
+  // Throws, naming the file, if it is damaged or its outputs are not finite.
+  CompiledModel(const Path& path, const InferenceOptions& options);
+  CompiledModel(Model model, const InferenceOptions& options);
+
+  const std::string& name() const { return name_; }
+  go::InputFormat input() const { return input_; }
+  go::Layout layout() const { return layout_; }
+  // Such as "avx512-int8"; it ends in "-graph" if the model could not be fused.
+  const std::string& kernel() const { return kernel_; }
+  // For the log: the kernel, and why it was chosen.
+  std::string Describe() const;
+
+  std::unique_ptr<go::Evaluator> NewEvaluator() const;
+
+ private:
+  void Compile(Model model, Precision precision);
+
+  core::KernelPath path_;
+  std::string name_;
+  go::InputFormat input_;
+  go::Layout layout_ = go::Layout::kNhwc;
+  uint64_t identity_ = 0;
+  std::string kernel_;
+  std::string remark_;
+  // One of these.
+  std::shared_ptr<const Program> program_;
+  std::shared_ptr<const Model> unfused_;
+};
+
+}  // namespace kifumill::net

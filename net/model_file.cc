@@ -1,0 +1,152 @@
+#include "net/model_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/atomic_file.h"
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/run_directory.h"
+#include "base/text.h"
+#include "core/freeze.h"
+#include "core/graph_def.h"
+
+namespace kifumill::net {
+namespace {
+
+constexpr std::string_view kSignature = "<minigo>";
+constexpr uint64_t kContainerVersion = 1;
+constexpr size_t kHeaderBytes = 32;
+// Minigo's container has no checksum, so ours is one more key of the metadata.
+constexpr const char* kChecksumKey = "graph_crc32c";
+
+void CheckWeights(const core::Graph& graph) {
+  for (core::Output tensor; tensor.node < std::ssize(graph.nodes()); ++tensor.node) {
+    if (graph.constant(tensor) && !IsFinite(*graph.constant(tensor))) {
+      Fail("the weights of \"{}\" are not finite", graph.node(tensor).name);
+    }
+  }
+}
+
+core::Graph ImportNetwork(std::string_view bytes) {
+  core::Graph graph = core::ImportGraphDef(bytes, {kPolicyName, kValueName});
+  if (graph.inputs().size() != 1 || graph.spec(graph.inputs()[0]).shape.size() != 4) {
+    Fail("the graph must have one input, of rank 4");
+  }
+  CheckWeights(graph);
+  return graph;
+}
+
+void CheckEnds(const Model& model) {
+  const auto require = [&](core::Output tensor, const core::TensorSpec& spec) {
+    if (model.graph.spec(tensor).IsCompatibleWith(spec)) return;
+    Fail("\"{}\" is {}, but a {}x{} board with {} planes needs {}", model.graph.node(tensor).name,
+         Format(model.graph.spec(tensor)), model.input.board_size, model.input.board_size,
+         Name(model.input.features), Format(spec));
+  };
+  go::Geometry::Of(model.input.board_size);
+  const core::Output input = model.graph.inputs()[0];
+  require(input, {model.graph.spec(input).dtype, InputSpec(model.input, model.layout).shape});
+  require(model.graph.outputs()[0], {core::DType::kFloat32, {core::kUnknown, model.input.moves()}});
+  require(model.graph.outputs()[1], {core::DType::kFloat32, {core::kUnknown}});
+}
+
+// With no metadata, the input's shape must tell. Where it fits both layouts, Minigo's default wins.
+Model ParseBareGraph(std::string_view bytes) {
+  Model model = {.graph = ImportNetwork(bytes), .fingerprint = Fingerprint(bytes)};
+  const core::Shape& shape = model.graph.spec(model.graph.inputs()[0]).shape;
+  model.layout = shape[1] == shape[2] ? go::Layout::kNhwc : go::Layout::kNchw;
+  const int64_t planes = shape[model.layout == go::Layout::kNhwc ? 3 : 1];
+  const auto features = go::FeatureSetWithPlanes(static_cast<int>(planes));
+  if (!features) Fail("no known feature set has the input's {} planes", planes);
+  model.input = {static_cast<int>(shape[2]), *features};
+  CheckEnds(model);
+  return model;
+}
+
+std::string InContainer(const std::string& graph, const Architecture& architecture) {
+  const std::string metadata = nlohmann::json{
+      {"engine", "tf"},
+      {"board_size", architecture.input.board_size},
+      {"input_features", Name(architecture.input.features)},
+      {"input_layout", Name(architecture.layout)},
+      {"input_type", "float"},
+      {"trunk_layers", architecture.trunk_layers},
+      {"conv_width", architecture.conv_width},
+      {"fc_width", architecture.fc_width},
+      {"use_SE", architecture.se_width > 0},
+      {"use_SE_bias", architecture.se_bias},
+      {"use_swish", architecture.swish},
+      {kChecksumKey,
+       Crc32c(graph)}}.dump();
+  std::string bytes(kSignature);
+  AppendLittleEndian<uint64_t>(bytes, kContainerVersion);
+  AppendLittleEndian<uint64_t>(bytes, kHeaderBytes + metadata.size() + graph.size());
+  AppendLittleEndian<uint64_t>(bytes, metadata.size());
+  return bytes + metadata + graph;
+}
+
+}  // namespace
+
+Model ParseModel(std::string_view bytes) {
+  if (!kSignature.starts_with(bytes.substr(0, kSignature.size()))) {
+    Fail("it is not a model: it does not start with {}", kSignature);
+  }
+  if (bytes.size() < kHeaderBytes) Fail("the file is {}", bytes.empty() ? "empty" : "cut short");
+  const auto version = LoadLittleEndian<uint64_t>(&bytes[8]);
+  const auto size = LoadLittleEndian<uint64_t>(&bytes[16]);
+  const auto metadata_size = LoadLittleEndian<uint64_t>(&bytes[24]);
+  if (version != kContainerVersion)
+    Fail("version {} of the model format is not supported", version);
+  if (size != bytes.size()) {
+    Fail("the file is {}: it has {} bytes, and its header says {}",
+         size > bytes.size() ? "cut short" : "too long", bytes.size(), size);
+  }
+  if (metadata_size > std::min(size - kHeaderBytes, kMaxMetadataBytes)) {
+    Fail("the metadata's size of {} bytes is impossible", metadata_size);
+  }
+  const std::string_view graph = bytes.substr(kHeaderBytes + metadata_size);
+
+  Model model = {.fingerprint = Fingerprint(graph)};
+  try {
+    const auto metadata = nlohmann::json::parse(bytes.substr(kHeaderBytes, metadata_size));
+    const auto text = [&](const char* key) { return metadata.at(key).get<std::string>(); };
+    if (text("engine") != "tf") Fail("the engine \"{}\" is not supported", text("engine"));
+    if (metadata.contains(kChecksumKey) && metadata.at(kChecksumKey) != Crc32c(graph)) {
+      Fail("the graph was altered: its checksum does not match");
+    }
+    const double board_size = metadata.at("board_size");
+    model.input = {static_cast<int>(std::clamp(board_size, -1e6, 1e6)),
+                   go::ParseFeatureSet(text("input_features"))};
+    model.layout = go::ParseLayout(text("input_layout"));
+  } catch (const nlohmann::json::exception& error) {
+    Fail("the metadata is damaged: {}", error.what());
+  }
+  model.graph = ImportNetwork(graph);
+  CheckEnds(model);
+  return model;
+}
+
+Model LoadModel(const Path& path) {
+  const std::string bytes = ReadFile(path, kMaxModelBytes);
+  const bool is_bare = Lowercase(path.extension().string()) == ".pb";
+  Model model =
+      NamingFile(path, [&] { return is_bare ? ParseBareGraph(bytes) : ParseModel(bytes); });
+  model.name = path.stem();
+  return model;
+}
+
+void ExportModel(Network& network, const Path& output) {
+  const core::Graph frozen = core::OptimizeForInference(core::Freeze(network.TraceInference()));
+  NamingFile(output, [&] { CheckWeights(frozen); });
+  const std::string extension = Lowercase(output.extension().string());
+  if (extension == kModelExtension) {
+    WriteFileAtomically(output, InContainer(core::ExportGraphDef(frozen), network.architecture()));
+  } else if (extension == ".pb") {
+    WriteFileAtomically(output, core::ExportGraphDef(frozen));
+  } else {
+    core::WriteSavedModel(frozen, output);
+  }
+}
+
+}  // namespace kifumill::net

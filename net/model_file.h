@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/graph.h"
+#include "net/network.h"
+
+namespace kifumill::net {
+
+inline constexpr uint64_t kMaxModelBytes = 1 << 30;
+inline constexpr uint64_t kMaxMetadataBytes = 1 << 20;
+
+// A frozen network. The graph has one input, and returns the policy and the value.
+struct Model {
+  std::string name;  // The file's, without its extension.
+  go::InputFormat input;
+  go::Layout layout;
+  core::Graph graph;
+  uint64_t fingerprint;  // Of the graph.
+};
+
+// Reads a .minigo file, or a bare GraphDef if the name ends in ".pb". Refuses a damaged file, a
+// graph that does not fit the metadata, and weights that are not finite.
+Model LoadModel(const Path& path);
+// The contents of a .minigo file. Throws an Error without a path.
+Model ParseModel(std::string_view bytes);
+
+// Freezes and optimizes the network, and writes a .minigo file, a .pb file, or else a SavedModel
+// folder. Throws, and writes nothing, if a weight is not finite.
+void ExportModel(Network& network, const Path& output);
+
+}  // namespace kifumill::net
