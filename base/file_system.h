@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -34,6 +35,7 @@ struct FileInfo {
   bool is_directory = false;
   uint64_t size = 0;
   int64_t modified_micros = 0;  // Since the Unix epoch.
+  int64_t changed_micros = 0;   // The ctime, which unlike the former no program can set.
 };
 
 struct DirectoryEntry {
@@ -68,6 +70,11 @@ class FileSystem {
   virtual std::optional<FileInfo> Stat(const Path& path) = 0;
   // Sorted by name. A missing folder lists as empty. Follows links.
   virtual std::vector<DirectoryEntry> List(const Path& directory) = 0;
+  // List in any order and without holding the names, for folders of a million files.
+  using Visitor = std::function<void(std::string_view name, bool is_directory)>;
+  virtual void Visit(const Path& directory, const Visitor& visit) {
+    for (const DirectoryEntry& entry : List(directory)) visit(entry.name, entry.is_directory);
+  }
 };
 
 FileSystem& LocalFileSystem();

@@ -14,6 +14,8 @@
 namespace kifumill {
 namespace {
 
+int64_t Micros(const timespec& time) { return time.tv_sec * 1'000'000 + time.tv_nsec / 1000; }
+
 class LocalFile final : public ReadableFile, public WritableFile {
  public:
   LocalFile(const Path& path, int flags, std::string_view action)
@@ -108,15 +110,23 @@ class Local final : public FileSystem {
       FailWithErrno(path, "examine");
     }
     return FileInfo{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size),
-                    status.st_mtim.tv_sec * 1'000'000 + status.st_mtim.tv_nsec / 1000};
+                    Micros(status.st_mtim), Micros(status.st_ctim)};
   }
 
   std::vector<DirectoryEntry> List(const Path& directory) override {
+    std::vector<DirectoryEntry> entries;
+    Visit(directory, [&](std::string_view name, bool is_directory) {
+      entries.push_back({std::string(name), is_directory});
+    });
+    std::ranges::sort(entries, {}, &DirectoryEntry::name);
+    return entries;
+  }
+
+  void Visit(const Path& directory, const Visitor& visit) override {
     const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(directory.c_str()), closedir);
-    if (!stream && errno == ENOENT) return {};
+    if (!stream && errno == ENOENT) return;
     if (!stream) FailWithErrno(directory, "list");
 
-    std::vector<DirectoryEntry> entries;
     for (errno = 0; const dirent* entry = readdir(stream.get()); errno = 0) {
       const std::string_view name = entry->d_name;
       if (name == "." || name == "..") continue;
@@ -125,11 +135,9 @@ class Local final : public FileSystem {
         std::error_code broken_link;
         is_directory = std::filesystem::is_directory(directory / name, broken_link);
       }
-      entries.push_back({std::string(name), is_directory});
+      visit(name, is_directory);
     }
     if (errno != 0) FailWithErrno(directory, "list");
-    std::ranges::sort(entries, {}, &DirectoryEntry::name);
-    return entries;
   }
 };
 
