@@ -22,6 +22,8 @@ set(libraries
   base proto
   go
   preprocessing
+  monitor
+  gather
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

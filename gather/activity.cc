@@ -1,0 +1,75 @@
+#include "gather/activity.h"
+
+#include <algorithm>
+
+namespace kifumill::gather {
+namespace {
+
+constexpr int64_t kSlotSeconds = 10;
+constexpr int64_t kRateSeconds = 300;
+constexpr int64_t kTimelineSeconds = 3600;
+
+void AddRate(Rate& rate, const Tally& tally, double seconds) {
+  rate.games += static_cast<double>(tally.games) / seconds;
+  rate.examples += static_cast<double>(tally.examples) / seconds;
+}
+
+}  // namespace
+
+void Activity::RecordPass(const Summary& summary, std::span<const Arrival> arrivals,
+                          Standing standing, int64_t now_micros) {
+  for (const auto& [model, worker, finished_micros, tally] : arrivals) {
+    Slot& slot = slots_[finished_micros / 1'000'000 / kSlotSeconds * kSlotSeconds];
+    slot.all += tally;
+    slot.workers[worker] += tally;
+    slot.models[model] += tally;
+  }
+  slots_.erase(slots_.begin(), slots_.lower_bound(now_micros / 1'000'000 - kTimelineSeconds));
+
+  const Status before = status();
+  Status after{.standing = std::move(standing),
+               .last_pass = summary,
+               .last_pass_micros = now_micros,
+               .passes = before.passes + 1,
+               .failed_passes = before.failed_passes,
+               .files = before.files + summary.files,
+               .examples = before.examples + summary.examples,
+               .chunks = before.chunks + summary.chunks};
+  ComputeRates(now_micros, after);
+  const std::scoped_lock lock(mutex_);
+  status_ = std::move(after);
+}
+
+void Activity::RecordFailure(const std::string& error) {
+  const std::scoped_lock lock(mutex_);
+  status_.error = error;
+  ++status_.passes;
+  ++status_.failed_passes;
+}
+
+Status Activity::status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
+}
+
+void Activity::ComputeRates(int64_t now_micros, Status& status) const {
+  if (slots_.empty()) return;
+  const int64_t now = now_micros / 1'000'000;
+  const int64_t first = slots_.begin()->first;
+  for (int64_t start = first; start + kSlotSeconds <= now; start += kSlotSeconds) {
+    const auto slot = slots_.find(start);
+    AddRate(status.timeline[start], slot == slots_.end() ? Tally{} : slot->second.all,
+            kSlotSeconds);
+  }
+
+  const int64_t since = std::max(first, (now - kRateSeconds) / kSlotSeconds * kSlotSeconds);
+  const auto seconds = static_cast<double>(std::max(now - since, kSlotSeconds));
+  for (auto slot = slots_.lower_bound(since); slot != slots_.end(); ++slot) {
+    const auto& [all, workers, models] = slot->second;
+    AddRate(status.rate, all, seconds);
+    for (const auto& [name, tally] : workers) AddRate(status.worker_rates[name], tally, seconds);
+    for (const auto& [name, tally] : models) AddRate(status.model_rates[name], tally, seconds);
+  }
+}
+
+}  // namespace kifumill::gather

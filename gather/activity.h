@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "gather/options.h"
+#include "gather/tally.h"
+
+namespace kifumill::gather {
+
+// A file of new games, as the statistics see it.
+struct Arrival {
+  std::string model;
+  std::string worker;
+  int64_t finished_micros = 0;
+  Tally tally;
+};
+
+// The run as the last pass left the ledger.
+struct Standing {
+  std::map<std::string, Tally> models = {};
+  int64_t held_files = 0;
+  std::vector<std::string> latest_games = {};  // Relative to data/selfplay.
+};
+
+struct Rate {
+  double games = 0;  // A second.
+  double examples = 0;
+};
+
+struct Status {
+  Standing standing = {};
+  Summary last_pass = {};
+  int64_t last_pass_micros = 0;  // When the last one that succeeded ended.
+  std::string error = {};        // Empty unless the last pass failed.
+
+  // Since this process started.
+  int64_t passes = 0;
+  int64_t failed_passes = 0;
+  int64_t files = 0;
+  int64_t examples = 0;
+  int64_t chunks = 0;
+
+  // Over the five minutes before the last pass, by when the games were finished.
+  Rate rate = {};
+  std::map<std::string, Rate> worker_rates = {};
+  std::map<std::string, Rate> model_rates = {};
+  // The last hour, by Unix time.
+  std::map<int64_t, Rate> timeline = {};
+};
+
+// What the passes have seen. One thread records; any may read, and holds it up only for a copy.
+class Activity {
+ public:
+  void RecordPass(const Summary& summary, std::span<const Arrival> arrivals, Standing standing,
+                  int64_t now_micros);
+  void RecordFailure(const std::string& error);
+
+  Status status() const;
+
+ private:
+  struct Slot {
+    Tally all;
+    std::map<std::string, Tally> workers;
+    std::map<std::string, Tally> models;
+  };
+  void ComputeRates(int64_t now_micros, Status& status) const;
+
+  std::map<int64_t, Slot> slots_;  // By the Unix time at which they start.
+  mutable std::mutex mutex_;
+  Status status_;
+};
+
+}  // namespace kifumill::gather

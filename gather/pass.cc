@@ -1,0 +1,232 @@
+#include "gather/pass.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "gather/chunk_writer.h"
+#include "preprocessing/chunks.h"
+
+namespace kifumill::gather {
+namespace {
+
+constexpr int64_t kEverything = std::numeric_limits<int64_t>::max();
+
+// The readers get a quarter of the memory, and the shuffler the rest.
+size_t ReaderCount(const Workspace& workspace) {
+  return std::clamp<size_t>(workspace.memory_bytes / 4 / BlockReader::kBlockBytes, 1,
+                            32 * workspace.pool.size());
+}
+
+int64_t Untaken(const GameRow& game) { return game.examples - game.taken.examples; }
+
+// Takes what is next of `game` from a block that starts at its record number `first`.
+Records Take(GameRow& game, Records block, int64_t first, int64_t& quota) {
+  block = block.subspan(std::clamp<int64_t>(game.taken.examples - first, 0, std::ssize(block)));
+  block = block.first(std::min({std::ssize(block), Untaken(game), quota}));
+  game.taken.Add(block);
+  quota -= std::ssize(block);
+  if (Untaken(game) == 0) game.state = State::kCommitted;
+  return block;
+}
+
+template <typename T>
+void MoveAppend(std::vector<T>& to, std::vector<T> from) {
+  to.insert(to.end(), std::move_iterator(from.begin()), std::move_iterator(from.end()));
+}
+
+}  // namespace
+
+Pass::Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& workspace)
+    : options_(options),
+      flush_(flush),
+      ledger_(ledger),
+      workspace_(workspace),
+      committer_(options.run, ledger, workspace.fs) {}
+
+Summary Pass::Run() {
+  try {
+    GatherModels();
+  } catch (const Stopped&) {
+    summary_.stopped = true;
+  }
+  return summary_;
+}
+
+void Pass::GatherModels() {
+  const StampRule rule(committer_.Begin());
+  ScanResult scan = Scan(options_.run.selfplay(), ledger_, rule, workspace_);
+  summary_.skipped = std::move(scan.unlisted);
+  const size_t window = std::min<size_t>(options_.newest_models, scan.models.size());
+  const std::span newest = std::span(scan.models).last(window);
+
+  const preprocessing::ExampleShape shape = RunShape(newest);
+  while (readers_.size() < ReaderCount(workspace_)) {
+    readers_.emplace_back(options_.run.selfplay(), shape, rule, workspace_.fs);
+  }
+  // A folder that is gone is no old model: its games are looked for, and then forgotten.
+  const std::set<std::string> old(scan.models.begin(), scan.models.end() - window);
+  const auto backlogs = ledger_.Backlogs();
+  std::vector<std::string> models;
+  for (const auto& [model, backlog] : backlogs) {
+    if (old.contains(model)) summary_.left_out += backlog.waiting + backlog.skipped;
+    if (!old.contains(model) || backlog.held > 0) models.push_back(model);
+  }
+  std::ranges::sort(models, preprocessing::IsOlderModel);
+  for (const std::string& model : models) GatherModel(model, !old.contains(model));
+}
+
+// Set for good by the chunks that are there already, or else by the first games.
+preprocessing::ExampleShape Pass::RunShape(std::span<const std::string> models) {
+  if (const auto shape = ledger_.Shape()) return *shape;
+  std::vector<Path> files;
+  for (const auto& chunk : preprocessing::ListChunks(options_.run.chunks(), workspace_.fs)) {
+    files.push_back(chunk.path);
+  }
+  auto shape = CommonShape(files, workspace_.fs);
+  if (!shape) {
+    files.clear();
+    for (const std::string& model : models) {
+      for (const State state : {State::kWaiting, State::kSkipped}) {
+        for (const GameRow& game : ledger_.Games(state, model)) {
+          files.push_back(options_.run.selfplay() / game.path);
+        }
+      }
+    }
+    shape = CommonShape(files, workspace_.fs);
+  }
+  if (shape) ledger_.Transaction([&] { ledger_.SetShape(*shape); });
+  return shape.value_or(preprocessing::ExampleShape{});
+}
+
+// What is held for a model that has become too old is flushed, since no more will join it.
+void Pass::GatherModel(const std::string& model, bool take_new) {
+  std::vector<GameRow> games;
+  if (take_new) {
+    games = ledger_.Games(State::kSkipped, model);
+    MoveAppend(games, ledger_.Games(State::kWaiting, model));
+  }
+  const bool hold_back = take_new && !flush_;
+  if (hold_back) {
+    Batch survey{model};
+    ReadGames(std::exchange(games, {}), survey, [](std::span<GameRow>) {});
+    Commit(survey);
+  }
+
+  std::vector<GameRow> due = ledger_.Games(State::kHeld, model);
+  std::ranges::stable_sort(due, {}, [](const GameRow& game) {
+    return std::pair(game.taken.examples == 0, game.finished_micros);
+  });
+  const int64_t quota = hold_back ? DueExamples(due) : kEverything;
+  size_t needed = 0;
+  for (int64_t sum = 0; needed < due.size() && sum < quota;) sum += Untaken(due[needed++]);
+  due.resize(needed);
+  MoveAppend(due, std::move(games));
+  if (due.empty()) return;
+
+  Batch batch{model};
+  MakeChunks(std::move(due), quota, batch);
+  Commit(batch);
+}
+
+void Pass::ReadGames(std::vector<GameRow> games, Batch& batch,
+                     const std::function<void(std::span<GameRow>)>& use) {
+  std::vector<Reading> readings(readers_.size());
+  for (size_t first = 0; first < games.size(); first += readers_.size()) {
+    workspace_.ThrowIfStopped();
+    const auto wave =
+        std::span(games).subspan(first, std::min(readers_.size(), games.size() - first));
+    workspace_.pool.ForEach(std::ssize(wave),
+                            [&](int64_t i) { readings[i] = readers_[i].Read(wave[i]); });
+    use(wave);
+    for (size_t i = 0; i < wave.size(); ++i) Note(std::move(wave[i]), readings[i], batch);
+    if (progress_.due()) {
+      progress_.Show(fmt::format("{}: read {} of {} files", batch.model, first, games.size()),
+                     static_cast<double>(first) / static_cast<double>(games.size()));
+    }
+  }
+}
+
+void Pass::Note(GameRow game, const Reading& reading, Batch& batch) {
+  if (game.state == State::kSkipped && reading.verdict != Reading::kGone) {
+    summary_.skipped.emplace_back(options_.run.selfplay() / game.path, game.cause);
+    summary_.newly_skipped += reading.verdict == Reading::kNewlySkipped;
+  }
+  if (reading.tally.games > 0) {
+    batch.tally += reading.tally;
+    uncommitted_arrivals_.push_back(
+        {batch.model, reading.worker, game.finished_micros, reading.tally});
+  }
+  if (reading.verdict == Reading::kUnchanged) return;
+  (reading.verdict == Reading::kGone ? batch.gone : batch.games).push_back(std::move(game));
+}
+
+int64_t Pass::DueExamples(std::span<const GameRow> held) const {
+  int64_t total = 0;
+  for (const GameRow& game : held) total += Untaken(game);
+  const int64_t in_full_chunks = total - total % options_.examples_per_chunk;
+
+  const int64_t now = UnixMicros();
+  int64_t sum = 0;
+  for (const GameRow& game : held) {
+    sum += Untaken(game);
+    const std::chrono::microseconds age(now - game.finished_micros);
+    if (sum > in_full_chunks && age >= options_.max_chunk_age) return total;
+  }
+  return in_full_chunks;
+}
+
+void Pass::MakeChunks(std::vector<GameRow> games, int64_t quota, Batch& batch) {
+  int64_t index = ledger_.NextChunkIndex(batch.model);
+  Shuffler shuffler(workspace_, workspace_.memory_bytes / 4 * 3, StagingFolder(options_.run),
+                    Random(options_.seed, Fingerprint(batch.model) + index));
+  ReadGames(std::move(games), batch, [&](std::span<GameRow> wave) { Feed(wave, quota, shuffler); });
+
+  ChunkWriter writer(workspace_, [&] {
+    std::string name = preprocessing::ChunkName(batch.model, index);
+    // Another program's chunk may be in the way.
+    while (workspace_.fs.Stat(options_.run.chunks() / name)) {
+      name = preprocessing::ChunkName(batch.model, ++index);
+    }
+    batch.chunks.push_back({batch.model, index++, name});
+    if (progress_.due()) progress_.Show(fmt::format("writing {}", name));
+    return ChunkWriter::Plan{StagedPath(options_.run, name), options_.examples_per_chunk};
+  });
+  shuffler.Drain([&](Records records) { writer.Write(records); });
+  const std::vector<ChunkWriter::Written> written = writer.Finish();
+  for (size_t i = 0; i < written.size(); ++i) {
+    batch.chunks[i].digest = written[i].digest;
+    batch.chunks[i].bytes = written[i].bytes;
+  }
+}
+
+void Pass::Feed(std::span<GameRow> wave, int64_t& quota, Shuffler& shuffler) {
+  std::vector<std::string_view> records;
+  for (size_t i = 0; i < wave.size(); ++i) {
+    GameRow& game = wave[i];
+    if (!readers_[i].sound()) continue;
+    if (const auto kept = readers_[i].kept()) {
+      const Records taken = Take(game, *kept, 0, quota);
+      records.insert(records.end(), taken.begin(), taken.end());
+      continue;
+    }
+    // A large file is read twice: nothing may enter a chunk before all of it is known to be sound.
+    shuffler.Add(std::exchange(records, {}));
+    int64_t first = 0;
+    BlockReader(workspace_.fs).ReadAll(options_.run.selfplay() / game.path, [&](Records block) {
+      shuffler.Add(Take(game, block, first, quota));
+      first += std::ssize(block);
+    });
+  }
+  shuffler.Add(records);
+}
+
+void Pass::Commit(const Batch& batch) {
+  committer_.Commit(batch);
+  summary_.files += std::ranges::count(batch.games, State::kCommitted, &GameRow::state);
+  summary_.chunks += std::ssize(batch.chunks);
+  for (const ChunkRow& chunk : batch.chunks) summary_.examples += chunk.digest.examples;
+  MoveAppend(arrivals_, std::exchange(uncommitted_arrivals_, {}));
+}
+
+}  // namespace kifumill::gather

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/file_system.h"
+#include "go/features.h"
+
+namespace kifumill::gather {
+
+// A game for the status page, recovered from its examples: SGF may be switched off.
+struct Replay {
+  // What turns the position before into this one. The first sets up the stones, if any.
+  struct Step {
+    std::optional<go::Move> move;  // Empty if the records do not say.
+    std::vector<go::Point> black;
+    std::vector<go::Point> white;
+    std::vector<go::Point> empty;
+    std::optional<float> value;  // The search's, for Black.
+  };
+
+  int board_size = 0;
+  std::string worker;
+  std::string result;  // As in SGF, such as "B+R" or "W+2.5".
+  std::vector<Step> steps;
+};
+
+// The first game of a record file. Throws if its planes are of no feature set that we know.
+Replay ReadReplay(const Path& path, go::Layout layout);
+
+}  // namespace kifumill::gather

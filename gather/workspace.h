@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stop_token>
+
+#include "base/file_system.h"
+#include "base/thread_pool.h"
+
+namespace kifumill::gather {
+
+// Thrown through a job whose stop was requested. Like a crash, it can come at any step.
+struct Stopped {};
+
+// What every stage of a job works with.
+struct Workspace {
+  FileSystem& fs;
+  ThreadPool& pool;
+  size_t memory_bytes;
+  std::stop_token stop = {};
+
+  void ThrowIfStopped() const {
+    if (stop.stop_requested()) throw Stopped();
+  }
+};
+
+}  // namespace kifumill::gather
