@@ -24,8 +24,9 @@ endif()
 # A folder may include only those on earlier lines; .ci/check_layers.py reads this list.
 set(libraries
   base proto
-  go core
-  mcts net preprocessing
+  core go
+  mcts monitor net preprocessing
+  gather
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})
