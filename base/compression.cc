@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <glog/logging.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
 namespace kifumill {
@@ -16,6 +17,27 @@ std::string ZlibCompress(std::string_view bytes, int level) {
   const auto buffer = std::make_unique_for_overwrite<char[]>(bound);
   return {buffer.get(), libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
                                                  buffer.get(), bound)};
+}
+
+std::string ZlibCompressFast(std::string_view bytes) {
+  CHECK_LT(bytes.size(), 1U << 31);
+  // What does not compress is stored, in blocks of 64 KB with a header each.
+  const size_t bound = bytes.size() + bytes.size() / 1000 + 1024;
+  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(bound);
+  const auto scratch = std::make_unique_for_overwrite<uint8_t[]>(ISAL_DEF_LVL1_DEFAULT);
+  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 1;
+  stream->level_buf = scratch.get();
+  stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+  stream->gzip_flag = IGZIP_ZLIB;
+  stream->end_of_stream = 1;
+  stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+  stream->avail_in = bytes.size();
+  stream->next_out = buffer.get();
+  stream->avail_out = bound;
+  CHECK_EQ(isal_deflate_stateless(stream.get()), COMP_OK);
+  return {reinterpret_cast<const char*>(buffer.get()), stream->total_out};
 }
 
 }  // namespace kifumill

@@ -12,8 +12,6 @@ namespace {
 
 // Any single game fits, and so takes the faster compressor and shares its sync.
 constexpr size_t kMaxHeldBytes = 8 << 20;
-// Compression is the largest cost of an import, and gather packs the examples again anyway.
-constexpr int kImportCompressionLevel = 1;
 
 uint64_t ExtendFingerprint(uint64_t fingerprint, std::string_view record) {
   return Mix(fingerprint + 1 + Crc32c(record));
@@ -52,7 +50,8 @@ bool ImportOutput::Finish(ClaimedNames& names, FileBatch& batch) {
     std::string framed;
     framed.reserve(bytes_ + held_.size() * (kRecordHeaderBytes + kRecordFooterBytes));
     for (const std::string& record : held_) AppendRecord(framed, record);
-    batch.Add(path, ZlibCompress(framed, kImportCompressionLevel));
+    // Speed matters more than size, since gather packs the examples again.
+    batch.Add(path, ZlibCompressFast(framed));
   }
   return true;
 }

@@ -2,6 +2,8 @@
 
 #include "base/bytes.h"
 #include "base/checksum.h"
+#include "base/compression.h"
+#include "base/random.h"
 #include "preprocessing/record_format.h"
 #include "preprocessing/record_reader.h"
 #include "preprocessing/record_writer.h"
@@ -27,6 +29,19 @@ RC_GTEST_PROP(Records, ComeBackAsWritten, (const std::vector<std::string>& recor
   const Path path = dir / *rc::gen::element<std::string>("r.tfrecord.zz", "r.gz", "r.tfrecord");
   WriteAll(path, records);
   RC_ASSERT(ReadAll(path) == records);
+}
+
+TEST(Records, SurviveTheFastCompressorEvenIfTheyAreNoise) {
+  const test::TempDir dir;
+  Random random(1);
+  for (const size_t size : {0, 1, 70'000, 1'000'000}) {
+    std::string noise;
+    while (noise.size() < size) noise += static_cast<char>(random.Next());
+    std::string framed;
+    AppendRecord(framed, noise);
+    test::Write(dir / "r.zz", ZlibCompressFast(framed));
+    EXPECT_TRUE(ReadAll(dir / "r.zz") == std::vector{noise}) << size;
+  }
 }
 
 TEST(Records, EveryTruncationIsReported) {
