@@ -16,7 +16,7 @@ namespace {
 // Stands where a model's name does in a run directory, and sorts among the oldest.
 constexpr std::string_view kImportedModel = "000000-import";
 
-preprocessing::ImportOptions ImportOptionsFromFlags() {
+preprocessing::ImportOptions ImportOptionsFromFlags(const Invocation& invocation) {
   const RunDirectory run = RunDirectoryFromFlags();
   const auto folder = [](const std::string& flag, const Path& standard) {
     return flag.empty() ? standard / kImportedModel : ExpandModel(flag, kImportedModel);
@@ -28,6 +28,7 @@ preprocessing::ImportOptions ImportOptionsFromFlags() {
                                        .features = go::ParseFeatureSet(FLAGS_input_features),
                                        .layout = go::ParseLayout(FLAGS_input_layout),
                                        .threads = ThreadsFromFlags()};
+  if (!invocation.Has("holdout_pct") && FLAGS_holdout_dir.empty()) options.holdout_fraction = 0;
   if (FLAGS_board_size != 0) options.board_size = FLAGS_board_size;
   return options;
 }
@@ -68,10 +69,12 @@ int RunImport(const Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
   const Stopwatch stopwatch;
   const std::vector<Path> files = preprocessing::FindSgfFiles(invocation.arguments);
-  if (FLAGS_output_dir.empty()) SaveSettings(invocation, RunDirectoryFromFlags());
+  preprocessing::ImportOptions options = ImportOptionsFromFlags(invocation);
+  if (FLAGS_output_dir.empty() || (options.holdout_fraction > 0 && FLAGS_holdout_dir.empty())) {
+    SaveSettings(invocation, RunDirectoryFromFlags());
+  }
 
   const StopOnSignal signals;
-  preprocessing::ImportOptions options = ImportOptionsFromFlags();
   options.stop = signals.token();
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
   std::optional<Progress> progress(std::in_place);
@@ -101,7 +104,11 @@ const Registration kImportCommand({
                .help = "Replaces data/selfplay/000000-import in the run directory."},
               {.name = "holdout_dir",
                .help = "Replaces data/holdout/000000-import in the run directory."},
-              {.name = "holdout_pct", .min = 0, .max = 1, .default_value = "0"},
+              {.name = "holdout_pct",
+               .min = 0,
+               .max = 1,
+               .help =
+                   "The fraction of games held out. None are without this flag or --holdout_dir."},
               {.name = "board_size",
                .min = go::kMinBoardSize,
                .max = go::kMaxBoardSize,

@@ -43,7 +43,7 @@ TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
   }
   EXPECT_GE(commands, 2);
   const std::string help = test::Kifumill({"help", "import"}).out;
-  EXPECT_THAT(help, testing::HasSubstr("--holdout_pct=0\n"));
+  EXPECT_THAT(help, testing::HasSubstr("--holdout_pct=0.05\n"));
   EXPECT_THAT(help, testing::Not(testing::HasSubstr("--example")));
 }
 

@@ -103,6 +103,9 @@ TEST_F(ImportTest, SplitsAHoldoutByGameIntoARunDirectory) {
   std::set<int64_t> held_out;
   for (const Example& example : holdout) held_out.insert(example.provenance->game);
   for (const Example& example : training) EXPECT_FALSE(held_out.contains(example.provenance->game));
+
+  EXPECT_EQ(Import({dir_ / "all.sgf"}).json()["holdout_games"], 0);
+  EXPECT_GT(Import({"--holdout_dir", dir_ / "held", dir_ / "all.sgf"}).json()["holdout_games"], 0);
 }
 
 TEST_F(ImportTest, StreamsACollectionTooLargeToHold) {
