@@ -56,6 +56,7 @@ std::string SurveyText(const preprocessing::RecordSurvey& survey) {
     planes.push_back(fmt::format("{} ({})", count, features ? go::Name(*features) : "unknown"));
   }
   std::vector<std::string> keys;
+  keys.reserve(survey.examples_by_key.size());
   for (const auto& [key, count] : survey.examples_by_key) {
     keys.push_back(Excerpt(key) + (count == survey.examples ? "" : fmt::format(" (in {})", count)));
   }

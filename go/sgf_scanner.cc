@@ -19,8 +19,10 @@ std::string_view AfterSpace(std::string_view text, size_t at) {
 
 // The first "(;" from `at` on, or the end.
 size_t FindTree(std::string_view text, size_t at) {
-  while (at < text.size() && !(text[at] == '(' && AfterSpace(text, at + 1).starts_with(';'))) ++at;
-  return std::min(at, text.size());
+  for (; at < text.size(); ++at) {
+    if (text[at] == '(' && AfterSpace(text, at + 1).starts_with(';')) return at;
+  }
+  return text.size();
 }
 
 bool OpensWithRootProperty(std::string_view tree) {

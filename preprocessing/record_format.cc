@@ -14,10 +14,12 @@ void AppendRecord(std::string& framed, std::string_view payload) {
 }
 
 size_t CheckRecordHeader(std::string_view header) {
-  if (MaskedCrc32c(header.substr(0, 8)) != LoadLittleEndian<uint32_t>(&header[8])) {
+  const std::string_view length_bytes = header.substr(0, 8);
+  if (MaskedCrc32c(length_bytes) != LoadLittleEndian<uint32_t>(&header[8])) {
     Fail("the checksum of its length does not match");
   }
-  const auto length = LoadLittleEndian<uint64_t>(header.data());
+  uint64_t length = 0;
+  std::memcpy(&length, length_bytes.data(), length_bytes.size());
   if (length > kMaxRecordBytes) {
     Fail("its {} bytes are over the limit of {}", length, kMaxRecordBytes);
   }
