@@ -1,11 +1,21 @@
 #include "go/sgf_writer.h"
 
+#include <array>
+#include <charconv>
+
 #include <fmt/core.h>
 
 #include "go/sgf_text.h"
 
 namespace kifumill::go {
 namespace {
+
+// SGF's numbers have no exponent.
+std::string FormatReal(float value) {
+  std::array<char, 64> text;
+  char* const first = text.data();
+  return {first, std::to_chars(first, first + text.size(), value, std::chars_format::fixed).ptr};
+}
 
 void AppendText(std::string& sgf, std::string_view property, std::string_view text) {
   if (text.empty()) return;
@@ -45,8 +55,8 @@ void AppendSetup(std::string& sgf, const RecordNode& node, int size) {
 
 std::string FormatSgf(const GameRecord& game) {
   constexpr size_t kNodesPerLine = 12;
-  std::string sgf = fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]KM[{:g}]",
-                                game.board_size, game.komi);
+  std::string sgf = fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]KM[{}]",
+                                game.board_size, FormatReal(game.komi));
   AppendText(sgf, "GN", game.name);
   AppendText(sgf, "PB", game.black);
   AppendText(sgf, "PW", game.white);

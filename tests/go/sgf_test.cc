@@ -175,6 +175,11 @@ TEST(SgfWriter, ReplacesWhatIsNotUtf8) {
   EXPECT_THAT(FormatSgf({.black = "é\xff-\xe8\xa1"}), HasSubstr("PB[é\uFFFD-\uFFFD]"));
 }
 
+TEST(SgfWriter, WritesAnyKomiWithoutAnExponent) {
+  for (const float komi : {1e13F, -1e-30F})
+    EXPECT_EQ(FirstGame(FormatSgf({.komi = komi})).komi, komi);
+}
+
 TEST(SgfWriter, NoTextCanPassForTheStartOfAGame) {
   const GameRecord game{.black = "(;GM[1", .comment = "(;SZ[9"};
   EXPECT_EQ(FirstGame(FormatSgf(game)), game);
