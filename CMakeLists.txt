@@ -26,7 +26,8 @@ set(libraries
   base proto
   core go
   mcts monitor net preprocessing
-  gather
+  arena gather selfplay train
+  loop
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

@@ -18,6 +18,13 @@ Flags Join(std::initializer_list<Flags> lists) {
   return all;
 }
 
+Flags WithDefaults(Flags flags, const std::map<std::string, std::string>& defaults) {
+  for (Flag& flag : flags) {
+    if (defaults.contains(flag.name)) flag.default_value = defaults.at(flag.name);
+  }
+  return flags;
+}
+
 bool Invocation::Has(std::string_view flag) const {
   return std::ranges::find(given, flag) != given.end();
 }

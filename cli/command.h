@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,11 +27,16 @@ struct Flag {
   // These replace the definition's, for a flag that means something of its own to this command.
   std::optional<std::string> default_value = {};
   std::string help = {};
+  // What the flag means without "=value", if it is no switch and yet may stand so.
+  std::optional<std::string> bare_value = {};
 };
 using Flags = std::vector<Flag>;
 
 // The lists, one after another.
 Flags Join(std::initializer_list<Flags> lists);
+
+// `flags`, with other defaults for some of them by name.
+Flags WithDefaults(Flags flags, const std::map<std::string, std::string>& defaults);
 
 struct Command;
 

@@ -132,12 +132,14 @@ class Parser {
       throw UsageError(fmt::format("--{} is not a flag of {}; it belongs to {}", setting.name,
                                    command_.name, fmt::join(owners, ", ")));
     }
-    if (!setting.value) throw UsageError(fmt::format("--{} needs a value", setting.name));
+    const std::optional<std::string> value =
+        setting.value || !flag ? setting.value : flag->bare_value;
+    if (!value) throw UsageError(fmt::format("--{} needs a value", setting.name));
     if (flag) {
-      SetFlag(*flag, *setting.value);
+      SetFlag(*flag, *value);
       if (!invocation_.Has(flag->name)) invocation_.given.push_back(flag->name);
-    } else if (!setting.value->empty()) {
-      ApplyFile(*setting.value);
+    } else if (!value->empty()) {
+      ApplyFile(*value);
     }
   }
 

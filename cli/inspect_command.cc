@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/inspect_network.h"
 #include "cli/inspect_records.h"
 #include "cli/shared_flags.h"
 
@@ -12,7 +13,8 @@ struct InspectedKind {
   int (*report)(const Path&);  // Returns the exit status.
 };
 
-const std::vector<InspectedKind> kInspectedKinds = {};
+const std::vector<InspectedKind> kInspectedKinds = {{IsModel, InspectModel},
+                                                    {IsCheckpoint, InspectCheckpoint}};
 
 int RunInspect(const Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
@@ -33,10 +35,10 @@ int RunInspect(const Invocation& invocation) {
 
 const Registration kInspectCommand({
     .name = "inspect",
-    .summary = "Verify and describe record files.",
+    .summary = "Verify and describe records, models, checkpoints or a whole run.",
     .arguments = "PATH...",
     .example = "kifumill inspect --example=20 run/data/training_chunks",
-    .flags = Join({InspectRecordsFlags(), {{"json"}}}),
+    .flags = Join({InspectRecordsFlags(), InspectNetworkFlags(), {{"json"}}}),
     .run = RunInspect,
 });
 

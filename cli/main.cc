@@ -6,6 +6,7 @@
 
 #include "cli/command_line.h"
 #include "cli/help.h"
+#include "cli/spelling.h"
 
 namespace kifumill::cli {
 namespace {
@@ -16,8 +17,10 @@ bool AsksForHelp(std::string_view word) {
 
 const Command& FindCommand(const std::string& name) {
   const auto command = std::ranges::find(Commands(), name, &Command::name);
-  if (command == Commands().end()) throw UsageError(fmt::format("unknown command \"{}\"", name));
-  return *command;
+  if (command != Commands().end()) return *command;
+  std::vector<std::string> names;
+  for (const Command& known : Commands()) names.push_back(known.name);
+  throw UsageError(fmt::format("unknown command \"{}\"{}", name, DidYouMean(name, names)));
 }
 
 int Dispatch(std::span<const std::string> words, std::string& help_command) {

@@ -65,7 +65,7 @@ class Tensor {
   }
   template <typename T = float>
   std::vector<T> ToVector() const {
-    return {data<T>(), data<T>() + size_};
+    return std::vector<T>(data<T>(), data<T>() + size_);
   }
   template <typename T = float>
   T scalar() const {

@@ -32,4 +32,7 @@ class Evaluator {
                         std::span<float> values) = 0;
 };
 
+// Turns one position's logits into its policy, in place.
+void Softmax(std::span<float> logits);
+
 }  // namespace kifumill::go

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/core.h>
 #include <glog/logging.h>
@@ -33,7 +34,10 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
   if (tree_.empty() && pending_ > 0) return false;
   if (!tree_.empty() && !root_prepared_) PrepareRoot(random);
 
-  while (pending_ < options_.parallel_leaves && finished_ + pending_ < options_.readouts) {
+  // Near a game's end few readouts need the network; the caller must still get to see its clock.
+  constexpr int kMaxEndingsPerCall = 256;
+  for (int endings = 0; endings < kMaxEndingsPerCall; ++endings) {
+    if (pending_ >= options_.parallel_leaves || finished_ + pending_ >= options_.readouts) break;
     leaf.position = root_;
     leaf.path.clear();
     for (NodeIndex node = tree_.empty() ? kNoNode : 0; node != kNoNode;) {
@@ -59,7 +63,8 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
 
 void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value) {
   value = std::isnan(value) ? 0 : std::clamp(value, -1.0F, 1.0F);
-  const NodeIndex node = tree_.AddNode(value * Sign(leaf.position.to_play()), std::span(leaf.moves.begin(), leaf.moves.end()), logits);
+  const NodeIndex node = tree_.AddNode(value * Sign(leaf.position.to_play()),
+                                       std::span(leaf.moves.begin(), leaf.moves.end()), logits);
   --pending_;
   if (leaf.path.empty()) return;
   tree_.edge(leaf.path.back()).child = node;
@@ -148,20 +153,23 @@ std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
   return statistics;
 }
 
-void Search::Play(go::Move move) {
+void Search::Restart(int readouts) {
   CHECK_EQ(pending_, 0);
-  root_.Play(move);
-  tree_.Descend(move);
+  options_.readouts = readouts;
   root_prepared_ = false;
   finished_ = 0;
 }
 
+void Search::Play(go::Move move) {
+  Restart(options_.readouts);
+  root_.Play(move);
+  tree_.Descend(move);
+}
+
 void Search::Reset(const go::Position& root) {
-  CHECK_EQ(pending_, 0);
+  Restart(options_.readouts);
   root_ = root;
   tree_.Clear();
-  root_prepared_ = false;
-  finished_ = 0;
 }
 
 std::string FormatStatistics(std::span<const MoveStatistics> statistics, int board_size) {

@@ -58,7 +58,7 @@ class Search {
   int readouts() const { return finished_; }
   bool done() const { return !tree_.empty() && finished_ >= options_.readouts; }
 
-  // Fills `leaf`, or returns false if the search can go no further until pending leaves come back.
+  // Fills `leaf`, or returns false if it has none to offer now, as when it waits for pending ones.
   // Readouts that end the game need no network and are counted on the way.
   bool SelectLeaf(Leaf& leaf, Random& random);
   // Hands back a leaf's evaluation: a logit for each move, and the value for Black.
@@ -69,6 +69,8 @@ class Search {
   // The visited moves, most visited first.
   std::vector<MoveStatistics> Statistics(size_t max_moves) const;
 
+  // Starts counting afresh, on the same tree.
+  void Restart(int readouts);
   // Moves on, and keeps the subtree.
   void Play(go::Move move);
   void Reset(const go::Position& root);

@@ -64,6 +64,12 @@ Model ParseBareGraph(std::string_view bytes) {
   return model;
 }
 
+core::Graph FrozenGraph(Network& network) {
+  core::Graph frozen = core::OptimizeForInference(core::Freeze(network.TraceInference()));
+  CheckWeights(frozen);
+  return frozen;
+}
+
 std::string InContainer(const std::string& graph, const Architecture& architecture) {
   const std::string metadata = nlohmann::json{
       {"engine", "tf"},
@@ -136,17 +142,21 @@ Model LoadModel(const Path& path) {
   return model;
 }
 
+std::string SerializeModel(Network& network) {
+  return InContainer(core::ExportGraphDef(FrozenGraph(network)), network.architecture());
+}
+
 void ExportModel(Network& network, const Path& output) {
-  const core::Graph frozen = core::OptimizeForInference(core::Freeze(network.TraceInference()));
-  NamingFile(output, [&] { CheckWeights(frozen); });
   const std::string extension = Lowercase(output.extension().string());
-  if (extension == kModelExtension) {
-    WriteFileAtomically(output, InContainer(core::ExportGraphDef(frozen), network.architecture()));
-  } else if (extension == ".pb") {
-    WriteFileAtomically(output, core::ExportGraphDef(frozen));
-  } else {
-    core::WriteSavedModel(frozen, output);
-  }
+  NamingFile(output, [&] {
+    if (extension == kModelExtension) {
+      WriteFileAtomically(output, SerializeModel(network));
+    } else if (extension == ".pb") {
+      WriteFileAtomically(output, core::ExportGraphDef(FrozenGraph(network)));
+    } else {
+      core::WriteSavedModel(FrozenGraph(network), output);
+    }
+  });
 }
 
 }  // namespace kifumill::net

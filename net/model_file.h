@@ -23,6 +23,9 @@ Model LoadModel(const Path& path);
 // The contents of a .minigo file. Throws an Error without a path.
 Model ParseModel(std::string_view bytes);
 
+// The contents of a .minigo file of the network as it is now. Throws if a weight is not finite.
+std::string SerializeModel(Network& network);
+
 // Freezes and optimizes the network, and writes a .minigo file, a .pb file, or else a SavedModel
 // folder. Throws, and writes nothing, if a weight is not finite.
 void ExportModel(Network& network, const Path& output);

@@ -147,9 +147,10 @@ core::Graph Network::TraceInference() {
                           {kPolicyName, kValueName});
 }
 
-void Network::Save(const Path& prefix) const {
+void Network::Save(const Path& prefix, const std::vector<core::Variable>& extra) const {
   std::vector<core::Variable> variables = ArchitectureVariables(architecture_);
   variables.insert(variables.end(), store_.variables().begin(), store_.variables().end());
+  variables.insert(variables.end(), extra.begin(), extra.end());
   core::SaveCheckpoint(prefix, variables);
 }
 

@@ -42,8 +42,8 @@ class Network {
   // From kInputName to kPolicyName and kValueName, reading the variables.
   core::Graph TraceInference();
 
-  // All that the store holds, with the architecture.
-  void Save(const Path& prefix) const;
+  // All that the store holds, with the architecture and `extra`.
+  void Save(const Path& prefix, const std::vector<core::Variable>& extra = {}) const;
 
   const Architecture& architecture() const { return architecture_; }
   core::VariableStore& store() { return store_; }

@@ -91,8 +91,8 @@ Int8Error Compare(const std::shared_ptr<const Program>& fp32,
   for (size_t i = 0; i < count; ++i) {
     const auto p = std::span(expected.logits).subspan(i * moves, moves);
     const auto q = std::span(actual.logits).subspan(i * moves, moves);
-    Softmax(p);
-    Softmax(q);
+    go::Softmax(p);
+    go::Softmax(q);
     for (size_t move = 0; move < moves; ++move) {
       error.policy_kl += p[move] * std::log((p[move] + 1e-20) / (q[move] + 1e-20)) / count;
     }
@@ -106,13 +106,6 @@ Int8Error Compare(const std::shared_ptr<const Program>& fp32,
 Int8Program Quantize(const Plan& plan, const std::shared_ptr<const Program>& fp32) {
   const auto program = std::make_shared<const Program>(plan, fp32->path, Calibrate(plan, fp32));
   return {program, Compare(fp32, program)};
-}
-
-void Softmax(std::span<float> logits) {
-  const float largest = std::ranges::max(logits);
-  float sum = 0;
-  for (float& logit : logits) sum += logit = std::exp(logit - largest);
-  for (float& logit : logits) logit /= sum;
 }
 
 }  // namespace kifumill::net

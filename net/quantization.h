@@ -23,7 +23,4 @@ struct Int8Program {
 // negative run in int8, which leaves out those of a swish network.
 Int8Program Quantize(const Plan& plan, const std::shared_ptr<const Program>& fp32);
 
-// In place: logits become probabilities.
-void Softmax(std::span<float> logits);
-
 }  // namespace kifumill::net

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "arena/parallel_evaluator.h"
+#include "mcts/leaf_batch.h"
+
+namespace kifumill::arena {
+
+struct BotOptions {
+  mcts::Algorithm algorithm = mcts::Algorithm::kPuct;
+  int readouts = 400;
+  float resign_threshold = 0.95F;  // 1 never resigns.
+  int threads = 1;
+  size_t cache_bytes = 0;
+};
+
+// A model with a search, playing to win.
+class Bot {
+ public:
+  Bot(const net::CompiledModel& model, const BotOptions& options, uint64_t seed);
+
+  const go::Position& position() const { return search_.position(); }
+  const mcts::Search& search() const { return search_; }
+  int64_t evaluations() const { return batch_.evaluations(); }
+
+  void SetPosition(const go::Position& position) { search_.Reset(position); }
+  void Play(go::Move move) { search_.Play(move); }
+  void Reseed(uint64_t seed) { random_ = Random(seed); }
+
+  // Searches for `readouts`, or until `interrupt` returns true or the tree takes 1 GB.
+  void Think(int readouts, const std::function<bool()>& interrupt = {});
+
+  // After Think. Empty to resign. It does not pass while a count of the stones as they stand would
+  // lose a game that it is winning, and with `clean_up`, not while dead stones remain.
+  std::optional<go::Move> ChooseMove(bool clean_up = false);
+
+ private:
+  BotOptions options_;
+  ParallelEvaluator evaluator_;
+  mcts::EvaluationCache cache_;
+  mcts::LeafBatch batch_;
+  mcts::Search search_;
+  Random random_;
+};
+
+}  // namespace kifumill::arena

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "go/move.h"
+
+namespace kifumill::arena {
+
+// One line of GTP, without control characters and comments. The getters throw an Error whose text
+// is the reply.
+class GtpRequest {
+ public:
+  explicit GtpRequest(std::string_view line);
+
+  // A blank line gets no reply.
+  bool is_blank() const { return id_.empty() && command_.empty(); }
+  const std::string& id() const { return id_; }
+  const std::string& command() const { return command_; }  // In lower case.
+  size_t size() const { return arguments_.size(); }
+
+  const std::string& Word(size_t index) const;
+  double Number(size_t index) const;
+  int Integer(size_t index) const;  // Not negative.
+  go::Color Color(size_t index) const;
+  go::Move Move(size_t index, int board_size) const;
+
+ private:
+  std::string id_;
+  std::string command_;
+  std::vector<std::string> arguments_;
+};
+
+std::optional<go::Color> ParseColor(std::string_view word);
+
+}  // namespace kifumill::arena

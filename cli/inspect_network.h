@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/file_system.h"
+#include "cli/command.h"
+
+// The part of `inspect` that is about checkpoints and models. Each prints its report and returns
+// the exit status.
+
+namespace kifumill::cli {
+
+Flags InspectNetworkFlags();
+
+bool IsCheckpoint(const Path& path);
+int InspectCheckpoint(const Path& path);
+
+bool IsModel(const Path& path);
+int InspectModel(const Path& path);
+
+}  // namespace kifumill::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "go/scoring.h"
+
+namespace kifumill::go {
+
+// What each colour keeps even if it passes for ever: the chains that Benson's algorithm (1976)
+// finds alive, and the regions that they enclose in which the opponent cannot make an eye.
+Ownership PassAliveOwnership(const Board& board);
+
+// The area score with the dead stones in those regions taken off, if the pass-alive area of one
+// colour wins the game whatever becomes of the rest.
+std::optional<float> SettledScore(const Board& board, float komi);
+
+}  // namespace kifumill::go

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gather/gatherer.h"
+#include "loop/rater.h"
+#include "monitor/monitor.h"
+#include "selfplay/worker.h"
+
+namespace kifumill::loop {
+
+struct Options {
+  train::TrainerOptions trainer;
+  selfplay::Options selfplay;
+  gather::Options gather;
+  RatingOptions rating = {};
+  std::optional<Seconds> duration = {};
+  int64_t max_games = 0;       // 0 is no limit.
+  int64_t max_disk_bytes = 0;  // 0 prunes nothing.
+};
+
+struct Summary {
+  Path model;  // The newest.
+  int64_t generations = 0;
+  int64_t games = 0;
+  int64_t evaluations = 0;
+  double seconds = 0;
+};
+
+// Self-play, gather, train and publish in turn, each on all the threads. Taking turns keeps the
+// cores busy whatever the balance between the roles, and unfinished games wait through the
+// training. All state is in the run directory, so a new Loop carries on where any other ended.
+class Loop {
+ public:
+  // Throws if another trainer or gatherer has the run.
+  explicit Loop(const Options& options);
+
+  // Until the duration, the number of games or `stop`. `report` sees each new model.
+  Summary Run(const std::function<void(const train::HistoryEntry&)>& report,
+              const std::stop_token& stop = {});
+
+  const net::Architecture& architecture() const { return trainer_.architecture(); }
+  // For a Monitor, which must not outlive this.
+  monitor::Subject Dashboard() const;
+
+ private:
+  // Plays until the trainer may take a model's steps, and returns how many it may.
+  int64_t CollectExamples(const std::stop_token& stop);
+  bool OutOfGames() const;
+
+  const Options options_;
+  const Stopwatch clock_;
+  train::Trainer trainer_;
+  gather::Gatherer gatherer_;
+  selfplay::Worker worker_;
+  Rater rater_;
+};
+
+}  // namespace kifumill::loop

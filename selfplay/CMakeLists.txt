@@ -1,0 +1,3 @@
+kifumill_library(selfplay
+  PUBLIC kifumill::mcts kifumill::monitor kifumill::net kifumill::preprocessing
+  PRIVATE glog::glog)

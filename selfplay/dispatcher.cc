@@ -1,0 +1,92 @@
+#include "selfplay/dispatcher.h"
+
+namespace kifumill::selfplay {
+
+Dispatcher::Dispatcher(const Options& options, GameWriter& writer)
+    : options_(options),
+      writer_(writer),
+      seeds_(options.seed, Fingerprint(options.worker_id)),
+      resignation_(options.game.resign_threshold, options.game.adjust_resign_threshold) {}
+
+void Dispatcher::SetTarget(const Target& target) {
+  const std::scoped_lock lock(mutex_);
+  target_ = target;
+}
+
+void Dispatcher::SetModel(std::shared_ptr<const net::CompiledModel> model) {
+  const std::scoped_lock lock(mutex_);
+  model_ = std::move(model);
+  totals_.model = model_->name();
+  totals_.kernel = model_->kernel();
+  begun_with_model_ = games_of_others_ = 0;
+}
+
+void Dispatcher::SetGamesOfOthers(int64_t games) {
+  const std::scoped_lock lock(mutex_);
+  games_of_others_ = std::max(games_of_others_, games);
+}
+
+std::shared_ptr<const net::CompiledModel> Dispatcher::model() const {
+  const std::scoped_lock lock(mutex_);
+  return model_;
+}
+
+std::unique_ptr<Game> Dispatcher::BeginGame() {
+  const std::scoped_lock lock(mutex_);
+  if (begun_ >= target_.games_begun || ModelIsUsedUp()) return nullptr;
+  ++begun_;
+  ++begun_with_model_;
+  return std::make_unique<Game>(options_.game, *model_, resignation_.threshold(), seeds_.Next());
+}
+
+void Dispatcher::FinishGame(GameLog game) {
+  {
+    const std::scoped_lock lock(mutex_);
+    resignation_.Observe(game);
+    ++totals_.games;
+    totals_.holdout_games += game.holdout;
+    totals_.examples += std::ssize(game.turns);
+    totals_.resignations += game.ending == Ending::kResignation;
+  }
+  writer_.Submit(std::move(game));
+}
+
+void Dispatcher::Count(const Work& work) {
+  const std::scoped_lock lock(mutex_);
+  totals_.moves += work.moves;
+  totals_.evaluations += work.evaluations;
+  totals_.cache_hits += work.cache_hits;
+  totals_.search_seconds += work.search_seconds;
+  totals_.network_seconds += work.network_seconds;
+}
+
+bool Dispatcher::should_pause() const {
+  const std::scoped_lock lock(mutex_);
+  return totals_.games >= target_.games_finished || totals_.examples >= target_.examples;
+}
+
+bool Dispatcher::all_begun() const {
+  const std::scoped_lock lock(mutex_);
+  return begun_ >= target_.games_begun;
+}
+
+bool Dispatcher::waiting_for_model() const {
+  const std::scoped_lock lock(mutex_);
+  return ModelIsUsedUp() && totals_.games == begun_ && begun_ < target_.games_begun;
+}
+
+Totals Dispatcher::totals() const {
+  const std::scoped_lock lock(mutex_);
+  Totals totals = totals_;
+  totals.checked_resignations = resignation_.checked();
+  totals.wrong_resignations = resignation_.wrong();
+  totals.resign_threshold = resignation_.threshold();
+  return totals;
+}
+
+bool Dispatcher::ModelIsUsedUp() const {
+  return options_.max_games_per_model > 0 &&
+         begun_with_model_ + games_of_others_ >= options_.max_games_per_model;
+}
+
+}  // namespace kifumill::selfplay

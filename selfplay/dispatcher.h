@@ -1,0 +1,70 @@
+#pragma once
+
+#include <limits>
+
+#include "selfplay/game_writer.h"
+#include "selfplay/resignation.h"
+#include "selfplay/totals.h"
+
+namespace kifumill::selfplay {
+
+// When a spell of play ends. Each counts from the worker's beginning.
+struct Target {
+  static constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
+  // No more games begin after this many, and those begun are played to the end.
+  int64_t games_begun = kNoLimit;
+  // Play pauses at either of these, and unfinished games carry on in the next spell.
+  int64_t games_finished = kNoLimit;
+  int64_t examples = kNoLimit;
+};
+
+// One round of one thread.
+struct Work {
+  int64_t moves = 0;
+  int64_t evaluations = 0;
+  int64_t cache_hits = 0;
+  double search_seconds = 0;
+  double network_seconds = 0;
+};
+
+// All that a worker's threads share: it hands out games and takes them back. Thread-safe.
+class Dispatcher {
+ public:
+  Dispatcher(const Options& options, GameWriter& writer);
+
+  void SetTarget(const Target& target);
+  void SetModel(std::shared_ptr<const net::CompiledModel> model);
+  // For max_games_per_model: how many games of the present model other workers have saved.
+  void SetGamesOfOthers(int64_t games);
+
+  std::shared_ptr<const net::CompiledModel> model() const;
+
+  // Null if none may begin now.
+  std::unique_ptr<Game> BeginGame();
+  void FinishGame(GameLog game);
+  void Count(const Work& work);
+
+  bool should_pause() const;
+  bool all_begun() const;
+  // No game is under way, and none may begin until there is a new model.
+  bool waiting_for_model() const;
+  // Without the clock's and the writer's seconds.
+  Totals totals() const;
+
+ private:
+  bool ModelIsUsedUp() const;
+
+  const Options& options_;
+  GameWriter& writer_;
+  mutable std::mutex mutex_;
+  Target target_;
+  std::shared_ptr<const net::CompiledModel> model_;
+  Random seeds_;
+  ResignationMonitor resignation_;
+  int64_t begun_ = 0;
+  int64_t begun_with_model_ = 0;
+  int64_t games_of_others_ = 0;
+  Totals totals_;
+};
+
+}  // namespace kifumill::selfplay

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "selfplay/options.h"
+
+namespace kifumill::selfplay {
+
+enum class Ending { kPasses, kResignation, kMoveLimit, kSettled };
+
+// As the records spell it.
+std::string_view Name(Ending ending);
+
+// A finished game, or as much of one as has been played.
+struct GameLog {
+  uint64_t id = 0;
+  // Of the model that began it.
+  std::string model;
+  go::InputFormat input;
+  go::Layout layout = go::Layout::kNhwc;
+  float komi = 0;
+
+  bool holdout = false;
+  bool clean_sgf = false;
+  bool full_sgf = false;
+  bool played_out = false;  // Resigning was off.
+  float resign_threshold = 1;
+
+  struct Turn {
+    mcts::SearchResult search;
+    std::vector<mcts::MoveStatistics> statistics;  // Only for a full SGF.
+  };
+  std::vector<Turn> turns = {};
+
+  Ending ending = Ending::kPasses;
+  float outcome = 0;
+  float score = 0;  // 0 after a resignation.
+};
+
+// One game in progress. Whoever owns it feeds the search, and calls PlayMove when that is done.
+class Game {
+ public:
+  // All that is random in the game follows from `seed`.
+  Game(const GameOptions& options, const net::CompiledModel& model, float resign_threshold,
+       uint64_t seed);
+
+  mcts::Search& search() { return search_; }
+  Random& random() { return random_; }
+
+  // Plays the search's move, or resigns.
+  void PlayMove();
+
+  bool over() const { return over_; }
+  GameLog TakeLog() { return std::move(log_); }
+
+ private:
+  void End(Ending ending, float outcome, float score);
+  void LogMove(const mcts::SearchResult& result) const;
+
+  const GameOptions& options_;
+  Random random_;
+  mcts::Search search_;
+  GameLog log_;
+  bool over_ = false;
+};
+
+}  // namespace kifumill::selfplay

@@ -1,0 +1,55 @@
+#include "selfplay/game_files.h"
+
+#include <fmt/core.h>
+
+#include "go/scoring.h"
+#include "go/sgf_writer.h"
+#include "preprocessing/example.h"
+#include "preprocessing/record_format.h"
+
+namespace kifumill::selfplay {
+
+void AppendExamples(const GameLog& game, const std::string& worker, std::string& records) {
+  preprocessing::ExampleCodec codec;
+  preprocessing::Example example = {.outcome = game.outcome};
+  example.provenance = {.game = static_cast<int64_t>(game.id),
+                        .worker = worker,
+                        .game_length = std::ssize(game.turns),
+                        .ending = std::string(Name(game.ending)),
+                        .score = game.score};
+  go::Position position(game.input.board_size, game.komi);
+  for (const GameLog::Turn& turn : game.turns) {
+    example.x = FeatureBytes(position, game.input.features, game.layout);
+    example.pi = turn.search.policy;
+    example.q = turn.search.value;
+    example.n = turn.search.visits;
+    example.c = turn.search.move;
+    example.provenance->move_number = position.move_number();
+    preprocessing::AppendRecord(records, codec.Serialize(example));
+    position.Play(turn.search.move);
+  }
+}
+
+std::string SgfOf(const GameLog& game, const std::string& name, bool full) {
+  go::GameRecord record = {game.input.board_size, game.komi, game.model, game.model, name};
+  record.result = game.ending != Ending::kResignation ? go::FormatScore(game.score)
+                  : game.outcome > 0                  ? "B+R"
+                                                      : "W+R";
+  if (full) {
+    record.comment = fmt::format("Ending: {}. Resign threshold: {:.3f}{}.", Name(game.ending),
+                                 game.resign_threshold, game.played_out ? ", not applied" : "");
+  }
+  go::Color color = go::Color::kBlack;
+  for (const GameLog::Turn& turn : game.turns) {
+    go::RecordNode& node = record.nodes.emplace_back();
+    node.move = {color, turn.search.move};
+    color = Opponent(color);
+    if (!full) continue;
+    node.comment = fmt::format("Value for Black {:.3f} after {} visits\n{}", turn.search.value,
+                               turn.search.visits,
+                               mcts::FormatStatistics(turn.statistics, game.input.board_size));
+  }
+  return FormatSgf(record);
+}
+
+}  // namespace kifumill::selfplay

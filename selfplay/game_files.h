@@ -1,0 +1,15 @@
+#pragma once
+
+#include "selfplay/game.h"
+
+// What a finished game becomes on disk.
+
+namespace kifumill::selfplay {
+
+// Appends one framed example for each move.
+void AppendExamples(const GameLog& game, const std::string& worker, std::string& records);
+
+// With `full`, each move has the search's statistics as its comment.
+std::string SgfOf(const GameLog& game, const std::string& name, bool full);
+
+}  // namespace kifumill::selfplay

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "base/clock.h"
+#include "mcts/search.h"
+#include "net/compiled_model.h"
+
+namespace kifumill::selfplay {
+
+struct GameOptions {
+  mcts::SearchOptions search = {.explore = true};
+  float komi = go::kDefaultKomi;
+  // A player resigns when the search's value falls below minus this. 1 never does.
+  float resign_threshold = 0.95F;
+  bool adjust_resign_threshold = false;
+  // The fractions of games that are played to the end, held out, and saved as SGF.
+  double no_resign_fraction = 0.1;
+  double holdout_fraction = 0.05;
+  double sgf_fraction = 1;
+  bool full_sgf = true;
+  // Ends a game that may be resigned as soon as pass-alive area decides it.
+  bool end_settled_games = false;
+  // 1 logs each move's search, and 2 the board too.
+  int verbosity = 0;
+};
+
+struct OutputOptions {
+  // "$MODEL" in these stands for the model that began the game. An empty sgf_dir writes no SGF.
+  Path output_dir;
+  Path holdout_dir;
+  Path sgf_dir = {};
+  int games_per_file = 1;
+  // A file that is not yet full is written anyway after this long.
+  Seconds max_file_age{300};
+};
+
+struct Options {
+  Path model;  // A file, or a folder whose newest model is followed.
+  net::InferenceOptions inference = {};
+  Seconds model_poll_interval{1};
+  bool announce_models = true;  // Logs each change of model.
+  GameOptions game = {};
+  OutputOptions output;
+
+  int threads = 1;
+  int games_per_thread = 16;
+  size_t cache_bytes = 0;
+  // Over all workers that share the folders. 0 is no limit.
+  int64_t max_games_per_model = 0;
+  Path abort_file = {};
+  uint64_t seed = 0;
+  std::string worker_id = "0";
+};
+
+}  // namespace kifumill::selfplay

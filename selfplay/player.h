@@ -1,0 +1,31 @@
+#pragma once
+
+#include "mcts/leaf_batch.h"
+#include "selfplay/dispatcher.h"
+
+namespace kifumill::selfplay {
+
+// One thread's games. In each round every game searches until it needs the network, and then their
+// leaves are evaluated together. All games use the newest model, whichever began them.
+class Player {
+ public:
+  Player(Dispatcher& dispatcher, mcts::EvaluationCache& cache)
+      : dispatcher_(dispatcher), cache_(cache) {}
+
+  // Keeps up to `max_games` going until the dispatcher's target or `stop`. Unfinished games carry
+  // on in the next call.
+  void Play(size_t max_games, const std::stop_token& stop);
+
+ private:
+  void FollowModel();
+  void PlayRound();
+
+  Dispatcher& dispatcher_;
+  mcts::EvaluationCache& cache_;
+  std::shared_ptr<const net::CompiledModel> model_;
+  std::unique_ptr<go::Evaluator> evaluator_;
+  std::optional<mcts::LeafBatch> batch_;
+  std::vector<std::unique_ptr<Game>> games_;
+};
+
+}  // namespace kifumill::selfplay

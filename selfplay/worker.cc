@@ -1,0 +1,126 @@
+#include "selfplay/worker.h"
+
+#include <future>
+
+#include <glog/logging.h>
+
+#include "base/files.h"
+#include "base/progress.h"
+#include "base/run_directory.h"
+
+namespace kifumill::selfplay {
+
+Worker::Worker(Options options, FileSystem& fs)
+    : options_(std::move(options)),
+      fs_(fs),
+      follower_(options_.model, options_.inference),
+      cache_(options_.cache_bytes, follower_.model()->input().moves()),
+      writer_(options_.output, HostName() + "/" + options_.worker_id, fs),
+      dispatcher_(options_, writer_) {
+  dispatcher_.SetModel(follower_.model());
+  LOG(INFO) << "Playing with " << follower_.model()->Describe();
+  for (int i = 0; i < options_.threads; ++i) players_.emplace_back(dispatcher_, cache_);
+}
+
+void Worker::Play(const Target& target, const std::stop_token& stop) {
+  if (IsAborted()) return;
+  FollowModels();
+  // A folder that cannot be written should say so now, not after the first game.
+  CreateDirectories(ExpandModel(options_.output.output_dir, follower_.model()->name()), fs_);
+  dispatcher_.SetTarget(target);
+  const Stopwatch clock;
+  const double seconds_before = seconds_;
+
+  // A few games must not all go to the thread that asks first.
+  const int64_t fair_share = (target.games_begun - 1) / options_.threads + 1;
+  const auto max_games =
+      static_cast<size_t>(std::min<int64_t>(options_.games_per_thread, fair_share));
+  std::stop_source halt;
+  const std::stop_callback pass_on(stop, [&] { halt.request_stop(); });
+  std::atomic<size_t> playing = players_.size();
+  std::vector<std::future<void>> threads;
+  try {
+    for (Player& player : players_) {
+      threads.push_back(std::async(std::launch::async, [&] {
+        try {
+          player.Play(max_games, halt.get_token());
+        } catch (...) {
+          halt.request_stop();
+          throw;
+        }
+        if (--playing == 0) halt.request_stop();
+      }));
+    }
+    Supervise(target, halt.get_token());
+  } catch (...) {
+    halt.request_stop();
+    threads.clear();
+    writer_.Flush();
+    throw;
+  }
+  halt.request_stop();
+  for (std::future<void>& thread : threads) thread.wait();
+  writer_.Flush();
+  for (std::future<void>& thread : threads) thread.get();
+  seconds_ = seconds_before + clock.seconds();
+}
+
+void Worker::Supervise(const Target& target, const std::stop_token& finished) {
+  Progress progress;
+  Stopwatch tick;
+  Stopwatch since_poll;
+  bool was_waiting = false;
+  while (SleepFor(Seconds(0.1), finished) && !IsAborted()) {
+    seconds_ += tick.Lap();
+    writer_.ThrowIfFailed();
+    if (since_poll.seconds() >= options_.model_poll_interval.count()) {
+      FollowModels();
+      since_poll.Lap();
+    }
+    const bool waiting = dispatcher_.waiting_for_model();
+    if (waiting && !was_waiting) {
+      writer_.Flush();
+      LOG(INFO) << follower_.model()->name() << " has its " << options_.max_games_per_model
+                << " games; waiting for a newer model";
+    }
+    was_waiting = waiting;
+    if (progress.due() && !waiting) {
+      const Totals now = totals();
+      const bool bounded = target.games_begun != Target::kNoLimit;
+      progress.Show(FormatProgress(now),
+                    bounded ? std::optional(static_cast<double>(now.games) / target.games_begun)
+                            : std::nullopt);
+    }
+  }
+}
+
+void Worker::FollowModels() {
+  if (follower_.Refresh()) {
+    dispatcher_.SetModel(follower_.model());
+    LOG_IF(INFO, options_.announce_models) << "Playing with " << follower_.model()->Describe();
+  }
+  if (options_.max_games_per_model == 0) return;
+
+  const std::string& model = follower_.model()->name();
+  int64_t files = 0;
+  for (const Path& folder : {options_.output.output_dir, options_.output.holdout_dir}) {
+    const auto is_record = [](std::string_view name) { return name.ends_with(kRecordExtension); };
+    files += std::ssize(FindFiles(ExpandModel(folder, model), is_record, fs_));
+  }
+  dispatcher_.SetGamesOfOthers((files - writer_.files_of(model)) * options_.output.games_per_file);
+}
+
+bool Worker::IsAborted() const {
+  if (options_.abort_file.empty() || !fs_.Stat(options_.abort_file)) return false;
+  LOG(INFO) << "Stopping, since " << options_.abort_file.string() << " exists";
+  return true;
+}
+
+Totals Worker::totals() const {
+  Totals totals = dispatcher_.totals();
+  totals.seconds = seconds_;
+  totals.output_seconds = writer_.busy_seconds();
+  return totals;
+}
+
+}  // namespace kifumill::selfplay

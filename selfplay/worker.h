@@ -1,0 +1,37 @@
+#pragma once
+
+#include "net/model_folder.h"
+#include "selfplay/player.h"
+
+namespace kifumill::selfplay {
+
+// Plays games against itself and files them. With one thread, a seed fixes the games.
+class Worker {
+ public:
+  // Loads the model. Throws if there is no usable one.
+  explicit Worker(Options options, FileSystem& fs = LocalFileSystem());
+
+  // Plays until `target`, `stop` or the abort file, and returns with every finished game on disk.
+  // Throws if one could not be written.
+  void Play(const Target& target, const std::stop_token& stop = {});
+
+  // These may be called from any thread.
+  Totals totals() const;
+  std::shared_ptr<const net::CompiledModel> model() const { return dispatcher_.model(); }
+
+ private:
+  void FollowModels();
+  void Supervise(const Target& target, const std::stop_token& finished);
+  bool IsAborted() const;
+
+  const Options options_;
+  FileSystem& fs_;
+  net::ModelFollower follower_;
+  mcts::EvaluationCache cache_;
+  GameWriter writer_;
+  Dispatcher dispatcher_;
+  std::deque<Player> players_;
+  std::atomic<double> seconds_ = 0;
+};
+
+}  // namespace kifumill::selfplay

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/run_directory.h"
+#include "net/network.h"
+
+namespace kifumill::train {
+
+// Makes `network` a run's first checkpoint and model, 000000-bootstrap, and returns the model's
+// path. Throws if the run has a model already.
+Path Bootstrap(const RunDirectory& run, net::Network& network);
+
+}  // namespace kifumill::train

@@ -1,0 +1,35 @@
+#include "train/event_file.h"
+
+#include <fmt/core.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/run_directory.h"
+#include "preprocessing/record_format.h"
+#include "proto/event.pb.h"
+
+namespace kifumill::train {
+
+void EventFile::Write(int64_t step,
+                      std::initializer_list<std::pair<std::string_view, double>> scalars) {
+  std::string records;
+  proto::Event event;
+  event.set_wall_time(static_cast<double>(UnixMicros()) / 1e6);
+  if (!file_) {
+    CreateDirectories(folder_);
+    file_ = LocalFileSystem().Create(folder_ / fmt::format("events.out.tfevents.{}", UniqueName()));
+    event.set_file_version("brain.Event:2");
+    preprocessing::AppendRecord(records, event.SerializeAsString());
+    event.clear_file_version();
+  }
+  event.set_step(step);
+  for (const auto& [tag, number] : scalars) {
+    proto::Event::Summary::Value& value = *event.mutable_summary()->add_value();
+    value.set_tag(std::string(tag));
+    value.set_simple_value(static_cast<float>(number));
+  }
+  preprocessing::AppendRecord(records, event.SerializeAsString());
+  file_->Append(records);
+}
+
+}  // namespace kifumill::train

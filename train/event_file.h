@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/file_system.h"
+
+namespace kifumill::train {
+
+// Scalars for TensorBoard, in an event file of this process's own. Like any such file it grows as
+// training goes on, and a reader passes over an unfinished last record.
+class EventFile {
+ public:
+  // The file is created by the first Write.
+  explicit EventFile(Path folder) : folder_(std::move(folder)) {}
+
+  void Write(int64_t step, std::initializer_list<std::pair<std::string_view, double>> scalars);
+
+ private:
+  Path folder_;
+  std::unique_ptr<WritableFile> file_;
+};
+
+}  // namespace kifumill::train

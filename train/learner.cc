@@ -1,0 +1,104 @@
+#include "train/learner.h"
+
+#include <cmath>
+
+#include "base/clock.h"
+#include "core/ops.h"
+#include "go/geometry.h"
+#include "train/objective.h"
+#include "train/optimizer_choice.h"
+
+namespace kifumill::train {
+namespace {
+
+// The best of a few forward and backward passes through one convolution of the trunk.
+double ConvolutionSeconds(const net::Architecture& architecture, const core::Device& device) {
+  const core::DeviceScope scope(device);
+  const int64_t size = architecture.input.board_size;
+  const int64_t width = architecture.conv_width;
+  const core::Value x = core::Tensor::Zeros({.shape = {32, size, size, width}});
+  const core::Value filter = core::Tensor::Zeros({.shape = {3, 3, width, width}});
+  double best = HUGE_VAL;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Stopwatch clock;
+    core::GradientTape tape;
+    tape.Differentiate(Conv2D(x, filter), core::Values{x, filter});
+    best = std::min(best, clock.seconds());
+  }
+  return best;
+}
+
+// Winograd's algorithm in fp32 beats direct bf16 unless the CPU has matrix units. A close call goes
+// to fp32, so that noise in the timing does not change what a seed gives.
+bool UsesBf16(const LearnerOptions& options, const net::Architecture& architecture) {
+  const bool possible = core::SupportsBf16() && options.path == core::KernelPath::kAvx512;
+  if (options.precision == Precision::kBf16 && !possible) {
+    Fail("bf16 needs a CPU with AVX-512 BF16, and the avx512 kernels");
+  }
+  if (options.precision != Precision::kAuto) return options.precision == Precision::kBf16;
+  return possible && 1.25 * ConvolutionSeconds(architecture, {.bf16 = true}) <
+                         ConvolutionSeconds(architecture, {});
+}
+
+}  // namespace
+
+Learner::Learner(const net::Architecture& architecture, const LearnerOptions& options)
+    : Learner(net::Network(architecture, options.seed, {options.partitions, -1}), options) {}
+
+Learner::Learner(const core::Checkpoint& checkpoint, const net::Architecture& assumed,
+                 const LearnerOptions& options)
+    : Learner(net::Network(checkpoint, assumed, {options.partitions, -1}), options) {
+  checkpoint.WarmStart(network_.store().variables());
+}
+
+Learner::Learner(net::Network network, const LearnerOptions& options)
+    : options_(options),
+      network_(std::move(network)),
+      channels_(network_.TraceInference(), network_.store()),
+      optimizer_(MakeOptimizer(options.optimizer, network_.store())),
+      step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
+      pool_(options.threads),
+      device_{options.path, &pool_, UsesBf16(options, architecture())},
+      random_(options.seed, global_step()) {
+  optimizer_->CreateSlots(network_.store().TrainableVariables());
+}
+
+core::Values Learner::TraceStep(const core::Values& inputs) {
+  core::GradientTape tape;
+  const Objective loss = ComputeObjective(network_, channels_, options_.loss, inputs[0], inputs[1],
+                                          inputs[2], inputs[3]);
+  core::Gradients gradients = tape.Differentiate(loss.total, network_.store().TrainableVariables());
+  if (options_.optimizer.clip_norm > 0)
+    gradients = ClipByGlobalNorm(gradients, options_.optimizer.clip_norm);
+  optimizer_->Apply(gradients);
+  return {loss.total, loss.policy, loss.value};
+}
+
+Losses Learner::Step(const Batch& batch) {
+  const auto symmetry = static_cast<go::Symmetry>(1 + random_.Below(go::kNumSymmetries - 1));
+  const std::span images = go::Geometry::Of(architecture().input.board_size).images(symmetry);
+  const int64_t step = global_step() + 1;
+
+  const core::DeviceScope scope(device_);
+  const core::Values losses =
+      step_({batch.planes, batch.policies, batch.outcomes,
+             core::Tensor::Vector(std::vector<int32_t>(images.begin(), images.end()))});
+  const float total = losses[0].tensor().scalar();
+  if (!std::isfinite(total))
+    Fail("the loss is not finite at step {}; try a lower learning rate", step);
+  return {total, losses[1].tensor().scalar(), losses[2].tensor().scalar()};
+}
+
+void Learner::CheckVariables() {
+  for (const core::Variable& variable : network_.store().variables()) {
+    if (IsFinite(variable.value())) continue;
+    Fail("\"{}\" is not finite at step {}; try a lower learning rate", variable.name(),
+         global_step());
+  }
+}
+
+std::string Learner::kernel() const {
+  return fmt::format("{}-{}", Name(device_.path), device_.bf16 ? "bf16" : "fp32");
+}
+
+}  // namespace kifumill::train

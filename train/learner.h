@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/channels.h"
+#include "core/device.h"
+#include "core/function.h"
+#include "core/optimizer.h"
+#include "train/batch.h"
+#include "train/options.h"
+
+namespace kifumill::train {
+
+struct Losses {
+  double total = 0;
+  double policy = 0;
+  double value = 0;
+};
+
+// A network, its optimizer, and the traced step that joins them.
+class Learner {
+ public:
+  // From random weights.
+  Learner(const net::Architecture& architecture, const LearnerOptions& options);
+  // From a checkpoint, with the optimizer's state if it has that too. See net::InferArchitecture.
+  Learner(const core::Checkpoint& checkpoint, const net::Architecture& assumed,
+          const LearnerOptions& options);
+  Learner(const Learner&) = delete;
+  Learner& operator=(const Learner&) = delete;
+
+  // Returns the losses before the update. Throws, naming the step, if they are not finite.
+  Losses Step(const Batch& batch);
+  // Throws, naming the step, if a variable is not finite.
+  void CheckVariables();
+
+  net::Network& network() { return network_; }
+  const net::Architecture& architecture() const { return network_.architecture(); }
+  int64_t global_step() { return network_.store().GlobalStep().value().scalar<int64_t>(); }
+  // Such as "avx512-fp32".
+  std::string kernel() const;
+
+ private:
+  Learner(net::Network network, const LearnerOptions& options);
+  core::Values TraceStep(const core::Values& inputs);
+
+  const LearnerOptions options_;
+  net::Network network_;
+  core::ChannelMap channels_;
+  std::unique_ptr<core::Optimizer> optimizer_;
+  core::Function step_;
+  ThreadPool pool_;
+  core::Device device_;
+  Random random_;
+};
+
+}  // namespace kifumill::train

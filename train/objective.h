@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/channels.h"
+#include "net/network.h"
+#include "train/options.h"
+
+namespace kifumill::train {
+
+struct Objective {
+  core::Value total;
+  core::Value policy;  // Cross-entropy.
+  core::Value value;   // Mean squared error.
+};
+
+// Runs the network in training mode and scores it. The graph regularizer's neighbour of a position
+// is its image under `symmetry`, given as a permutation of the moves.
+Objective ComputeObjective(net::Network& network, const core::ChannelMap& channels,
+                           const LossOptions& weights, const core::Value& planes,
+                           const core::Value& policies, const core::Value& outcomes,
+                           const core::Value& symmetry);
+
+}  // namespace kifumill::train

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/optimizer.h"
+#include "train/options.h"
+
+namespace kifumill::train {
+
+std::unique_ptr<core::Optimizer> MakeOptimizer(const OptimizerOptions& options,
+                                               core::VariableStore& store);
+
+}  // namespace kifumill::train

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/kernels/kernel_path.h"
+
+namespace kifumill::train {
+
+// The names that OptimizerOptions::name takes.
+const std::vector<std::string>& OptimizerNames();
+
+// The defaults are Minigo's.
+struct OptimizerOptions {
+  std::string name = "momentum";
+  double learning_rate = 0.01;
+  double momentum = 0.9;    // Or the Adam family's beta1.
+  double weight_decay = 0;  // Decoupled, for adamw and lamb. Biases and batch norm are exempt.
+  double clip_norm = 0;     // 0 does not clip.
+  int accumulate_steps = 1;
+  // These count global steps. The rate falls tenfold after each boundary, or else along a cosine.
+  int64_t warmup_steps = 0;
+  std::vector<int64_t> rate_boundaries = {};
+  int64_t cosine_steps = 0;
+};
+
+// Weights of the terms beside the policy's cross-entropy.
+struct LossOptions {
+  double value = 1;
+  double l2 = 1e-4;
+  double gamma_penalty = 0;
+  double graph_regularizer = 0;
+};
+
+enum class Precision {
+  kAuto,  // Whichever measures faster on this CPU.
+  kFp32,
+  kBf16,
+};
+
+struct LearnerOptions {
+  OptimizerOptions optimizer = {};
+  LossOptions loss = {};
+  int batch_size = 256;
+  bool random_rotation = true;
+  Precision precision = Precision::kAuto;
+  core::KernelPath path = core::BestKernelPath();
+  int partitions = 1;
+  int threads = 1;
+  uint64_t seed = 0;
+};
+
+}  // namespace kifumill::train

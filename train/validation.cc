@@ -1,0 +1,66 @@
+#include "train/validation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include <glog/logging.h>
+
+#include "base/error.h"
+#include "base/thread_pool.h"
+#include "preprocessing/evaluate_file.h"
+
+namespace kifumill::train {
+namespace {
+
+// Sums, not yet means.
+Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const ValidationOptions& options) {
+  Validation sums;
+  preprocessing::EvaluateFile(
+      evaluator, file, options.layout, options.compression,
+      [&](const preprocessing::Example& example, std::span<const float> policy, float value) {
+        ++sums.examples;
+        for (size_t move = 0; move < policy.size(); ++move) {
+          if (example.pi[move] != 0)
+            sums.policy_loss -= example.pi[move] * std::log(std::max(policy[move], 1e-38F));
+        }
+        sums.value_loss += (value - example.outcome) * (value - example.outcome);
+        sums.top1 += example.pi[std::ranges::max_element(policy) - policy.begin()] ==
+                     std::ranges::max(example.pi);
+      });
+  return sums;
+}
+
+}  // namespace
+
+Validation Validate(const net::CompiledModel& model, std::span<const Path> files,
+                    const ValidationOptions& options) {
+  Validation total;
+  std::mutex mutex;
+  size_t next = 0;
+  ThreadPool(options.threads).ForEach(options.threads, [&](int64_t) {
+    const auto evaluator = model.NewEvaluator();
+    std::unique_lock lock(mutex);
+    while (next < files.size() && total.examples < options.enough_examples) {
+      const Path& file = files[next++];
+      lock.unlock();
+      Validation sums;
+      try {
+        sums = ScoreFile(*evaluator, file, options);
+      } catch (const Error& error) {
+        LOG(WARNING) << "Skipping " << error.what();
+        sums.skipped_files = 1;
+      }
+      lock.lock();
+      total = {total.examples + sums.examples, total.policy_loss + sums.policy_loss,
+               total.value_loss + sums.value_loss, total.top1 + sums.top1,
+               total.skipped_files + sums.skipped_files};
+    }
+  });
+  for (double* sum : {&total.policy_loss, &total.value_loss, &total.top1}) {
+    *sum /= static_cast<double>(std::max<int64_t>(total.examples, 1));
+  }
+  return total;
+}
+
+}  // namespace kifumill::train

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "train/batch.h"
+
+namespace kifumill::train {
+
+struct WindowOptions {
+  int64_t min_examples = 20'000;
+  int64_t max_examples = 500'000;
+};
+
+// How many of the newest examples to train on when a run has made `total`. Early games soon go
+// stale and later ones hardly do, so the window grows with the run, but more slowly. The curve is
+// KataGo's (Wu, 2019).
+int64_t WindowSize(const WindowOptions& options, int64_t total);
+
+// The newest examples of a run, in memory with their planes as bits: 660 bytes each on 9x9.
+class Window {
+ public:
+  // The examples of one chunk.
+  struct Block {
+    std::vector<go::PlaneBits> planes;
+    std::vector<float> targets;  // For each example, the policy and then the outcome.
+    int64_t size = 0;
+  };
+
+  explicit Window(const net::Architecture& architecture) : architecture_(architecture) {}
+
+  // Throws, naming the file, if it is damaged or its examples do not fit the network.
+  Block Read(const Path& chunk) const;
+  void Append(Block block);
+  // Drops the oldest blocks for as long as `size` examples remain.
+  void Trim(int64_t size);
+
+  int64_t size() const { return size_; }
+  // Uniformly, with replacement.
+  Batch Sample(int batch_size, bool random_symmetry, Random& random) const;
+
+ private:
+  net::Architecture architecture_;
+  std::deque<Block> blocks_;
+  int64_t size_ = 0;
+};
+
+}  // namespace kifumill::train
