@@ -13,6 +13,5 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
-# The CMake packages of these two ask for development files that the shared libraries do not need.
-find_library(KIFUMILL_DNNL dnnl REQUIRED)
+# LevelDB's CMake package asks for development files that the shared library does not need.
 find_library(KIFUMILL_LEVELDB leveldb REQUIRED)

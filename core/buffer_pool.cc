@@ -1,5 +1,8 @@
 #include "core/buffer_pool.h"
 
+#include <sys/mman.h>
+
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <new>
@@ -9,17 +12,24 @@
 namespace kifumill::core {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
+constexpr size_t kCacheLineBytes = 64;
+constexpr size_t kHugePageBytes = 2 << 20;
 // The system's allocator recycles smaller buffers well by itself.
 constexpr size_t kMinPooledBytes = 16 << 10;
 
-struct AlignedDelete {
-  void operator()(std::byte* memory) const { operator delete(memory, kAlignment); }
+struct Free {
+  void operator()(std::byte* memory) const { std::free(memory); }
 };
-using Memory = std::unique_ptr<std::byte, AlignedDelete>;
+using Memory = std::unique_ptr<std::byte, Free>;
 
-Memory NewMemory(size_t bytes) {
-  return Memory(static_cast<std::byte*>(operator new(bytes, kAlignment)));
+// A training step streams through a hundred megabytes, far more than small pages let the TLB cover.
+Memory NewMemory(size_t bytes, bool huge_pages = false) {
+  void* memory = nullptr;
+  if (posix_memalign(&memory, huge_pages ? kHugePageBytes : kCacheLineBytes,
+                     std::max<size_t>(bytes, 1)) != 0)
+    throw std::bad_alloc();
+  if (huge_pages) madvise(memory, bytes, MADV_HUGEPAGE);
+  return Memory(static_cast<std::byte*>(memory));
 }
 
 thread_local const BufferPool* active_pool = nullptr;
@@ -62,7 +72,7 @@ std::shared_ptr<std::byte> AllocateBuffer(size_t bytes) {
     auto& bin = state.bins[bytes];
     bin.used = true;
     if (bin.idle.empty()) {
-      bin.idle.push_back(NewMemory(bytes));
+      bin.idle.push_back(NewMemory(bytes, /*huge_pages=*/bytes >= kHugePageBytes));
       ++state.allocations;
     }
     memory = std::move(bin.idle.back());

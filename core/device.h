@@ -11,7 +11,7 @@ namespace kifumill::core {
 struct Device {
   KernelPath path = BestKernelPath();
   ThreadPool* pool = nullptr;
-  // Rounds the operands of convolutions to bfloat16. Needs SupportsBf16().
+  // Rounds the operands of the products in 3x3 convolutions to bfloat16. Needs SupportsBf16().
   bool bf16 = false;
   // Convolutions and matrix products as textbook loops, to check the fast ones against.
   bool reference = false;

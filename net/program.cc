@@ -27,8 +27,9 @@ Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const P
   if (layer.kind == Plan::Kind::kConvolution && !input_steps.empty()) {
     packed.int8.emplace(layer.weights, input_steps, to.channels);
   } else if (layer.kind == Plan::Kind::kConvolution) {
-    packed.winograd.emplace(core::Images{1, board_size, board_size}, layer.weights, from.channels,
-                            to.channels);
+    packed.winograd.emplace(
+        core::WinogradShape({1, board_size, board_size}, from.channels, to.channels),
+        layer.weights);
   } else if (layer.kind == Plan::Kind::kDense) {
     packed.matrix.resize(size_t{1} * from.channels * to.stride);
     for (int64_t row = 0; row < from.channels; ++row) {

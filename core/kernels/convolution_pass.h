@@ -9,6 +9,7 @@ struct Images {
   int count;
   int height;
   int width;
+  bool uncached = false;  // Part of a batch too large for the caches, and so worth prefetching.
 };
 
 // What a convolution does to its sums before it stores them, in this order.

@@ -76,8 +76,7 @@ void MultiplyPanel(const Gemm& g, int64_t column) {
   }(std::make_integer_sequence<int, kMaxRows>());
 
   for (int64_t row = 0; row < g.rows;) {
-    const int64_t left = g.rows - row;
-    const int64_t rows = left <= kMaxRows ? left : left < 2 * kMaxRows ? (left + 1) / 2 : kMaxRows;
+    const int64_t rows = TileRows(g.rows - row, kMaxRows);
     kTiles[rows - 1](g, row, column);
     row += rows;
   }

@@ -21,4 +21,14 @@ struct Gemm {
 
 void Multiply(KernelPath path, const Gemm& gemm);
 
+// With a and b rounded to bfloat16, and no bias. One of a's strides must be 1, and the other a
+// multiple of kChannelMultiple; the floats that it passes over must be finite. Needs
+// SupportsBf16().
+void MultiplyBf16(const Gemm& gemm);
+
+// The height of the next tile when `left` rows remain: the last two share theirs evenly.
+constexpr int64_t TileRows(int64_t left, int64_t max_rows) {
+  return left <= max_rows ? left : left < 2 * max_rows ? (left + 1) / 2 : max_rows;
+}
+
 }  // namespace kifumill::core

@@ -207,10 +207,40 @@ HWY_INLINE void TransformOut(const float* row, int64_t stride, const Square squa
   }
 }
 
-// A filter that fits the L2 cache is cheap to read again for every few tiles. A larger one is not.
+// Fetches a batch of images a little at a time, so that waiting for memory overlaps the products.
+// The hardware cannot: the transforms read in bursts, and in no order that it knows.
+class Prefetcher {
+ public:
+  // The first `lead` images are left out, and the rest spread over `calls` to Advance.
+  Prefetcher(Images images, const float* data, int64_t channels, int64_t lead, int64_t calls) {
+    const int64_t image = int64_t{images.height} * images.width * channels;
+    next_ = data + std::min<int64_t>(lead, images.count) * image;
+    end_ = images.uncached ? data + images.count * image : next_;
+    step_ = PadChannels(images.count * image / calls + 1);
+  }
+
+  void Advance() {
+    for (const float* stop = next_ + std::min(step_, end_ - next_); next_ < stop;
+         next_ += kChannelMultiple) {
+      __builtin_prefetch(next_, /*rw=*/0, /*locality=*/2);
+    }
+  }
+
+ private:
+  const float* next_;
+  const float* end_;
+  int64_t step_;
+};
+
+void MultiplyAs(const WinogradShape& shape, KernelPath path, const Gemm& gemm) {
+  shape.bf16() ? MultiplyBf16(gemm) : Multiply(path, gemm);
+}
+
+// A filter that fits the L2 cache is cheap to read again for every few tiles. A larger one is not,
+// nor one that must be rounded each time.
 int64_t TilesPerBlock(const WinogradShape& shape) {
   constexpr int64_t kCachedFloats = 128 << 10;
-  return shape.transformed_size() <= kCachedFloats ? 18 : 36;
+  return shape.transformed_size() <= kCachedFloats && !shape.bf16() ? 18 : 36;
 }
 
 template <int kTile>
@@ -225,6 +255,9 @@ void Convolve(KernelPath path, const WinogradFilter& filter, Images images, cons
 
   TileCursor<kTile> reader(images);
   TileCursor<kTile> writer(images);
+  const int64_t products = (reader.total() + block - 1) / block * kPatch * kPatch;
+  Prefetcher next_input(images, input, inputs, block * images.count / reader.total(), products);
+  Prefetcher next_output(images, output, outputs, 0, products);
   for (int64_t left = reader.total(); left > 0; left -= block) {
     const int64_t tiles = std::min(left, block);
     for (int64_t t = 0; t < tiles; ++t) {
@@ -232,8 +265,11 @@ void Convolve(KernelPath path, const WinogradFilter& filter, Images images, cons
                                   matrices[1] + t * inputs, matrices.stride());
     }
     for (int k = 0; k < kPatch * kPatch; ++k) {
-      Multiply(path, {matrices[k + 1], inputs, 1, filter.data() + k * shape.inputs() * outputs,
-                      matrices[k], tiles, outputs, shape.inputs()});
+      next_input.Advance();
+      next_output.Advance();
+      MultiplyAs(shape, path,
+                 {matrices[k + 1], inputs, 1, filter.data() + k * shape.inputs() * outputs,
+                  matrices[k], tiles, outputs, shape.inputs()});
     }
     for (int64_t t = 0; t < tiles; ++t) {
       TransformOut<kTile>(matrices[0] + t * outputs, matrices.stride(), writer.Next(0), outputs,
@@ -255,6 +291,10 @@ void Correlate(KernelPath path, const WinogradShape& shape, Images images, const
 
   TileCursor<kTile> patches(images);
   TileCursor<kTile> gradients(images);
+  const int64_t products = (patches.total() + kBlock - 1) / kBlock * kCount;
+  const int64_t lead = kBlock * images.count / patches.total();
+  Prefetcher next_input(images, input, inputs, lead, products);
+  Prefetcher next_gradient(images, output_gradient, outputs, lead, products);
   for (int64_t done = 0; done < patches.total(); done += kBlock) {
     const int64_t tiles = std::min(patches.total() - done, kBlock);
     for (int64_t t = 0; t < tiles; ++t) {
@@ -264,9 +304,12 @@ void Correlate(KernelPath path, const WinogradShape& shape, Images images, const
                                  matrices[kCount] + t * outputs, matrices.stride());
     }
     for (int k = 0; k < kCount; ++k) {
-      Multiply(path, {matrices[k], 1, inputs, matrices[kCount + k],
-                      transformed + k * shape.inputs() * outputs, shape.inputs(), outputs, tiles,
-                      nullptr, /*accumulate=*/done > 0});
+      next_input.Advance();
+      next_gradient.Advance();
+      MultiplyAs(
+          shape, path,
+          {matrices[k], 1, inputs, matrices[kCount + k], transformed + k * shape.inputs() * outputs,
+           shape.inputs(), outputs, tiles, nullptr, /*accumulate=*/done > 0});
     }
   }
 }

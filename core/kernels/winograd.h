@@ -12,9 +12,14 @@ namespace kifumill::core {
 
 class WinogradShape {
  public:
-  // Picks the tile that needs the fewest multiplications on images of this size.
-  WinogradShape(Images images, int64_t inputs, int64_t outputs);
+  // Picks the tile that needs the fewest multiplications on images of this size. With `bf16` the
+  // products round their operands, and the tile is 3: the larger would magnify that too much.
+  WinogradShape(Images images, int64_t inputs, int64_t outputs, bool bf16 = false);
 
+  // With inputs and outputs exchanged.
+  WinogradShape Adjoint() const;
+
+  bool bf16() const { return bf16_; }
   // The side of a tile of outputs, 3 or 4. It is computed from a patch 2 wider.
   int tile() const { return tile_; }
   int patch() const { return tile_ + 2; }
@@ -29,6 +34,7 @@ class WinogradShape {
   std::vector<float> FilterGradient(std::span<const float> transformed) const;
 
  private:
+  bool bf16_;
   int tile_;
   int64_t inputs_;
   int64_t outputs_;
@@ -37,7 +43,7 @@ class WinogradShape {
 class WinogradFilter {
  public:
   // From HWIO `weights`. The adjoint maps the output's gradient to the input's.
-  WinogradFilter(Images images, std::span<const float> weights, int64_t inputs, int64_t outputs,
+  WinogradFilter(const WinogradShape& forward, std::span<const float> weights,
                  bool adjoint = false);
 
   const WinogradShape& shape() const { return shape_; }

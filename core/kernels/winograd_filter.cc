@@ -46,10 +46,17 @@ int64_t Multiplications(Images images, int64_t tile) {
 
 }  // namespace
 
-WinogradShape::WinogradShape(Images images, int64_t inputs, int64_t outputs)
-    : tile_(Multiplications(images, 4) < Multiplications(images, 3) ? 4 : 3),
+WinogradShape::WinogradShape(Images images, int64_t inputs, int64_t outputs, bool bf16)
+    : bf16_(bf16),
+      tile_(!bf16 && Multiplications(images, 4) < Multiplications(images, 3) ? 4 : 3),
       inputs_(inputs),
       outputs_(outputs) {}
+
+WinogradShape WinogradShape::Adjoint() const {
+  WinogradShape adjoint = *this;
+  std::swap(adjoint.inputs_, adjoint.outputs_);
+  return adjoint;
+}
 
 std::vector<float> WinogradShape::FilterGradient(std::span<const float> transformed) const {
   const std::vector<float> matrix = TransformMatrix(tile_);
@@ -64,10 +71,9 @@ std::vector<float> WinogradShape::FilterGradient(std::span<const float> transfor
   return gradient;
 }
 
-WinogradFilter::WinogradFilter(Images images, std::span<const float> weights, int64_t inputs,
-                               int64_t outputs, bool adjoint)
-    : shape_(images, adjoint ? outputs : inputs, adjoint ? inputs : outputs),
-      transformed_(shape_.transformed_size()) {
+WinogradFilter::WinogradFilter(const WinogradShape& forward, std::span<const float> weights,
+                               bool adjoint)
+    : shape_(adjoint ? forward.Adjoint() : forward), transformed_(shape_.transformed_size()) {
   const int64_t row = shape_.padded_outputs();
   const int64_t pairs = shape_.inputs() * row;
   std::vector<float> padded(kTaps * pairs);
@@ -75,8 +81,8 @@ WinogradFilter::WinogradFilter(Images images, std::span<const float> weights, in
   for (int tap = 0; tap < kTaps; ++tap) {
     // The adjoint is the same convolution, turned half round and with its channels exchanged.
     float* plane = &padded[(adjoint ? kTaps - 1 - tap : tap) * pairs];
-    for (int64_t in = 0; in < inputs; ++in) {
-      for (int64_t out = 0; out < outputs; ++out) {
+    for (int64_t in = 0; in < forward.inputs(); ++in) {
+      for (int64_t out = 0; out < forward.outputs(); ++out) {
         plane[adjoint ? out * row + in : in * row + out] = *weight++;
       }
     }

@@ -1,7 +1,6 @@
 #include "core/ops/convolution_methods.h"
 
 #include "core/device.h"
-#include "core/kernels/bf16_convolution.h"
 #include "core/kernels/winograd.h"
 #include "core/ops/matrix.h"
 
@@ -10,8 +9,8 @@ namespace {
 
 using enum ConvolutionPass;
 
-// Enough work to be worth a task, and few enough images to stay in the L2 cache.
-constexpr int64_t kImagesPerTask = 16;
+// Two tasks for each of a few threads in a small batch, and long enough to prefetch in a large one.
+int64_t ImagesPerTask(const Convolution& c) { return std::max<int64_t>(8, c.window.batch / 8); }
 
 // The three passes add up the same products of an input, a weight and an output; each solves for
 // another of them.
@@ -51,77 +50,52 @@ Tensor ConvolvePointwise(const Convolution& c) {
 
 Images ImagesOf(const Convolution& c, int64_t count) {
   return {static_cast<int>(count), static_cast<int>(c.input_shape[1]),
-          static_cast<int>(c.input_shape[2])};
+          static_cast<int>(c.input_shape[2]), /*uncached=*/true};
 }
 
 const float* ImageAt(const Tensor& images, int64_t index) {
-  return images.has_value() ? images.data() + index * (images.size() / images.shape()[0]) : nullptr;
+  return images.data() + index * (images.size() / images.shape()[0]);
 }
 
-// Adds up part(begin, end, sums), which fills `size` floats, over groups of images.
-std::vector<float> SumOverImages(int64_t images, int64_t grain, int64_t size,
-                                 const std::function<void(int64_t, int64_t, float*)>& part) {
-  const int64_t groups = (images + grain - 1) / grain;
-  Tensor parts = Tensor::Uninitialized({DType::kFloat32, {groups, size}});
-  float* data = parts.mutable_data();
-  CurrentDevice().ForEachRange(images, grain, [&](int64_t begin, int64_t end) {
-    part(begin, end, data + begin / grain * size);
-  });
-  std::vector<float> total(size);
-  for (int64_t group = 0; group < groups; ++group) {
-    for (int64_t i = 0; i < size; ++i) total[i] += data[group * size + i];
-  }
-  return total;
+WinogradShape WinogradShapeOf(const Convolution& c) {
+  return {ImagesOf(c, 1), c.filter_shape[2], c.filter_shape[3], CurrentDevice().bf16};
 }
 
 Tensor WinogradFilterGradient(const Convolution& c) {
   const Device& device = CurrentDevice();
-  const WinogradShape shape(ImagesOf(c, 1), c.filter_shape[2], c.filter_shape[3]);
+  const WinogradShape shape = WinogradShapeOf(c);
   const Tensor x = WithChannels(c.input, shape.padded_inputs());
   const Tensor dy = WithChannels(c.output, shape.padded_outputs());
-  const int64_t grain = std::max<int64_t>(kImagesPerTask, c.window.batch / 8);
-  const std::vector<float> sums =
-      SumOverImages(c.window.batch, grain, shape.transformed_size(),
-                    [&](int64_t begin, int64_t end, float* part) {
-                      CorrelateWinograd(device.path, shape, ImagesOf(c, end - begin),
-                                        ImageAt(x, begin), ImageAt(dy, begin), part);
-                    });
-  return Tensor::Of(c.filter_shape, shape.FilterGradient(sums));
+  const int64_t grain = ImagesPerTask(c);
+  const int64_t size = shape.transformed_size();
+  Tensor parts = Tensor::Uninitialized({.shape = {(c.window.batch + grain - 1) / grain, size}});
+  float* sum = parts.mutable_data();
+  device.ForEachRange(c.window.batch, grain, [&](int64_t begin, int64_t end) {
+    CorrelateWinograd(device.path, shape, ImagesOf(c, end - begin), ImageAt(x, begin),
+                      ImageAt(dy, begin), sum + begin / grain * size);
+  });
+  for (const float* part = sum + size; part != sum + parts.size(); part += size) {
+    MapElements(device.path, Elementwise::kAdd, sum, part, part, size, sum);
+  }
+  return Tensor::Of(c.filter_shape, shape.FilterGradient(std::span(sum, size)));
 }
 
 Tensor ConvolveWithWinograd(const Convolution& c) {
   if (c.pass == kFilterGradient) return WinogradFilterGradient(c);
   const Device& device = CurrentDevice();
-  const WinogradFilter filter(ImagesOf(c, 1), c.filter.values(), c.filter_shape[2],
-                              c.filter_shape[3], /*adjoint=*/c.pass == kInputGradient);
+  const WinogradFilter filter(WinogradShapeOf(c), c.filter.values(),
+                              /*adjoint=*/c.pass == kInputGradient);
   const Tensor source =
       WithChannels(c.pass == kForward ? c.input : c.output, filter.shape().padded_inputs());
   Shape padded = c.result_shape();
   padded.back() = filter.shape().padded_outputs();
   Tensor result = Tensor::Uninitialized({DType::kFloat32, padded});
   const int64_t image_size = result.size() / c.window.batch;
-  device.ForEachRange(c.window.batch, kImagesPerTask / 2, [&](int64_t begin, int64_t end) {
+  device.ForEachRange(c.window.batch, ImagesPerTask(c), [&](int64_t begin, int64_t end) {
     ConvolveWinograd(device.path, filter, ImagesOf(c, end - begin), ImageAt(source, begin), {},
                      result.mutable_data() + begin * image_size);
   });
   return WithChannels(result, c.result_shape().back());
-}
-
-Tensor ConvolveInBf16(const Convolution& c) {
-  const auto run = [&](int64_t begin, int64_t end, float* result) {
-    ConvolveBf16(c.pass, ImagesOf(c, end - begin), c.filter_shape[2], c.filter_shape[3],
-                 ImageAt(c.input, begin), c.filter.data(), ImageAt(c.output, begin), result);
-  };
-  if (c.pass == kFilterGradient) {
-    return Tensor::Of(c.filter_shape, SumOverImages(c.window.batch, 2 * kImagesPerTask,
-                                                    NumElements(c.filter_shape), run));
-  }
-  Tensor result = Tensor::Uninitialized({DType::kFloat32, c.result_shape()});
-  const int64_t image_size = result.size() / c.window.batch;
-  CurrentDevice().ForEachRange(c.window.batch, 2 * kImagesPerTask, [&](int64_t begin, int64_t end) {
-    run(begin, end, result.mutable_data() + begin * image_size);
-  });
-  return result;
 }
 
 }  // namespace
@@ -133,9 +107,7 @@ Tensor Convolve(const Convolution& convolution) {
   }
   if (!device.reference && !convolution.depthwise) {
     if (convolution.window.IsSameSize(1)) return ConvolvePointwise(convolution);
-    if (convolution.window.IsSameSize(3)) {
-      return device.bf16 ? ConvolveInBf16(convolution) : ConvolveWithWinograd(convolution);
-    }
+    if (convolution.window.IsSameSize(3)) return ConvolveWithWinograd(convolution);
   }
   return ConvolveByDefinition(convolution);
 }
