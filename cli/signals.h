@@ -5,7 +5,8 @@
 
 namespace kifumill::cli {
 
-// While this lives, the first SIGINT or SIGTERM requests a stop, and a second kills the process.
+// While this lives, SIGINT or SIGTERM requests a stop. Another, a second or more later, kills the
+// process.
 class StopOnSignal {
  public:
   StopOnSignal();
