@@ -1,0 +1,161 @@
+#!/usr/bin/env python3
+"""Self-play and training beside ONNX Runtime and PyTorch, as a Markdown table.
+
+Builds kifumill, sets up the peers (which needs micromamba) and takes a few minutes. Run nothing
+else meanwhile. The two sides take turns, and each figure is the best of its rounds.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+ONE_CORE = ["taskset", "--cpu-list", "0"]
+
+
+@dataclass(frozen=True)
+class Network:
+    board: int
+    blocks: int
+    width: int
+
+    def __str__(self) -> str:
+        return f"{self.board}×{self.board}, {self.blocks} blocks of {self.width}"
+
+    def multiplications(self) -> int:
+        return 9 * self.board**2 * self.width * (17 + 2 * self.blocks * self.width)
+
+
+SMALL = Network(9, 9, 32)
+NETWORKS = [SMALL, Network(9, 9, 64), Network(19, 6, 96)]
+
+
+def output_of(*command: object) -> str:
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise SystemExit(f"{command} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def json_of(*command: object) -> Any:
+    return json.loads(output_of(*command))
+
+
+class Bench:
+    def __init__(self, build: Path, scratch: Path, small_model: Path | None) -> None:
+        self.program = build / "kifumill"
+        self.scratch = scratch
+        self.python = Path(output_of(ROOT / "scripts/conda-env", "peers").strip()) / "bin/python"
+        self.ceiling = json_of(*ONE_CORE, build / "bench/ceiling_bench")
+        self.models = {network: self.bootstrap(network) for network in NETWORKS}
+        self.models[SMALL] = small_model or self.models[SMALL]
+        self.best: dict[tuple[object, ...], float] = defaultdict(float)
+        self.shares: list[float] = []
+
+    def bootstrap(self, network: Network) -> Path:
+        flags = [f"--board_size={network.board}", f"--trunk_layers={network.blocks}"]
+        flags += [f"--conv_width={network.width}", f"--base_dir={self.scratch / str(network)}"]
+        return Path(json_of(self.program, "bootstrap", *flags, "--seed=1", "--json")["model"])
+
+    def note(self, rate: float, *key: object) -> None:
+        self.best[key] = max(self.best[key], rate)
+
+    def peer(self, job: str, network: Network) -> None:
+        size = (network.board, network.blocks, network.width)
+        rates = json_of(*ONE_CORE, self.python, ROOT / "bench/nn_peers.py", job, *size)
+        for name, rate in rates.items():
+            self.note(rate, name, network)
+
+    def selfplay(self, network: Network, *flags: str, seconds: int = 0, threads: int = 1) -> Any:
+        """Plays 16 whole games a thread, or for `seconds`."""
+        prefix = ONE_CORE if threads == 1 else []
+        if seconds:
+            prefix = [*prefix, "timeout", "--preserve-status", str(seconds)]
+        flags += ("--run_forever" if seconds else f"--num_games={16 * threads}",)
+        flags += (f"--model={self.models[network]}", f"--base_dir={self.scratch / 'games'}")
+        flags += (f"--threads={threads}", "--seed=1", "--json")
+        summary = json_of(*prefix, self.program, "selfplay", *flags)
+        return summary | {"rate": summary["evaluations"] / summary["seconds"]}
+
+    def inference_round(self) -> None:
+        for network in NETWORKS:
+            self.peer("infer", network)
+            for precision in ("fp32", "int8") if self.ceiling["int8"] else ("fp32",):
+                seconds = 0 if network == SMALL else 4
+                flags = (f"--precision={precision}", "--cache_size_mb=0")
+                played = self.selfplay(network, *flags, seconds=seconds)
+                self.note(played["rate"], precision, network)
+                if network == SMALL and precision == "int8":
+                    rest = played["search_seconds"] + played["output_seconds"]
+                    self.shares.append(rest / (rest + played["network_seconds"]))
+        flags = ("--precision=fp32", "--cache_size_mb=0")
+        self.note(self.selfplay(SMALL, *flags, "--kernel=avx2", seconds=3)["rate"], "avx2")
+        for threads in (1, 2):
+            played = self.selfplay(SMALL, "--cache_size_mb=0", seconds=3, threads=threads)
+            self.note(played["rate"], "threads", threads)
+        played = self.selfplay(SMALL, "--end_settled_games")
+        self.note(3600 * played["games"] / played["seconds"], "games")
+
+    def training_round(self) -> None:
+        self.peer("train", SMALL)
+        records = self.scratch / "games/data/selfplay" / self.models[SMALL].stem
+        for precision in ("fp32", "bf16") if self.ceiling["bf16"] else ("fp32",):
+            flags = [f"--precision={precision}", f"--save={self.scratch / 'net'}", "--steps=100"]
+            trained = json_of(*ONE_CORE, self.program, "train", *flags, "--json", records)
+            self.note(trained["examples"] / trained["seconds"], "train", precision)
+
+    def print_row(self, label: str, ours: float, theirs: float, ceiling: float = 0) -> None:
+        if ours and theirs:
+            limit = f"{ceiling:,.0f}" if ceiling else ""
+            print(f"| {label} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.2f}× | {limit} |")
+
+    def print_table(self) -> None:
+        best = self.best
+        cpu = re.findall(r"(?:model name|cpu family)\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        peaks = ", ".join(f"{2e-9 * rate:.0f} in {name}" for name, rate in self.ceiling.items())
+        print(f"{cpu[1]} (family {cpu[0]}). One core's peak, in G operations a second: {peaks}.\n")
+        print("| a second | kifumill | peer | ratio | direct ceiling |\n|---|--:|--:|--:|--:|")
+        for precision in ("fp32", "int8"):
+            for network in NETWORKS:
+                peer = best[f"onnxruntime_{precision}", network]
+                ceiling = self.ceiling[precision] / network.multiplications()
+                label = f"self-play, {precision}, {network}"
+                self.print_row(label, best[precision, network], peer, ceiling)
+        label = f"self-play, fp32 on AVX2 only, {SMALL}"
+        self.print_row(label, best["avx2",], best["onnxruntime_fp32", SMALL])
+        for precision in ("fp32", "bf16"):
+            ceiling = self.ceiling[precision] / SMALL.multiplications() / 3
+            ours, peer = best["train", precision], best[f"pytorch_{precision}", SMALL]
+            self.print_row(f"training, {precision}, {SMALL}", ours, peer, ceiling)
+        self.print_row("self-play, two threads against one", best["threads", 2], best["threads", 1])
+        if self.shares:
+            print(f"\nSearch, features and output take {min(self.shares):.1%} of int8 self-play.")
+        print(
+            f"With the cache and settled endings, one core plays {best['games',]:,.0f} games an hour."
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path, help=f"a trained model of {SMALL}; else a random one")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--build", type=Path, help="a finished build to measure instead of build/")
+    arguments = parser.parse_args()
+    if not arguments.build:
+        subprocess.run([ROOT / "scripts/build", "kifumill", "ceiling_bench"], check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.build or ROOT / "build", Path(scratch), arguments.model)
+        for _ in range(arguments.rounds):
+            bench.inference_round()
+            bench.training_round()
+        bench.print_table()
+
+
+if __name__ == "__main__":
+    main()
