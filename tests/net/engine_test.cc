@@ -1,0 +1,211 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "core/function.h"
+#include "core/ops.h"
+#include "net/compiled_model.h"
+#include "net/graph_evaluator.h"
+#include "net/plan.h"
+#include "preprocessing/evaluate_file.h"
+#include "tests/support/boards.h"
+#include "tests/support/testing.h"
+
+namespace kifumill::net {
+namespace {
+
+// Each position's policy, followed by its value.
+using Outputs = std::vector<std::vector<float>>;
+
+Outputs OutputsInRandomGame(go::Evaluator& evaluator, size_t count) {
+  const go::InputFormat input = evaluator.input_format();
+  std::vector<go::PlaneBits> planes(count * input.points());
+  go::Position position(input.board_size);
+  Random random(1);
+  for (size_t i = 0; i < count; ++i) {
+    for (int move = 0; move < 3; ++move) position.Play(test::RandomMove(position, random));
+    ComputePlanes(position, input.features, std::span(planes).subspan(i * input.points()));
+  }
+  std::vector<float> logits(count * input.moves());
+  std::vector<float> values(count);
+  evaluator.Evaluate(planes, logits, values);
+
+  Outputs outputs;
+  for (size_t i = 0; i < count; ++i) {
+    const std::span policy = std::span(logits).subspan(i * input.moves(), input.moves());
+    go::Softmax(policy);
+    outputs.emplace_back(policy.begin(), policy.end()).push_back(values[i]);
+  }
+  return outputs;
+}
+
+float LargestGap(const Outputs& a, const Outputs& b) {
+  EXPECT_EQ(a.size(), b.size());
+  float gap = 0;
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    for (size_t j = 0; j < a[i].size(); ++j) {
+      const float difference = std::abs(a[i][j] - b[i].at(j));
+      if (std::isnan(difference)) return HUGE_VALF;
+      gap = std::max(gap, difference);
+    }
+  }
+  return gap;
+}
+
+// A fresh network's biases and batch norms do nothing, which would hide mistakes in them.
+Model RandomModel(const Architecture& architecture) {
+  Network network(architecture, 1);
+  Random random(2);
+  for (const core::Variable& variable : network.store().variables()) {
+    if (variable.shape().size() == 1)
+      variable.AssignAdd(core::RandomUniform(-0.2, 0.3)(variable.spec(), random));
+  }
+  return ParseModel(SerializeModel(network));
+}
+
+TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
+  using enum go::FeatureSet;
+  using enum go::Layout;
+  for (const auto& [architecture, batch] : std::vector<std::pair<Architecture, size_t>>{
+           {{{5, kAgz}, kNhwc, 2, 7, 5}, 19},
+           {{{6, kMlperf07}, kNchw, 1, 33, 3}, 1},
+           {{{7, kAgz}, kNhwc, 0, 1, 1}, 2},
+           {{{8, kMlperf07}, kNhwc, 1, 12, 9, /*se_width=*/5}, 5},
+           {{{9, kAgz}, kNchw, 1, 9, 17, /*se_width=*/4, /*se_bias=*/true, /*swish=*/true}, 3},
+           {{{13, kMlperf07}, kNhwc, 1, 6, 8, 0, false, false, /*value_for_mover=*/true}, 2},
+           {{{19, kAgz}, kNhwc, 1, 3, 4}, 2}}) {
+    const auto model = std::make_shared<const Model>(RandomModel(architecture));
+    GraphEvaluator reference(model, {.path = core::KernelPath::kPortable, .reference = true});
+    const Outputs expected = OutputsInRandomGame(reference, batch);
+    for (const core::KernelPath path : core::SupportedKernelPaths()) {
+      const CompiledModel compiled(*model, {Precision::kFp32, path});
+      EXPECT_EQ(compiled.kernel(), std::string(Name(path)) + "-fp32") << compiled.Describe();
+      EXPECT_LT(LargestGap(OutputsInRandomGame(*compiled.NewEvaluator(), batch), expected), 1e-5)
+          << Name(path) << ": " << Describe(architecture);
+    }
+  }
+}
+
+TEST(Engine, Int8IsCloseToFp32AndAlikeOnEveryPath) {
+  for (const int se_width : {0, 3}) {
+    const Model model =
+        RandomModel({{5, go::FeatureSet::kMlperf07}, go::Layout::kNhwc, 1, 6, 8, se_width});
+    const auto outputs = [&](Precision precision, core::KernelPath path) {
+      return OutputsInRandomGame(*CompiledModel(model, {precision, path}).NewEvaluator(), 11);
+    };
+    const Outputs exact = outputs(Precision::kFp32, core::BestKernelPath());
+    const Outputs fast = outputs(Precision::kInt8, core::BestKernelPath());
+    EXPECT_GT(LargestGap(fast, exact), 1e-6);
+    EXPECT_LT(LargestGap(fast, exact), 0.02);
+    EXPECT_LT(LargestGap(fast, outputs(Precision::kInt8, core::KernelPath::kPortable)), 5e-3);
+  }
+}
+
+TEST(Engine, FusesEachConvolutionWithAllThatFollowsIt) {
+  const Plan plan = MakePlan(RandomModel({{5}, go::Layout::kNhwc, 3, 4, 4}));
+  for (int i = 0; i < 7; ++i) {
+    EXPECT_EQ(plan.layers[i].kind, Plan::Kind::kConvolution);
+    EXPECT_EQ(plan.layers[i].activation, core::Elementwise::kRelu);
+    EXPECT_EQ(plan.layers[i].other.has_value(), i > 0 && i % 2 == 0);
+  }
+  // Each head has its 1x1 convolution and a flattening; then there are three dense layers.
+  EXPECT_EQ(plan.layers.size(), 7 + 4 + 3);
+}
+
+// A 5x5 model whose value is `value_of` the mean of its planes.
+Model HandMadeModel(const std::function<core::Value(const core::Value&)>& value_of) {
+  const go::InputFormat input = {5};
+  const auto body = [&](const core::Values& planes) {
+    const core::Value mean = Mean(planes[0], {1, 2});
+    const auto ones = [](int64_t width) {
+      return core::Tensor::Of({17, width}, std::vector(17 * width, 1.0F));
+    };
+    return core::Values{Softmax(MatMul(mean, ones(26))),
+                        Reshape(value_of(MatMul(mean, ones(1))), {-1})};
+  };
+  return {"hand-made", input, go::Layout::kNhwc,
+          core::TraceGraph(body, {{kInputName, InputSpec(input, go::Layout::kNhwc)}},
+                           {kPolicyName, kValueName}),
+          1};
+}
+
+TEST(CompiledModel, RunsAGraphThatItCannotFuseAndSaysSo) {
+  const Model model = HandMadeModel([](const core::Value& x) { return Cos(x * 0); });
+  const CompiledModel compiled(model, {});
+  EXPECT_THAT(compiled.Describe(),
+              testing::AllOf(testing::HasSubstr("-graph"), testing::HasSubstr("(Cos)")));
+  EXPECT_EQ(OutputsInRandomGame(*compiled.NewEvaluator(), 2)[1].back(), 1);
+  EXPECT_ERROR(CompiledModel(model, {Precision::kInt8}), "cannot run in int8");
+}
+
+TEST(CompiledModel, RefusesOutputsThatAreNotFinite) {
+  EXPECT_ERROR(
+      CompiledModel(HandMadeModel([](const core::Value& x) { return x * 3e38 * 3e38; }), {}),
+      "not finite");
+}
+
+TEST(CompiledModel, AutoKeepsFp32WhereInt8IsInaccurate) {
+  Network network({{5}, go::Layout::kNhwc, 1, 8, 8}, 1);
+  // Such a sharp policy turns any rounding into a different move.
+  const core::Variable kernel = network.store().Get("dense/kernel");
+  kernel.Assign(kernel.Read() * 1e6);
+  const Model model = ParseModel(SerializeModel(network));
+  EXPECT_THAT(CompiledModel(model, {Precision::kAuto}).kernel(), testing::EndsWith("-fp32"));
+  EXPECT_THAT(CompiledModel(model, {Precision::kInt8}).Describe(),
+              testing::HasSubstr("int8 is inaccurate"));
+}
+
+Outputs FixtureOutputs(const std::string& name, const InferenceOptions& options) {
+  const CompiledModel model(test::Fixture("models/" + name + ".minigo"), options);
+  EXPECT_THAT(model.kernel(), testing::Not(testing::HasSubstr("graph")));
+  Outputs outputs;
+  preprocessing::EvaluateFile(
+      *model.NewEvaluator(), test::Fixture("models/" + name + ".positions.tfrecord.zz"),
+      model.layout(), {},
+      [&](const preprocessing::Example&, std::span<const float> policy, float value) {
+        outputs.emplace_back(policy.begin(), policy.end()).push_back(value);
+      });
+  return outputs;
+}
+
+Outputs TensorFlowOutputs(const std::string& name) {
+  const std::string text = test::Read(test::Fixture("models/" + name + ".expected.jsonl"));
+  Outputs outputs;
+  for (const std::string_view line : Split(text, "\n")) {
+    const auto expected = nlohmann::json::parse(line);
+    outputs.emplace_back(expected["policy"].get<std::vector<float>>()).push_back(expected["value"]);
+  }
+  return outputs;
+}
+
+TEST(Engine, MatchesTensorFlowOnMinigosModels) {
+  SKIP_WITHOUT_FIXTURES();
+  for (const std::string name : {"000001-cgos", "se-swish-13x13", "nchw-19x19"}) {
+    for (const core::KernelPath path : core::SupportedKernelPaths()) {
+      EXPECT_LT(LargestGap(FixtureOutputs(name, {Precision::kFp32, path}), TensorFlowOutputs(name)),
+                1e-4)
+          << name << " on " << Name(path);
+    }
+  }
+}
+
+TEST(Engine, Int8StaysCloseToTensorFlowOnARealModel) {
+  SKIP_WITHOUT_FIXTURES();
+  const Outputs expected = TensorFlowOutputs("000001-cgos");
+  const Outputs actual = FixtureOutputs("000001-cgos", {Precision::kInt8});
+  ASSERT_EQ(actual.size(), expected.size());
+  double policy_kl = 0;
+  double value_error = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    for (size_t move = 0; move + 1 < expected[i].size(); ++move) {
+      policy_kl += expected[i][move] * std::log(expected[i][move] / actual[i][move]);
+    }
+    value_error += std::abs(expected[i].back() - actual[i].back());
+  }
+  EXPECT_LT(policy_kl / expected.size(), 0.01);
+  EXPECT_LT(value_error / expected.size(), 0.02);
+}
+
+}  // namespace
+}  // namespace kifumill::net
