@@ -147,9 +147,11 @@ TEST(CompiledModel, RefusesOutputsThatAreNotFinite) {
 
 TEST(CompiledModel, AutoKeepsFp32WhereInt8IsInaccurate) {
   Network network({{5}, go::Layout::kNhwc, 1, 8, 8}, 1);
-  // Such a sharp policy turns any rounding into a different move.
-  const core::Variable kernel = network.store().Get("dense/kernel");
-  kernel.Assign(kernel.Read() * 1e6);
+  // Beside one huge weight, all others of a filter round to zero.
+  const core::Variable kernel = network.store().Get("conv2d/kernel");
+  core::Tensor weights = (kernel.Read() * 20).tensor();
+  std::fill_n(weights.mutable_data(), 8, -1e5F);
+  kernel.Assign(weights);
   const Model model = ParseModel(SerializeModel(network));
   EXPECT_THAT(CompiledModel(model, {Precision::kAuto}).kernel(), testing::EndsWith("-fp32"));
   EXPECT_THAT(CompiledModel(model, {Precision::kInt8}).Describe(),
