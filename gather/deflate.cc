@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include <libdeflate.h>
 #include <zlib.h>
@@ -22,7 +23,7 @@ constexpr int kEndOfBlock = 256;
 constexpr int kLengthSymbols = 286;
 constexpr int kDistanceSymbols = 30;
 // Lets hashing and comparing read past the end without a check.
-constexpr size_t kPadding = kMaxMatch + 16;
+constexpr size_t kPadding = kMaxMatch + 64;
 
 // A length or a distance as a symbol and the extra bits that follow it (3.2.5).
 struct Symbol {
@@ -44,73 +45,94 @@ constexpr Symbol LengthSymbol(uint32_t length) {
   return {kEndOfBlock + 1 + coded.symbol, coded.extra};
 }
 
-// A literal byte if `distance` is 0, and otherwise a match.
+// A literal byte or a match, in one form, so that counting and writing take no branches.
 struct Token {
-  uint16_t byte_or_length;
-  uint16_t distance;
+  static constexpr int kValues = 256 + kMaxMatch + 1;
+
+  static Token Literal(uint8_t byte) { return {byte, kDistanceSymbols, 0, 0}; }
+  static Token Match(uint32_t length, uint32_t distance) {
+    const auto [symbol, extra] = DistanceSymbol(distance);
+    return Token(256 + length, symbol, extra.length, extra.bits);
+  }
+
+  uint16_t value;           // The byte, or 256 plus the length.
+  uint8_t distance_symbol;  // For a literal, one past the last, which has a code of no bits.
+  uint8_t extra_length;
+  uint16_t extra_bits;
 };
 
 uint64_t Word(const char* at) { return LoadLittleEndian<uint64_t>(at); }
 
-// Folds `words` words into one. Nothing is lost while the bytes are zeros and ones.
-template <int words>
-uint64_t Fold(const char* at) {
-  uint64_t folded = 0;
-  for (int i = 0; i < words; ++i) folded += Word(at + 8 * i) << i;
-  return folded;
+// Folds the first `bytes` bytes into a word. Nothing is lost while they are zeros and ones.
+template <int bytes>
+uint64_t Key(const char* at) {
+  if (bytes == 4) return LoadLittleEndian<uint32_t>(at);
+  uint64_t key = 0;
+  for (int i = 0; i < bytes / 8; ++i) key += Word(at + 8 * i) << i;
+  return key;
 }
 
-uint32_t MatchLength(const char* at, uint32_t distance) {
-  if (distance - 1 >= kMaxDistance) return 0;
-  const char* earlier = at - distance;
+// May overshoot kMaxMatch.
+uint32_t MatchLength(const char* at, const char* earlier) {
   for (uint32_t length = 0; length < kMaxMatch; length += 8) {
     const uint64_t difference = Word(at + length) ^ Word(earlier + length);
-    if (difference != 0) return std::min(length + std::countr_zero(difference) / 8, kMaxMatch);
+    if (difference != 0) return length + std::countr_zero(difference) / 8;
   }
   return kMaxMatch;
 }
 
-// Where each key was last seen. Positions wrap at 64 KB, which is harmless: a distance is only a
-// suggestion, and never reaches back past the start.
+// Where each run of `bytes` bytes was last seen.
+template <int bytes>
 class LastSeen {
  public:
-  // The distance from `position` back to the last one with this key, which it replaces.
-  uint16_t Exchange(uint64_t key, size_t position) {
-    uint16_t& last = positions_[key * 0x9e3779b97f4a7c15 >> (64 - kBits)];
-    const uint16_t distance = position - last;
-    last = position;
-    return distance;
+  // Enters the bytes at `position`, and returns how far back they last seemed to be, or 0.
+  uint32_t Exchange(const char* text, size_t position) {
+    const uint64_t hash = Key<bytes>(text + position) * 0x9e3779b97f4a7c15;
+    const auto tag = static_cast<uint16_t>(hash >> 36);
+    const Entry last = std::exchange(entries_[hash >> (64 - kBits)], Entry(position, tag));
+    // Positions wrap at 64 KB. That may suggest a wrong place, but never one before the start.
+    const uint16_t distance = position - last.position;
+    return distance * ((last.tag == tag) & (distance <= kMaxDistance));
   }
 
  private:
-  static constexpr int kBits = 12;
-  std::array<uint16_t, 1 << kBits> positions_{};
+  static constexpr int kBits = 11;
+  struct Entry {
+    uint16_t position;
+    uint16_t tag;
+  };
+  std::array<Entry, 1 << kBits> entries_{};
 };
 
 // Greedy. Only the starts of tokens are remembered: a match ends where a point of the board
-// differs, so those are the very places where a later match will start.
-void FindMatches(const char* text, size_t size, std::vector<Token>& tokens) {
-  LastSeen by_4;
-  LastSeen by_16;
-  LastSeen by_48;
+// differs, so those are the very places where later matches will start.
+Token* FindMatches(const char* text, size_t size, Token* out) {
+  LastSeen<kMinMatch> by_4;
+  LastSeen<16> by_16;
+  LastSeen<48> by_48;
   for (size_t position = 0; position < size;) {
-    const char* at = text + position;
-    uint16_t distance = by_48.Exchange(Fold<6>(at), position);
-    uint32_t length = MatchLength(at, distance);
-    const uint16_t middle = by_16.Exchange(Fold<2>(at), position);
-    const uint16_t near = by_4.Exchange(LoadLittleEndian<uint32_t>(at), position);
-    if (length < 48) length = MatchLength(at, distance = middle);
-    if (length < 16) length = MatchLength(at, distance = near);
-
-    length = std::min<size_t>(length, size - position);
-    if (length >= kMinMatch) {
-      tokens.push_back({static_cast<uint16_t>(length), distance});
-      position += length;
-    } else {
-      tokens.push_back({static_cast<uint8_t>(*at), 0});
-      ++position;
+    if (uint32_t distance = by_4.Exchange(text, position)) {
+      const uint32_t better = by_16.Exchange(text, position);
+      const uint32_t best = by_48.Exchange(text, position);
+      // Masks, since a branch here would be a toss of a coin.
+      distance ^= (distance ^ better) & -uint32_t{better != 0};
+      distance ^= (distance ^ best) & -uint32_t{best != 0};
+      const size_t limit = std::min<size_t>(kMaxMatch, size - position);
+      const size_t length =
+          std::min<size_t>(MatchLength(text + position, text + position - distance), limit);
+      if (length >= kMinMatch) {
+        *out++ = Token::Match(length, distance);
+        position += length;
+        continue;
+      }
     }
+    *out++ = Token::Literal(text[position++]);
   }
+  return out;
+}
+
+Code Join(Code first, Code second) {
+  return {first.bits | second.bits << first.length, first.length + second.length};
 }
 
 class BitWriter {
@@ -149,16 +171,29 @@ void PutBlockHeader(std::span<const Code> lengths, std::span<const Code> distanc
   for (const Code& code : distances) out.Put(nibbles[code.length]);
 }
 
+Symbol SymbolOfValue(uint32_t value) {
+  return value < 256 ? Symbol{value, {}} : LengthSymbol(std::max(value - 256, kMinMatch));
+}
+
 std::string EncodeBlock(std::span<const Token> tokens) {
+  std::array<uint32_t, Token::kValues> value_counts{};
+  std::array<uint32_t, kDistanceSymbols + 1> distance_counts{};
+  for (const Token& token : tokens) {
+    ++value_counts[token.value];
+    ++distance_counts[token.distance_symbol];
+  }
   std::array<uint32_t, kLengthSymbols> length_counts{};
-  std::array<uint32_t, kDistanceSymbols> distance_counts{};
   length_counts[kEndOfBlock] = 1;
-  for (const auto [value, distance] : tokens) {
-    ++length_counts[distance == 0 ? value : LengthSymbol(value).symbol];
-    if (distance != 0) ++distance_counts[DistanceSymbol(distance).symbol];
+  for (int value = 0; value < Token::kValues; ++value) {
+    length_counts[SymbolOfValue(value).symbol] += value_counts[value];
   }
   const std::vector<Code> lengths = HuffmanCode(length_counts);
-  const std::vector<Code> distances = HuffmanCode(distance_counts);
+  std::vector<Code> distances = HuffmanCode(std::span(distance_counts).first(kDistanceSymbols));
+  std::array<Code, Token::kValues> values;
+  for (int value = 0; value < Token::kValues; ++value) {
+    const auto [symbol, extra] = SymbolOfValue(value);
+    values[value] = Join(lengths[symbol], extra);
+  }
 
   constexpr size_t kMaxTokenBytes = 6;
   constexpr size_t kMaxOtherBytes = 256;
@@ -166,21 +201,20 @@ std::string EncodeBlock(std::span<const Token> tokens) {
       std::make_unique_for_overwrite<char[]>(tokens.size() * kMaxTokenBytes + kMaxOtherBytes);
   BitWriter out(output.get());
   PutBlockHeader(lengths, distances, out);
-  for (const auto [value, distance] : tokens) {
-    if (distance == 0) {
-      out.Put(lengths[value]);
-      continue;
-    }
-    const Symbol length = LengthSymbol(value);
-    const Symbol back = DistanceSymbol(distance);
-    out.Put(lengths[length.symbol], length.extra);
-    out.Put(distances[back.symbol], back.extra);
+  distances.emplace_back();
+  for (const Token& token : tokens) {
+    out.Put(values[token.value],
+            Join(distances[token.distance_symbol], {token.extra_bits, token.extra_length}));
   }
   // An empty stored block (3.2.4) brings the piece to a whole byte.
   out.Put(lengths[kEndOfBlock], {0, 3});
   out.PadToByte();
   out.Put({0, 16}, {0xffff, 16});
   return {output.get(), static_cast<size_t>(out.end() - output.get())};
+}
+
+void Prefetch(std::string_view bytes) {
+  for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
 }
 
 }  // namespace
@@ -195,17 +229,19 @@ Records FirstPiece(Records records) {
 
 Piece Deflate(Records records) {
   thread_local std::string text;
-  thread_local std::vector<Token> tokens;
   text.clear();
-  tokens.clear();
-  for (const std::string_view record : records) text += record;
+  for (size_t i = 0; i < records.size(); ++i) {
+    // Shuffled records lie all over memory.
+    if (i + 1 < records.size()) Prefetch(records[i + 1]);
+    text += records[i];
+  }
   const size_t size = text.size();
   text.append(kPadding, '\0');
 
   Piece piece{.plain_bytes = size, .adler32 = libdeflate_adler32(1, text.data(), size)};
   piece.digest.Add(records);
-  FindMatches(text.data(), size, tokens);
-  piece.deflated = EncodeBlock(tokens);
+  const auto tokens = std::make_unique_for_overwrite<Token[]>(size);
+  piece.deflated = EncodeBlock({tokens.get(), FindMatches(text.data(), size, tokens.get())});
   return piece;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "gather/plain_example.h"
 
 namespace kifumill::gather {
 namespace {
@@ -87,11 +88,10 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
     taken.Add(block.first(std::min(game.taken.examples - taken.examples, std::ssize(block))));
     for (const std::string_view record : block) {
       try {
-        CheckExample(record);
+        CheckExample(record, tally);
       } catch (const Error& error) {
         Fail("record {}: {}", tally.examples + 1, error.cause());
       }
-      Count(example_, tally);
     }
   }
   if (tally.examples == 0) Fail("the file holds no examples");
@@ -103,12 +103,19 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
   game.examples = tally.examples;
 }
 
-void GameReader::CheckExample(std::string_view record) {
+void GameReader::CheckExample(std::string_view record, Tally& tally) {
+  const auto glance = GlanceAtPlainExample(Payload(record), shape_);
+  if (glance && !glance->starts_game && tally.examples > 0) {
+    ++tally.examples;
+    tally.moves += !glance->has_provenance;
+    return;
+  }
   codec_.Parse(Payload(record), example_);
   if (const ExampleShape shape = example_.shape(); shape != shape_) {
     Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
          shape.board_size, shape.planes, shape_.board_size, shape_.planes);
   }
+  Count(example_, tally);
 }
 
 std::optional<ExampleShape> CommonShape(std::span<const Path> files, FileSystem& fs) {

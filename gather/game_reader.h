@@ -31,7 +31,7 @@ class GameReader {
 
  private:
   void Check(const Path& path, GameRow& game, Reading& reading);
-  void CheckExample(std::string_view record);
+  void CheckExample(std::string_view record, Tally& tally);
 
   const Path selfplay_;
   const preprocessing::ExampleShape shape_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <queue>
 #include <utility>
 
 namespace kifumill::gather {
@@ -11,18 +10,25 @@ namespace {
 // The depth of each symbol in Huffman's tree; 0 for those of no weight.
 std::vector<int> TreeDepths(std::span<const uint32_t> weights) {
   using Node = std::pair<uint64_t, size_t>;  // Weight and number.
-  std::priority_queue<Node, std::vector<Node>, std::greater<>> roots;
+  std::vector<Node> nodes;
   for (size_t symbol = 0; symbol < weights.size(); ++symbol) {
-    if (weights[symbol] > 0) roots.emplace(weights[symbol], symbol);
+    if (weights[symbol] > 0) nodes.emplace_back(weights[symbol], symbol);
   }
+  std::ranges::sort(nodes);
+
+  // Branches are made in order of weight, so the lightest node is the next leaf or the next branch.
+  const size_t leaves = nodes.size();
   std::vector<size_t> parents(weights.size());
-  while (roots.size() > 1) {
+  for (size_t leaf = 0, branch = leaves; nodes.size() < 2 * leaves - 1;) {
     uint64_t weight = 0;
-    for (int child = 0; child < 2; ++child, roots.pop()) {
-      weight += roots.top().first;
-      parents[roots.top().second] = parents.size();
+    for (int child = 0; child < 2; ++child) {
+      const bool take_leaf =
+          leaf < leaves && (branch == nodes.size() || nodes[leaf] < nodes[branch]);
+      const Node lightest = nodes[take_leaf ? leaf++ : branch++];
+      weight += lightest.first;
+      parents[lightest.second] = parents.size();
     }
-    roots.emplace(weight, parents.size());
+    nodes.emplace_back(weight, parents.size());
     parents.push_back(0);
   }
   std::vector<int> depths(parents.size());
