@@ -38,8 +38,8 @@ Database::Database(const Path& path, bool create)
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   // A relative path that starts with "file:" would be taken for a URI.
-  const int status =
-      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection, flags, nullptr);
+  const Path name = path.empty() ? path : std::filesystem::absolute(path);
+  const int status = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK) ThrowLastError();
   sqlite3_busy_timeout(connection, 60'000);

@@ -46,6 +46,7 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
+  // An empty path gives a private database that lasts as long as this object.
   Database(const Path& path, bool create);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;

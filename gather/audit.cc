@@ -1,0 +1,165 @@
+#include "gather/audit.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/thread_pool.h"
+#include "gather/block_reader.h"
+#include "gather/commit.h"
+#include "gather/gathered_list.h"
+#include "gather/scan.h"
+#include "preprocessing/chunks.h"
+
+namespace kifumill::gather {
+namespace {
+
+// A file, and what should be in it.
+struct Claim {
+  Path path;
+  Digest recorded = {};  // Empty if another program gathered it.
+  bool whole = true;     // False if only the first examples are recorded.
+  Path staged = {};      // Where a chunk may be instead.
+
+  Digest found = {};
+  std::optional<Error> problem = {};
+};
+
+void Verify(Claim& claim, FileSystem& fs) {
+  BlockReader reader(fs);
+  const auto read = [&](const Path& path) {
+    reader.ReadAll(path, [&](Records block) {
+      const int64_t wanted = claim.recorded.examples - claim.found.examples;
+      claim.found.Add(claim.whole ? block : block.first(std::min(wanted, std::ssize(block))));
+    });
+  };
+  try {
+    if (claim.staged.empty()) return read(claim.path);
+    try {
+      read(claim.staged);
+    } catch (const Error&) {
+      claim.found = {};
+      read(claim.path);
+    }
+  } catch (const Error& error) {
+    claim.problem = error;
+  }
+}
+
+class Auditor {
+ public:
+  Auditor(const RunDirectory& run, int threads) : run_(run), pool_(threads) {}
+
+  AuditReport Run() {
+    // The ledger is read last, so that it knows all that a running gather has made visible.
+    const auto visible = preprocessing::ListChunks(run_.chunks());
+    const std::vector<std::string> listed = ReadGatheredList(run_, fs_);
+    if (fs_.Stat(LedgerPath(run_))) ReadLedger();
+    // Until gather has adopted them, meta.txt alone speaks for another program's work.
+    for (const std::string& game : listed) {
+      if (known_games_.insert(game).second) games_.push_back({run_.selfplay() / game});
+    }
+    for (const auto& chunk : visible) {
+      if (!known_chunks_.contains(chunk.path.filename())) chunks_.push_back({chunk.path});
+    }
+
+    report_.gathered_files = std::ssize(games_);
+    report_.chunks = std::ssize(chunks_);
+    const Digest in_games = VerifyAll(games_, pruned_games_, report_.gathered_examples);
+    const Digest in_chunks = VerifyAll(chunks_, pruned_chunks_, report_.chunk_examples);
+    if (in_games != in_chunks) ReportImbalance(in_games, in_chunks);
+    CountWaiting();
+    return std::move(report_);
+  }
+
+ private:
+  void ReadLedger() {
+    Ledger ledger(LedgerPath(run_), /*create=*/false);
+    ledger.Transaction([&] {
+      for (const State state : {State::kSkipped, State::kHeld, State::kCommitted, State::kPruning,
+                                State::kDone, State::kPruned}) {
+        for (const GameRow& game : ledger.Games(state)) Enter(game);
+        for (const ChunkRow& chunk : ledger.Chunks(state)) Enter(chunk);
+      }
+    });
+  }
+
+  static bool IsPruned(State state) { return state == State::kPruning || state == State::kPruned; }
+
+  void Enter(const GameRow& game) {
+    const bool finished = game.state >= State::kCommitted;
+    if (finished || game.state == State::kSkipped) known_games_.insert(game.path);
+    report_.skipped_files += game.state == State::kSkipped;
+    if (IsPruned(game.state)) {
+      ++report_.pruned_files;
+      pruned_games_ += game.taken;
+    } else if (finished || game.taken.examples > 0) {
+      games_.push_back({run_.selfplay() / game.path, game.taken, finished});
+    }
+  }
+
+  void Enter(const ChunkRow& chunk) {
+    known_chunks_.insert(chunk.name);
+    if (IsPruned(chunk.state)) {
+      ++report_.pruned_chunks;
+      pruned_chunks_ += chunk.digest;
+      return;
+    }
+    const Path staged = chunk.state == State::kCommitted ? StagedPath(run_, chunk.name) : "";
+    chunks_.push_back({run_.chunks() / chunk.name, chunk.digest, true, staged});
+  }
+
+  // Returns `sum` plus the files' digests. One that is at fault counts as recorded, so that the
+  // fault is reported once.
+  Digest VerifyAll(std::vector<Claim>& claims, Digest sum, int64_t& examples) {
+    pool_.ForEach(std::ssize(claims), [&](int64_t i) { Verify(claims[i], fs_); });
+    for (const auto& [path, recorded, whole, staged, found, problem] : claims) {
+      if (problem) {
+        report_.problems.push_back(*problem);
+      } else if (recorded.examples > 0 && found != recorded) {
+        report_.problems.emplace_back(
+            path, fmt::format("its {} examples are not the {} that the ledger recorded",
+                              found.examples, recorded.examples));
+      }
+      examples += found.examples;
+      sum += recorded.examples > 0 ? recorded : found;
+    }
+    return sum;
+  }
+
+  void ReportImbalance(const Digest& games, const Digest& chunks) {
+    const int64_t surplus = chunks.examples - games.examples;
+    std::string cause = "the chunks hold as many examples as the gathered games, but other ones";
+    if (surplus != 0) {
+      cause = fmt::format("the chunks hold {} {} examples than the gathered games",
+                          std::abs(surplus), surplus > 0 ? "more" : "fewer");
+    }
+    report_.problems.emplace_back(run_.chunks(), cause);
+  }
+
+  // Finds the games as a first pass would, with a ledger that is thrown away.
+  void CountWaiting() {
+    Ledger scratch("", /*create=*/true);
+    const ScanResult scan = Scan(run_.selfplay(), scratch, StampRule(0), {fs_, pool_, 0});
+    report_.problems.insert(report_.problems.end(), scan.unlisted.begin(), scan.unlisted.end());
+    for (const GameRow& game : scratch.Games(State::kWaiting)) {
+      report_.waiting_files += !known_games_.contains(game.path);
+    }
+  }
+
+  const RunDirectory& run_;
+  FileSystem& fs_ = LocalFileSystem();
+  ThreadPool pool_;
+  std::vector<Claim> games_;
+  std::vector<Claim> chunks_;
+  std::set<std::string> known_games_;  // Finished or skipped.
+  std::set<std::string> known_chunks_;
+  Digest pruned_games_;
+  Digest pruned_chunks_;
+  AuditReport report_;
+};
+
+}  // namespace
+
+AuditReport Audit(const RunDirectory& run, int threads) { return Auditor(run, threads).Run(); }
+
+}  // namespace kifumill::gather
