@@ -1,0 +1,131 @@
+// The latest games. Left alone, the board plays one after another; any control takes it over.
+
+import { html, svg } from "./charts.js";
+
+const COLUMNS = "ABCDEFGHJKLMNOPQRST";
+const MOVE_MILLISECONDS = 450;
+const RESTS_AT_END = 6;
+
+const byId = (id) => document.getElementById(id);
+let games = [];
+let game = null;
+let step = 0;
+let playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+let rests = 0;
+const watched = new WeakSet();
+
+function starLines(size) {
+  const edge = size >= 13 ? 3 : 2;
+  const corners = size >= 7 ? [edge, size - 1 - edge] : [];
+  return size >= 15 && size % 2 ? [...corners, (size - 1) / 2] : corners;
+}
+
+function emptyBoard(size) {
+  const parts = [];
+  for (let i = 0; i < size; i++) {
+    parts.push(
+      svg("line", { x1: 0, x2: size - 1, y1: i, y2: i }),
+      svg("line", { y1: 0, y2: size - 1, x1: i, x2: i }),
+      svg("text", { x: i, y: size - 0.28 }, COLUMNS[i]),
+      svg("text", { x: -0.72, y: i }, size - i),
+    );
+  }
+  const stars = starLines(size).flatMap((x) => starLines(size).map((y) => [x, y]));
+  if (size % 2) stars.push([(size - 1) / 2, (size - 1) / 2]);
+  return [...parts, ...stars.map(([cx, cy]) => svg("circle", { class: "star", cx, cy, r: 0.08 }))];
+}
+
+function describe({ move, value }, size) {
+  const parts = [`Move ${step} of ${game.steps.length - 1}`];
+  if (move === size * size) parts.push("pass");
+  else if (move !== undefined) parts.push(COLUMNS[move % size] + (size - Math.floor(move / size)));
+  if (Number.isFinite(value)) parts.push(`Black's chance ${Math.round(50 + 50 * value)}%`);
+  const origin = [game.result, game.model, game.worker].filter(Boolean);
+  return `${parts.join(" · ")}\n${origin.join(" · ")}`;
+}
+
+function draw() {
+  const size = game?.board_size ?? 9;
+  const board = byId("board");
+  board.setAttribute("viewBox", `-1 -1 ${size + 1} ${size + 1}`);
+  board.replaceChildren(...emptyBoard(size));
+  byId("play").textContent = playing ? "Pause" : "Play";
+  if (!game) return;
+
+  const stones = new Map();
+  for (const changes of game.steps.slice(0, step + 1)) {
+    for (const point of changes.empty ?? []) stones.delete(point);
+    for (const color of ["black", "white"]) changes[color]?.forEach((p) => stones.set(p, color));
+  }
+  const circle = (kind, point, r) =>
+    svg("circle", { class: kind, cx: point % size, cy: Math.floor(point / size), r });
+  for (const [point, color] of stones) board.append(circle(color, point, 0.47));
+  const { move } = game.steps[step];
+  if (stones.has(move)) board.append(circle("latest", move, 0.22));
+
+  Object.assign(byId("slider"), { max: game.steps.length - 1, value: step });
+  byId("caption").textContent = describe(game.steps[step], size);
+}
+
+function drawList() {
+  byId("game-list").replaceChildren(...games.map((entry) => {
+    const button = html("button", { title: entry.file, "aria-pressed": entry === game },
+      `${entry.result} · ${entry.steps.length - 1}`);
+    button.onclick = () => open(entry, playing ? 0 : entry.steps.length - 1);
+    return button;
+  }));
+}
+
+function open(entry, at) {
+  [game, step, rests] = [entry, at, 0];
+  watched.add(entry);
+  drawList();
+  draw();
+}
+
+function seek(to) {
+  if (!game) return;
+  playing = false;
+  step = Math.min(Math.max(to, 0), game.steps.length - 1);
+  draw();
+}
+
+function advance() {
+  if (!playing || !game || document.hidden) return;
+  if (step < game.steps.length - 1) {
+    step++;
+    draw();
+  } else if (++rests >= RESTS_AT_END) {
+    const following = games[(games.indexOf(game) + 1) % games.length];
+    open(games.find((entry) => !watched.has(entry)) ?? following ?? game, 0);
+  }
+}
+
+// The game on the board stays there, even when newer ones push it off the list.
+export function showGames(latest) {
+  const next = latest.map((entry) => games.find((old) => old.file === entry.file) ?? entry);
+  if (next.length === games.length && next.every((entry, i) => entry === games[i])) return;
+  games = next;
+  if (game) drawList();
+  else open(games[0], games[0].steps.length - 1);
+}
+
+const actions = {
+  first: ["Home", () => seek(0)],
+  back: ["ArrowLeft", () => seek(step - 1)],
+  play: [" ", () => { playing = !playing; draw(); }],
+  forward: ["ArrowRight", () => seek(step + 1)],
+  last: ["End", () => seek(Infinity)],
+};
+for (const [id, [key, act]] of Object.entries(actions)) {
+  byId(id).onclick = act;
+  document.addEventListener("keydown", (event) => {
+    const pressesButton = key === " " && event.target instanceof HTMLButtonElement;
+    if (event.key !== key || event.altKey || event.metaKey || pressesButton) return;
+    event.preventDefault();
+    act();
+  });
+}
+byId("slider").oninput = (event) => seek(event.target.valueAsNumber);
+setInterval(advance, MOVE_MILLISECONDS);
+draw();
