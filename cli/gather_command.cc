@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/settings.h"
 #include "cli/shared_flags.h"
 #include "cli/signals.h"
 #include "gather/daemon.h"
@@ -32,7 +33,7 @@ std::optional<Seconds> GatherIntervalFromFlags() {
   return interval;
 }
 
-int RunGather(const Invocation& /*invocation*/) {
+int RunGather(const Invocation& invocation) {
   const gather::Options options = GatherOptionsFromFlags();
   const std::optional<Seconds> interval = GatherIntervalFromFlags();
   if (!FLAGS_listen.empty() && !monitor::IsListenAddress(FLAGS_listen)) {
@@ -45,6 +46,7 @@ int RunGather(const Invocation& /*invocation*/) {
 
   const StopOnSignal signals;
   gather::Gatherer gatherer(options);
+  SaveSettings(invocation, options.run);
   std::optional<monitor::Monitor> monitor;
   if (!FLAGS_listen.empty()) {
     monitor.emplace(FLAGS_listen,

@@ -55,12 +55,18 @@ std::vector<std::string> ParseList(std::string_view text, const RunDirectory& ru
   return games;
 }
 
-// Minigo leaves its last line without an end, which we add. Anything else there that the ledger
-// does not account for is half a line of ours, which we cut. Returns the new size.
+// An append that was cut off leaves the start of a path, which a power cut may pad with zeros.
+bool IsTorn(std::string_view last_line) {
+  if (last_line.ends_with('\0')) return true;
+  if (Trim(last_line).ends_with(kRecordExtension)) return false;
+  return last_line.starts_with(kListPrefix) || kListPrefix.starts_with(last_line);
+}
+
+// Cuts half a line of ours, and ends any other, as Minigo does not. Returns the new size.
 int64_t EndLastLine(const RunDirectory& run, std::string_view text, FileSystem& fs) {
   const size_t whole = text.find_last_of("\r\n") + 1;
   const std::string_view last = text.substr(whole);
-  const bool torn = !last.empty() && !Trim(last).ends_with(kRecordExtension);
+  const bool torn = !last.empty() && IsTorn(last);
   if (torn) fs.Truncate(run.gathered_list(), whole);
   const auto file = fs.OpenForAppending(run.gathered_list());
   if (!last.empty() && !torn) file->Append("\n");
