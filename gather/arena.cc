@@ -17,7 +17,9 @@ char* Arena::Allocate(size_t bytes) {
     const size_t size = std::max(bytes, kSlabBytes);
     void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) throw std::bad_alloc();
-    madvise(start, size, MADV_HUGEPAGE);
+    // A small job should not pay for clearing a huge page.
+    const size_t in_small_pages = slabs_.empty() ? kSlabBytes / 16 : 0;
+    madvise(static_cast<char*>(start) + in_small_pages, size - in_small_pages, MADV_HUGEPAGE);
     slabs_.emplace_back(static_cast<char*>(start), Unmap{size});
   }
   used_ += bytes;

@@ -72,8 +72,9 @@ std::string_view BlockReader::Inflate() {
     const bool has_input = state.avail_in > 0 || ReadMore();
     const int status = isal_inflate(&state);
     unsplit_ = {buffer_.get(), capacity_ - state.avail_out};
-    if (status == ISAL_UNSUPPORTED_METHOD) return "the file is not a zlib stream";
-    if (status != ISAL_DECOMP_OK) return "the zlib stream is damaged";
+    if (status != ISAL_DECOMP_OK) {
+      return state.wrapper_flag ? "the zlib stream is damaged" : "the file is not a zlib stream";
+    }
     if (state.block_state == ISAL_BLOCK_FINISH) {
       if (state.read_in_length >= 8 || state.avail_in > 0 || ReadMore()) {
         return "other data follows the compressed stream";

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <utility>
+
+#include "base/file_system.h"
+#include "base/random.h"
+
+namespace kifumill::gather {
+
+// A file system in memory that fails on demand and can lose what was not synced. While it lives,
+// SQLite keeps its files here too, so the steps of a transaction are steps like any other.
+class FragileDisk final : public FileSystem {
+ public:
+  FragileDisk();
+  ~FragileDisk() override;
+
+  // Every call is a step, here and on an open file, except SQLite's reads. Use it from one thread.
+  int64_t steps() const { return steps_; }
+  // Fails `count` steps, from the `first` after this call. A write that fails is half done.
+  void FailSteps(int64_t first, int64_t count);
+  void Heal() { FailSteps(0, 0); }
+
+  // Each name and each file's contents that were not synced survive with this chance. A file that
+  // has only grown may also keep part of its growth. A rename survives whole or not at all.
+  void CutPower(double survival, Random random);
+
+  // Time passes only here.
+  void Wait(int64_t seconds) { now_micros_ += seconds * 1'000'000; }
+  // The folders listed and files opened since the last call.
+  std::vector<Path> TakeVisits() { return std::exchange(visits_, {}); }
+
+  std::unique_ptr<ReadableFile> Open(const Path& path) override;
+  std::unique_ptr<WritableFile> Create(const Path& path) override;
+  std::unique_ptr<WritableFile> OpenForAppending(const Path& path) override;
+  void Truncate(const Path& path, uint64_t size) override;
+  void Rename(const Path& from, const Path& to) override;
+  void Remove(const Path& path) override;
+  void CreateDirectory(const Path& path) override;
+  void SyncDirectory(const Path& path) override;
+  void SyncFiles(std::span<const Path> paths) override;
+  std::optional<FileInfo> Stat(const Path& path) override;
+  std::vector<DirectoryEntry> List(const Path& directory) override;
+
+ private:
+  struct Node;
+  using NodePtr = std::shared_ptr<Node>;
+  struct Node {
+    bool is_directory = false;
+    int64_t changed_micros = 0;
+    std::string bytes = {};
+    std::string synced_bytes = {};
+    std::map<std::string, NodePtr> names = {};
+    std::map<std::string, NodePtr> synced_names = {};
+  };
+  struct Move {
+    NodePtr node;
+    NodePtr from_folder;
+    std::string from_name;
+    NodePtr to_folder;
+    std::string to_name;
+  };
+  class File;
+  class SqliteShim;
+
+  void Step(const Path& path);
+  NodePtr Find(const Path& path) const;
+  NodePtr Require(const Path& path) const;
+  NodePtr FindOrMake(const Path& path, bool is_directory);
+  void Unlink(const Path& path);
+  static void Forget(Node& node, double survival, Random& random);
+
+  NodePtr root_ = std::make_shared<Node>(true);
+  int64_t now_micros_;
+  int64_t steps_ = 0;
+  int64_t failing_from_ = 0;
+  int64_t failing_count_ = 0;
+  std::vector<Move> moves_;
+  std::vector<Path> visits_;
+  std::shared_ptr<SqliteShim> sqlite_;
+};
+
+}  // namespace kifumill::gather

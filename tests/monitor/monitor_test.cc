@@ -1,0 +1,134 @@
+#include "monitor/monitor.h"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <deque>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "tests/support/testing.h"
+
+namespace kifumill::monitor {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::string PortOf(const std::string& url) {
+  return std::to_string(std::stoi(url.substr(url.rfind(':') + 1)));
+}
+
+// Sends exactly the bytes that it is given.
+class RawClient {
+ public:
+  RawClient(const std::string& url, std::string_view request)
+      : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
+    const sockaddr_in address{AF_INET, htons(std::stoi(PortOf(url))), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    EXPECT_EQ(send(socket_, request.data(), request.size(), MSG_NOSIGNAL), request.size());
+  }
+  RawClient(const RawClient&) = delete;
+  ~RawClient() { close(socket_); }
+
+  // Until the server closes the connection.
+  std::string Reply() const {
+    std::string reply;
+    std::array<char, 4096> buffer{};
+    for (ssize_t count = 0; (count = recv(socket_, buffer.data(), buffer.size(), 0)) > 0;) {
+      reply.append(buffer.data(), count);
+    }
+    return reply;
+  }
+
+ private:
+  int socket_;
+};
+
+std::string Get(const std::string& url, std::string_view target) {
+  return RawClient(url, fmt::format("GET {} HTTP/1.1\r\nHost: test\r\n\r\n", target)).Reply();
+}
+
+Response Echo(std::string_view path) {
+  if (path == "/throw") Fail("broken");
+  return {.body = std::string(path)};
+}
+
+TEST(HttpServer, AnswersReadsAndRefusesTheRest) {
+  const HttpServer server("0", Echo);
+  EXPECT_THAT(server.url(), StartsWith("http://127.0.0.1:"));
+  const auto reply = [&](const std::string& request) {
+    return RawClient(server.url(), request).Reply();
+  };
+  EXPECT_THAT(Get(server.url(), "/a?b=c"), EndsWith("\r\n\r\n/a"));
+  EXPECT_THAT(Get(server.url(), "/throw"), StartsWith("HTTP/1.1 500"));
+  EXPECT_THAT(reply("HEAD /a HTTP/1.1\r\n\r\n"), EndsWith("Content-Length: 2\r\n\r\n"));
+  EXPECT_THAT(reply("POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi"), StartsWith("HTTP/1.1 405"));
+  EXPECT_THAT(reply("PUT / HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n"),
+              StartsWith("HTTP/1.1 413"));
+  EXPECT_THAT(reply("\x16\x03\x01 nonsense\r\n\r\n"), StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(Get(server.url(), "/" + std::string(100'000, 'x')), StartsWith("HTTP/1.1 431"));
+}
+
+TEST(HttpServer, SlowClientsLockNobodyOut) {
+  const HttpServer server("0", Echo, {.connections = 4, .deadline = Seconds(1000)});
+  std::deque<RawClient> slow;
+  for (int i = 0; i < 20; ++i) slow.emplace_back(server.url(), "GET / HT");
+  EXPECT_THAT(Get(server.url(), "/next"), EndsWith("/next"));
+  EXPECT_EQ(slow.front().Reply(), "");
+}
+
+TEST(HttpServer, DropsAClientAtTheDeadline) {
+  const HttpServer server("0", Echo, {.deadline = Seconds(0.05)});
+  EXPECT_EQ(RawClient(server.url(), "GET / HT").Reply(), "");
+}
+
+TEST(HttpServer, NamesAnAddressThatItCannotUse) {
+  const HttpServer server("127.0.0.1:0", Echo);
+  EXPECT_ERROR(HttpServer(PortOf(server.url()), Echo), "Address already in use");
+  for (const char* address : {"", "localhost", "70000", "::1", "http://localhost:80"}) {
+    EXPECT_FALSE(IsListenAddress(address)) << address;
+  }
+  EXPECT_TRUE(IsListenAddress("[::1]:80"));
+}
+
+TEST(Monitor, ServesTheSameReadingsInBothFormats) {
+  const std::string name = "<b>\"x\\\n\xff";
+  const Monitor monitor("0", {"selfplay", [&] {
+                                return Metrics{Gauge("rate", "Rate.", 1).For("worker", "a"),
+                                               Counter("games", "Games.", 12),
+                                               Gauge("rate", "Rate.", 0.5).For("worker", "b"),
+                                               Info("model", "Model.", name)};
+                              }});
+  EXPECT_THAT(Get(monitor.url(), "/healthz"), EndsWith("ok\n"));
+  EXPECT_THAT(Get(monitor.url(), "/page.js"), StartsWith("HTTP/1.1 404"));
+
+  const std::string metrics = Get(monitor.url(), "/metrics");
+  EXPECT_THAT(metrics, HasSubstr("counter\nkifumill_selfplay_games_total 12\n"));
+  EXPECT_THAT(metrics, HasSubstr("{worker=\"a\"} 1\nkifumill_selfplay_rate{worker=\"b\"} 0.5\n"));
+  EXPECT_THAT(metrics, HasSubstr("model_info{model=\"<b>\\\"x\\\\\\n\xef\xbf\xbd\"} 1\n"));
+
+  const std::string reply = Get(monitor.url(), "/status.json");
+  const auto status = nlohmann::json::parse(reply.substr(reply.find("\r\n\r\n")));
+  EXPECT_EQ(status["version"], 1);
+  EXPECT_EQ(status["role"], "selfplay");
+  EXPECT_EQ(status["games"], 12);
+  EXPECT_EQ(status["model"], "<b>\"x\\\n\xef\xbf\xbd");
+}
+
+TEST(Monitor, ReportsTroubleAndServesThePage) {
+  const Monitor monitor("0", {.role = "gather",
+                              .metrics = [] { return Metrics{}; },
+                              .trouble = [] { return "the disk is full"; },
+                              .details = [] { return R"({"models":[]})"; }});
+  EXPECT_THAT(Get(monitor.url(), "/healthz"),
+              testing::AllOf(StartsWith("HTTP/1.1 503"), EndsWith("the disk is full\n")));
+  EXPECT_THAT(Get(monitor.url(), "/status.json"), HasSubstr(R"("models":[])"));
+  EXPECT_THAT(Get(monitor.url(), "/"), HasSubstr("<title>kifumill</title>"));
+}
+
+}  // namespace
+}  // namespace kifumill::monitor
