@@ -9,6 +9,7 @@ namespace kifumill::gather {
 
 char* Arena::Allocate(size_t bytes) {
   constexpr size_t kSlabBytes = 32 << 20;
+  const std::scoped_lock lock(mutex_);
   while (current_ < slabs_.size() && used_ + bytes > slabs_[current_].get_deleter().bytes) {
     ++current_;
     used_ = 0;

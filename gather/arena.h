@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace kifumill::gather {
@@ -10,7 +11,7 @@ namespace kifumill::gather {
 // pages: faulting in small ones would cost as much as inflating what goes into them.
 class Arena {
  public:
-  // Uninitialized.
+  // Uninitialized. Thread-safe.
   char* Allocate(size_t bytes);
   // Takes everything back, and keeps the pages for the next round.
   void Reset();
@@ -22,6 +23,7 @@ class Arena {
   };
   using Slab = std::unique_ptr<char, Unmap>;
 
+  std::mutex mutex_;
   std::vector<Slab> slabs_;
   size_t current_ = 0;
   size_t used_ = 0;  // Of the current slab.

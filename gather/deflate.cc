@@ -213,10 +213,6 @@ std::string EncodeBlock(std::span<const Token> tokens) {
   return {output.get(), static_cast<size_t>(out.end() - output.get())};
 }
 
-void Prefetch(std::string_view bytes) {
-  for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
-}
-
 }  // namespace
 
 Records FirstPiece(Records records) {
@@ -230,11 +226,7 @@ Records FirstPiece(Records records) {
 Piece Deflate(Records records) {
   thread_local std::string text;
   text.clear();
-  for (size_t i = 0; i < records.size(); ++i) {
-    // Shuffled records lie all over memory.
-    if (i + 1 < records.size()) Prefetch(records[i + 1]);
-    text += records[i];
-  }
+  for (const std::string_view record : records) text += record;
   const size_t size = text.size();
   text.append(kPadding, '\0');
 

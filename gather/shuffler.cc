@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+
+#include <glog/logging.h>
 
 #include "base/error.h"
 #include "gather/block_reader.h"
@@ -12,8 +13,50 @@ namespace {
 
 // One round of spilling then serves 64 times the capacity, and two rounds 4,096 times.
 constexpr int kFanOut = 64;
-// A record's view, with room for the vector to grow and for the copy that Spill sorts.
-constexpr size_t kIndexBytes = 3 * sizeof(std::string_view);
+// A record's place in the index, with room for the vector to grow and for the copy that Spill
+// sorts.
+constexpr size_t kIndexBytes = 3 * sizeof(PackedRecord);
+
+using PackedRecords = std::span<const PackedRecord>;
+
+// Unpacks a stretch of records at a time, into a buffer that stays in the cache.
+class Unpacker {
+ public:
+  explicit Unpacker(PackedRecords records) : rest_(records) {}
+
+  // About `bytes` of records, or none at the end. The views last until the next call.
+  Records Next(size_t bytes, ThreadPool& pool) {
+    offsets_.assign(1, 0);
+    while (offsets_.size() <= rest_.size() && offsets_.back() < bytes) {
+      offsets_.push_back(offsets_.back() + rest_[offsets_.size() - 1].plain_size);
+    }
+    const size_t count = offsets_.size() - 1;
+    buffer_.resize(std::max(buffer_.size(), offsets_.back()));
+    views_.resize(count);
+    const size_t shares = pool.size();
+    pool.ForEach(shares, [&](size_t share) {
+      for (size_t i = count * share / shares; i < count * (share + 1) / shares; ++i) {
+        if (i + 2 < count) Prefetch(rest_[i + 2]);
+        views_[i] = Unpack(rest_[i], &buffer_[offsets_[i]]);
+      }
+    });
+    rest_ = rest_.subspan(count);
+    return views_;
+  }
+
+  bool done() const { return rest_.empty(); }
+
+ private:
+  // Shuffled records lie all over memory. They pack to about a third.
+  static void Prefetch(const PackedRecord& record) {
+    for (size_t at = 0; at < record.plain_size / 3; at += 64) __builtin_prefetch(record.bytes + at);
+  }
+
+  PackedRecords rest_;
+  std::vector<size_t> offsets_;
+  std::string buffer_;
+  std::vector<std::string_view> views_;
+};
 
 }  // namespace
 
@@ -27,8 +70,7 @@ void Shuffler::Add(Records records) {
 void Shuffler::Drain(const std::function<void(Records)>& take) {
   if (filling_.empty()) {
     random_.Shuffle(records_);
-    take(records_);
-    return Clear();
+    return HandOver(take);
   }
   FinishSpilling();
   while (!buckets_.empty()) {
@@ -41,25 +83,25 @@ void Shuffler::Drain(const std::function<void(Records)>& take) {
       FinishSpilling();
     } else {
       LoadBuckets();
-      take(records_);
-      Clear();
+      HandOver(take);
     }
   }
 }
 
 size_t Shuffler::Admit(Records records) {
-  const size_t first = records_.size();
-  for (const std::string_view record : records) {
-    if (cost_ + record.size() + kIndexBytes > capacity_ && !records_.empty()) break;
-    records_.emplace_back(arena_.Allocate(record.size()), record.size());
-    cost_ += record.size() + kIndexBytes;
+  size_t count = 0;
+  for (; count < records.size(); ++count) {
+    const size_t cost = records[count].size() + kIndexBytes;
+    if (cost_ + cost > capacity_ && cost_ > 0) break;
+    cost_ += cost;
   }
-  const size_t count = records_.size() - first;
-  const size_t shares = workspace_.pool.size();
-  workspace_.pool.ForEach(shares, [&](size_t share) {
-    for (size_t i = count * share / shares; i < count * (share + 1) / shares; ++i) {
-      records[i].copy(const_cast<char*>(records_[first + i].data()), records[i].size());
-    }
+  records_.resize(records_.size() + count);
+  const auto places = std::span(records_).last(count);
+  constexpr size_t kShare = 64;
+  workspace_.pool.ForEach((count + kShare - 1) / kShare, [&](size_t share) {
+    const size_t first = share * kShare;
+    const size_t size = std::min(kShare, count - first);
+    Pack(records.subspan(first, size), arena_, places.subspan(first, size));
   });
   return count;
 }
@@ -70,13 +112,11 @@ void Shuffler::Spill() {
     const Path path = folder_ / fmt::format("spill-{}", files_made_++);
     filling_.emplace_back(path, PieceFile(path, workspace_.fs));
   }
-  std::array<std::vector<std::string_view>, kFanOut> dealt;
-  for (const std::string_view record : records_) dealt[random_.Below(kFanOut)].push_back(record);
+  std::array<std::vector<PackedRecord>, kFanOut> dealt;
+  for (const PackedRecord& record : records_) dealt[random_.Below(kFanOut)].push_back(record);
   workspace_.pool.ForEach(kFanOut, [&](int64_t bucket) {
-    for (Records rest = dealt[bucket]; !rest.empty();) {
-      const Records piece = FirstPiece(rest);
-      filling_[bucket].second.Append(Deflate(piece));
-      rest = rest.subspan(piece.size());
+    for (Unpacker unpacker(dealt[bucket]); !unpacker.done();) {
+      filling_[bucket].second.Append(Deflate(unpacker.Next(kPieceBytes, workspace_.pool)));
     }
   });
   Clear();
@@ -107,27 +147,28 @@ void Shuffler::LoadBuckets() {
     cost_ += load.bucket.cost;
   } while (!buckets_.empty() && cost_ + buckets_.back().cost <= capacity_);
 
-  std::mutex arena_mutex;
   workspace_.pool.ForEach(std::ssize(loads), [&](int64_t i) {
     auto& [bucket, first, random] = loads[i];
     const auto places = std::span(records_).subspan(first, bucket.records);
     size_t filled = 0;
     BlockReader(workspace_.fs).ReadAll(bucket.path, [&](Records block) {
-      const auto copies = places.subspan(filled, std::min(block.size(), places.size() - filled));
-      filled += copies.size();
-      std::unique_lock lock(arena_mutex);
-      for (size_t k = 0; k < copies.size(); ++k) {
-        copies[k] = {arena_.Allocate(block[k].size()), block[k].size()};
-      }
-      lock.unlock();
-      for (size_t k = 0; k < copies.size(); ++k) {
-        block[k].copy(const_cast<char*>(copies[k].data()), block[k].size());
-      }
+      CHECK_LE(filled + block.size(), places.size());
+      Pack(block, arena_, places.subspan(filled, block.size()));
+      filled += block.size();
     });
-    if (filled != places.size()) throw Error(loads[i].bucket.path, "changed while it was in use");
+    CHECK_EQ(filled, places.size());
     workspace_.fs.Remove(bucket.path);
     random.Shuffle(places);
   });
+}
+
+void Shuffler::HandOver(const std::function<void(Records)>& take) {
+  // Enough pieces for many threads.
+  constexpr size_t kStretchBytes = 24 * kPieceBytes;
+  for (Unpacker unpacker(records_); !unpacker.done();) {
+    take(unpacker.Next(kStretchBytes, workspace_.pool));
+  }
+  Clear();
 }
 
 void Shuffler::Clear() {

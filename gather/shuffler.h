@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/random.h"
-#include "gather/arena.h"
 #include "gather/deflate.h"
+#include "gather/packing.h"
 #include "gather/workspace.h"
 
 namespace kifumill::gather {
@@ -14,7 +14,7 @@ namespace kifumill::gather {
 // the records, the seed and the capacity, but not on the number of threads.
 class Shuffler {
  public:
-  // Holds about `capacity` bytes. Spills into the existing `folder`, where a failure leaves files
+  // Holds at most `capacity` bytes. Spills into the existing `folder`, where a failure leaves files
   // for the caller to remove.
   Shuffler(const Workspace& workspace, size_t capacity, Path folder, Random random);
 
@@ -35,6 +35,7 @@ class Shuffler {
   void Spill();
   void FinishSpilling();
   void LoadBuckets();
+  void HandOver(const std::function<void(Records)>& take);
   void Clear();
 
   const Workspace& workspace_;
@@ -43,8 +44,8 @@ class Shuffler {
   Random random_;
 
   Arena arena_;
-  std::vector<std::string_view> records_;
-  size_t cost_ = 0;  // Of records_, in bytes.
+  std::vector<PackedRecord> records_;
+  size_t cost_ = 0;  // Of records_, in bytes, were none of them to shrink by packing.
 
   std::vector<std::pair<Path, PieceFile>> filling_;
   std::vector<Bucket> buckets_;  // The last is the next to come out.

@@ -2,6 +2,7 @@
 #include "gather/block_reader.h"
 #include "gather/deflate.h"
 #include "gather/huffman.h"
+#include "gather/packing.h"
 #include "gather/plain_example.h"
 #include "preprocessing/record_reader.h"
 #include "tests/gather/games.h"
@@ -69,6 +70,16 @@ TEST(Deflate, ReachesTheEdgeOfTheWindowAndNoFurther) {
     WritePieces(path, payloads, 1);
     EXPECT_EQ(ReadWithZlib(path), payloads);
   }
+}
+
+RC_GTEST_PROP(Packing, LosesNothing, (uint64_t seed)) {
+  Random random(seed);
+  const std::string record = Repetitive(random.Below(2000), random);
+  Arena arena;
+  std::array<PackedRecord, 2> packed;
+  Pack(std::vector<std::string_view>{"", record}, arena, packed);
+  std::string plain(record.size(), '?');
+  RC_ASSERT(std::string(Unpack(packed[1], plain.data())) == record);
 }
 
 TEST(Huffman, GivesTheCodeOfTheRfc) {
