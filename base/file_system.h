@@ -28,6 +28,8 @@ class WritableFile {
   virtual void Append(std::string_view bytes) = 0;
   // Makes the contents durable. The name is durable only after SyncDirectory.
   virtual void Sync() = 0;
+  // A hint that a sync will follow, so that the disk can start while we go on.
+  virtual void StartWriteback() {}
   virtual void Close() = 0;
 };
 

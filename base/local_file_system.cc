@@ -56,8 +56,8 @@ class LocalFile final : public ReadableFile, public WritableFile {
     if (close(std::exchange(descriptor_, -1)) != 0) FailWithErrno(path_, "write");
   }
 
-  // Only a hint: the Sync that follows reports any error.
-  void StartWriteback() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+  // The Sync that follows reports any error.
+  void StartWriteback() override { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
  private:
   std::string path_;

@@ -20,12 +20,16 @@ void ChunkWriter::Write(Records records) {
       records = records.subspan(cuts.back().size());
     }
     std::vector<Piece> pieces(cuts.size());
-    workspace_.pool.ForEach(std::ssize(cuts), [&](int64_t i) { pieces[i] = Deflate(cuts[i]); });
-    for (const Piece& piece : pieces) Append(piece);
+    workspace_.pool.ForEach(std::ssize(cuts) + 1, [&](int64_t task) {
+      if (task == 0) return AppendPending();
+      pieces[task - 1] = Deflate(cuts[task - 1]);
+    });
+    pending_ = std::move(pieces);
   }
 }
 
 std::vector<ChunkWriter::Written> ChunkWriter::Finish() {
+  AppendPending();
   if (file_) CloseFile();
   std::vector<Path> paths;
   paths.reserve(written_.size());
@@ -34,15 +38,17 @@ std::vector<ChunkWriter::Written> ChunkWriter::Finish() {
   return std::move(written_);
 }
 
-void ChunkWriter::Append(const Piece& piece) {
-  const Plan& plan = plans_[written_.size()];
-  if (!file_) file_.emplace(plan.path, workspace_.fs);
-  file_->Append(piece);
-  if (file_->digest().examples == plan.examples) CloseFile();
+void ChunkWriter::AppendPending() {
+  for (const Piece& piece : std::exchange(pending_, {})) {
+    const Plan& plan = plans_[written_.size()];
+    if (!file_) file_.emplace(plan.path, workspace_.fs);
+    file_->Append(piece);
+    if (file_->digest().examples == plan.examples) CloseFile();
+  }
 }
 
 void ChunkWriter::CloseFile() {
-  file_->Close();
+  file_->Close(/*sync_follows=*/true);
   written_.emplace_back(plans_[written_.size()].path, file_->digest(), file_->file_bytes());
   file_.reset();
 }

@@ -27,13 +27,14 @@ class ChunkWriter {
   std::vector<Written> Finish();
 
  private:
-  void Append(const Piece& piece);
+  void AppendPending();
   void CloseFile();
 
   const Workspace& workspace_;
   std::function<Plan()> next_file_;
   std::vector<Plan> plans_;
-  int64_t room_ = 0;  // What the last plan can take beyond the pieces already cut.
+  int64_t room_ = 0;            // What the last plan can take beyond the pieces already cut.
+  std::vector<Piece> pending_;  // Written while the next ones are compressed.
   std::optional<PieceFile> file_;
   std::vector<Written> written_;
 };

@@ -248,10 +248,11 @@ void PieceFile::Append(const Piece& piece) {
   plain_bytes_ += piece.plain_bytes;
 }
 
-void PieceFile::Close() {
+void PieceFile::Close(bool sync_follows) {
   std::string trailer("\x03\x00", 2);  // A final block of fixed codes that holds nothing.
   AppendLittleEndian(trailer, __builtin_bswap32(adler32_));
   Write(trailer);
+  if (sync_follows) file_->StartWriteback();
   file_->Close();
 }
 

@@ -33,7 +33,8 @@ class PieceFile {
   PieceFile(const Path& path, FileSystem& fs);
 
   void Append(const Piece& piece);
-  void Close();
+  // With `sync_follows`, the disk starts on it at once.
+  void Close(bool sync_follows = false);
 
   const Digest& digest() const { return digest_; }
   size_t plain_bytes() const { return plain_bytes_; }

@@ -118,17 +118,17 @@ void GameReader::CheckExample(std::string_view record, Tally& tally) {
   Count(example_, tally);
 }
 
-std::optional<ExampleShape> CommonShape(std::span<const Path> files, FileSystem& fs) {
+std::optional<ExampleShape> CommonShape(const Path& folder, std::vector<std::string> files,
+                                        FileSystem& fs) {
   constexpr size_t kVoters = 15;
-  std::vector<Path> drawn(files.begin(), files.end());
-  Random(0).Shuffle(drawn);
+  Random(0).Shuffle(files);
   std::vector<ExampleShape> votes;
   BlockReader blocks(fs);
   preprocessing::ExampleCodec codec;
-  for (size_t i = 0; i < drawn.size() && votes.size() < kVoters; ++i) {
+  for (size_t i = 0; i < files.size() && votes.size() < kVoters; ++i) {
     try {
-      if (fs.Stat(drawn[i]).value_or(FileInfo{}).size == 0) continue;
-      blocks.Open(drawn[i]);
+      if (fs.Stat(folder / files[i]).value_or(FileInfo{}).size == 0) continue;
+      blocks.Open(folder / files[i]);
       const Records block = blocks.Next();
       if (!block.empty()) votes.push_back(codec.Parse(Payload(block[0])).shape());
     } catch (const Error&) {

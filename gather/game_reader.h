@@ -45,6 +45,8 @@ class GameReader {
 };
 
 // The shape that most of a few of these files have, so that one stray file cannot set a run's.
-std::optional<preprocessing::ExampleShape> CommonShape(std::span<const Path> files, FileSystem& fs);
+std::optional<preprocessing::ExampleShape> CommonShape(const Path& folder,
+                                                       std::vector<std::string> files,
+                                                       FileSystem& fs);
 
 }  // namespace kifumill::gather

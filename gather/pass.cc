@@ -79,21 +79,19 @@ void Pass::GatherModels() {
 // Set for good by the chunks that are there already, or else by the first games.
 preprocessing::ExampleShape Pass::RunShape(std::span<const std::string> models) {
   if (const auto shape = ledger_.Shape()) return *shape;
-  std::vector<Path> files;
+  std::vector<std::string> files;
   for (const auto& chunk : preprocessing::ListChunks(options_.run.chunks(), workspace_.fs)) {
-    files.push_back(chunk.path);
+    files.push_back(chunk.path.filename());
   }
-  auto shape = CommonShape(files, workspace_.fs);
+  auto shape = CommonShape(options_.run.chunks(), files, workspace_.fs);
   if (!shape) {
     files.clear();
     for (const std::string& model : models) {
       for (const State state : {State::kWaiting, State::kSkipped}) {
-        for (const GameRow& game : ledger_.Games(state, model)) {
-          files.push_back(options_.run.selfplay() / game.path);
-        }
+        for (const GameRow& game : ledger_.Games(state, model)) files.push_back(game.path);
       }
     }
-    shape = CommonShape(files, workspace_.fs);
+    shape = CommonShape(options_.run.selfplay(), std::move(files), workspace_.fs);
   }
   if (shape) ledger_.Transaction([&] { ledger_.SetShape(*shape); });
   return shape.value_or(preprocessing::ExampleShape{});

@@ -17,6 +17,9 @@ constexpr int kFanOut = 64;
 // sorts.
 constexpr size_t kIndexBytes = 3 * sizeof(PackedRecord);
 
+// The records that one task packs or unpacks.
+constexpr size_t kShare = 64;
+
 using PackedRecords = std::span<const PackedRecord>;
 
 // Unpacks a stretch of records at a time, into a buffer that stays in the cache.
@@ -33,9 +36,8 @@ class Unpacker {
     const size_t count = offsets_.size() - 1;
     buffer_.resize(std::max(buffer_.size(), offsets_.back()));
     views_.resize(count);
-    const size_t shares = pool.size();
-    pool.ForEach(shares, [&](size_t share) {
-      for (size_t i = count * share / shares; i < count * (share + 1) / shares; ++i) {
+    pool.ForEach((count + kShare - 1) / kShare, [&](size_t share) {
+      for (size_t i = share * kShare; i < std::min(count, (share + 1) * kShare); ++i) {
         if (i + 2 < count) Prefetch(rest_[i + 2]);
         views_[i] = Unpack(rest_[i], &buffer_[offsets_[i]]);
       }
@@ -97,7 +99,7 @@ size_t Shuffler::Admit(Records records) {
   }
   records_.resize(records_.size() + count);
   const auto places = std::span(records_).last(count);
-  constexpr size_t kShare = 64;
+
   workspace_.pool.ForEach((count + kShare - 1) / kShare, [&](size_t share) {
     const size_t first = share * kShare;
     const size_t size = std::min(kShare, count - first);
