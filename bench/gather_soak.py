@@ -32,7 +32,7 @@ class Role:
     """A process that is started again whenever it has ended."""
 
     def __init__(self, log: Path, *words: str) -> None:
-        self.log, self.command, self.kills = log, [KIFUMILL, *words], 0
+        self.log, self.command, self.kills = log, list(words), 0
         self.process = self.start()
 
     def start(self) -> subprocess.Popen[bytes]:
@@ -74,17 +74,18 @@ def soak(disk: Path, logs: Path, kills: int, chance: random.Random) -> bool:
     base, chunks = f"--base_dir={run}", run / "data/training_chunks"
     tiny = ["--board_size=7", "--trunk_layers=1", "--conv_width=8"]
     subprocess.run([KIFUMILL, "bootstrap", base, *tiny], check=True, stdout=subprocess.DEVNULL)
-    play = ["selfplay", base, "--run_forever", "--threads=1", "--num_readouts=32"]
+    # Workers yield to the daemon, so that it gets as far as its commits between kills.
+    play = ["nice", KIFUMILL, "selfplay", base, "--run_forever", "--threads=1", "--num_readouts=8"]
     workers = [Role(logs / f"{n}.log", *play, f"--worker_id={n}") for n in range(WORKERS)]
     # Always in a pass, and with so little memory that it spills.
     busy = ["--interval=10ms", "--max_chunk_age=2s", "--examples_per_record=500", "--memory_mb=1"]
-    daemon = Role(logs / "gather.log", "gather", base, *busy)
+    daemon = Role(logs / "gather.log", KIFUMILL, "gather", base, *busy)
     roles = [*workers, daemon]
 
     first_seen: dict[Path, bytes] = {}
     try:
         while sum(role.kills for role in roles) < kills:
-            time.sleep(chance.uniform(0, 0.3))
+            time.sleep(chance.uniform(0, 0.4))
             (daemon if chance.random() < 0.6 else chance.choice(workers)).kill()
             if chance.random() < 0.15:
                 set_free_space(disk, chance.randrange(1 << 19))
