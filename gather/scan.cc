@@ -1,11 +1,12 @@
 #include "gather/scan.h"
 
 #include <algorithm>
-#include <memory_resource>
+#include <array>
 #include <set>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "base/checksum.h"
 #include "preprocessing/chunks.h"
 
 namespace kifumill::gather {
@@ -13,18 +14,53 @@ namespace {
 
 constexpr int kMaxScanDepth = 32;
 
-// Four times as fast as a set of strings, which shows in a folder of a million games.
-class NameSet {
+// Picks out the names that a folder's rows lack. With a million rows the time goes to cache misses,
+// so names are compared by two hashes, and in tight loops that let the misses overlap. At 96 bits,
+// a new game is taken for an old one less than once in 10^22.
+class NewNames {
  public:
-  void Insert(std::string_view name) {
-    char* copy = static_cast<char*>(text_.allocate(name.size(), 1));
-    names_.emplace(copy, name.copy(copy, name.size()));
+  NewNames(Ledger& ledger, int64_t folder) {
+    std::vector<Key> keys;
+    ledger.VisitNames(folder, [&](std::string_view name) { keys.push_back(KeyOf(name)); });
+    known_.reserve(keys.size());
+    known_.insert(keys.begin(), keys.end());
   }
-  bool Contains(std::string_view name) const { return names_.contains(name); }
+
+  void Offer(std::string_view name) {
+    names_[count_] = name;
+    keys_[count_] = KeyOf(name);
+    if (++count_ == kBatch) Sift();
+  }
+
+  std::vector<std::string> Sorted() && {
+    Sift();
+    std::ranges::sort(new_);
+    return std::move(new_);
+  }
 
  private:
-  std::pmr::monotonic_buffer_resource text_;
-  boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> names_;
+  static constexpr size_t kBatch = 256;
+  using Key = std::pair<uint64_t, uint32_t>;
+  struct FirstOfKey {
+    size_t operator()(const Key& key) const { return key.first; }
+  };
+
+  static Key KeyOf(std::string_view name) {
+    return {std::hash<std::string_view>()(name), Crc32c(name)};
+  }
+
+  void Sift() {
+    for (size_t i = 0; i < count_; ++i) {
+      if (!known_.contains(keys_[i])) new_.push_back(names_[i]);
+    }
+    count_ = 0;
+  }
+
+  boost::unordered_flat_set<Key, FirstOfKey> known_;
+  std::array<std::string, kBatch> names_;
+  std::array<Key, kBatch> keys_;
+  size_t count_ = 0;
+  std::vector<std::string> new_;
 };
 
 bool IsWithin(const Path& path, const Path& folder) {
@@ -71,22 +107,19 @@ class Scanner {
   // The stamp was taken first, so a change during the listing shows in the next pass.
   void List(const std::string& folder, const Path& path, int64_t stamp) {
     const int64_t id = ledger_.FolderId(folder);
-    NameSet known;
-    ledger_.VisitNames(id, [&](std::string_view name) { known.Insert(name); });
-    std::vector<std::string> games;
+    NewNames games(ledger_, id);
     std::vector<std::string> folders;
     const auto visit = [&](std::string_view name, bool is_directory) {
       if (name.starts_with('.')) return;
       if (is_directory) {
         folders.emplace_back(name);
-      } else if (name.ends_with(kRecordExtension) && !known.Contains(name)) {
-        games.emplace_back(name);
+      } else if (name.ends_with(kRecordExtension)) {
+        games.Offer(name);
       }
     };
     if (!Try([&] { workspace_.fs.Visit(path, visit); })) return;
 
-    std::ranges::sort(games);
-    for (const std::string& name : games) ledger_.AddWaiting(id, name);
+    for (const std::string& name : std::move(games).Sorted()) ledger_.AddWaiting(id, name);
     std::ranges::sort(folders);
     for (const std::string& name : folders) {
       const std::string child = Path(folder) / name;
