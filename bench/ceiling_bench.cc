@@ -11,12 +11,12 @@
 #ifdef __x86_64__
 
 // Twelve independent sums hide the instruction's latency.
-#define MEASURE(instruction, reg, products)                                                      \
-  Measure(products, [] {                                                                         \
-    asm volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11\n" instruction " %%" reg "14, %%" reg         \
-                 "15, %%" reg "\\n\n.endr" ::                                                    \
-                     : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",  \
-                       "xmm9", "xmm10", "xmm11");                                                \
+#define MEASURE(instruction, reg, products)                                                    \
+  Measure(products, [] {                                                                       \
+    asm volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11\n" instruction " %%" reg "14, %%" reg       \
+                 "15, %%" reg "\\n\n.endr" ::                                                  \
+                     : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", \
+                       "xmm9", "xmm10", "xmm11");                                              \
   })
 
 namespace {
@@ -42,7 +42,8 @@ int main() {
                       : path == KernelPath::kAvx2 ? MEASURE("vfmadd231ps", "ymm", 8)
                                                   : 0;
   fmt::print("{{\"fp32\": {:.0f}, \"bf16\": {:.0f}, \"int8\": {:.0f}}}\n", fp32,
-             SupportsBf16() ? MEASURE("vdpbf16ps", "zmm", 32) : 0, SupportsVnni() ? MEASURE("vpdpbusd", "zmm", 64) : 0);
+             SupportsBf16() ? MEASURE("vdpbf16ps", "zmm", 32) : 0,
+             SupportsVnni() ? MEASURE("vpdpbusd", "zmm", 64) : 0);
 }
 
 #else

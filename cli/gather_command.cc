@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/listen_flag.h"
 #include "cli/settings.h"
 #include "cli/shared_flags.h"
 #include "cli/signals.h"
@@ -36,9 +37,7 @@ std::optional<Seconds> GatherIntervalFromFlags() {
 int RunGather(const Invocation& invocation) {
   const gather::Options options = GatherOptionsFromFlags();
   const std::optional<Seconds> interval = GatherIntervalFromFlags();
-  if (!FLAGS_listen.empty() && !monitor::IsListenAddress(FLAGS_listen)) {
-    throw UsageError(fmt::format("--listen must be HOST:PORT or a port, not \"{}\"", FLAGS_listen));
-  }
+  const std::string address = ListenAddressFromFlags();
   // A daemon may well start before the run does, but for one pass this is a misspelt path.
   if (!interval && !LocalFileSystem().Stat(options.run.base())) {
     throw Error(options.run.base(), "no such run directory");
@@ -48,8 +47,8 @@ int RunGather(const Invocation& invocation) {
   gather::Gatherer gatherer(options);
   SaveSettings(invocation, options.run);
   std::optional<monitor::Monitor> monitor;
-  if (!FLAGS_listen.empty()) {
-    monitor.emplace(FLAGS_listen,
+  if (!address.empty()) {
+    monitor.emplace(address,
                     gather::Dashboard(gatherer, {.layout = go::ParseLayout(FLAGS_input_layout)}));
   }
   const gather::Summary summary = interval ? gather::RunDaemon(gatherer, *interval, signals.token())
@@ -73,7 +72,7 @@ int RunGather(const Invocation& invocation) {
 
 const Registration kGather({
     .name = "gather",
-    .summary = "Shuffle new games into training chunks, once or as a daemon",
+    .summary = "Shuffle new games into training chunks, once or as a daemon.",
     .example = "kifumill gather --base_dir=run --interval=30s --listen=8080",
     .flags = {{"base_dir"},
               {"examples_per_record", 1, 1e9},

@@ -2,6 +2,7 @@
 
 #include "cli/inspect_network.h"
 #include "cli/inspect_records.h"
+#include "cli/inspect_run.h"
 #include "cli/shared_flags.h"
 
 namespace kifumill::cli {
@@ -13,8 +14,14 @@ struct InspectedKind {
   int (*report)(const Path&);  // Returns the exit status.
 };
 
-const std::vector<InspectedKind> kInspectedKinds = {{IsModel, InspectModel},
-                                                    {IsCheckpoint, InspectCheckpoint}};
+int AuditRun(const Path& path) {
+  const RunInspection inspection = InspectRun(RunDirectory(path), ThreadsFromFlags());
+  PrintSummary(inspection.summary, inspection.text);
+  return inspection.agrees ? 0 : 1;
+}
+
+const std::vector<InspectedKind> kInspectedKinds = {
+    {IsModel, InspectModel}, {IsRunDirectory, AuditRun}, {IsCheckpoint, InspectCheckpoint}};
 
 int RunInspect(const Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
@@ -38,7 +45,7 @@ const Registration kInspectCommand({
     .summary = "Verify and describe records, models, checkpoints or a whole run.",
     .arguments = "PATH...",
     .example = "kifumill inspect --example=20 run/data/training_chunks",
-    .flags = Join({InspectRecordsFlags(), InspectNetworkFlags(), {{"json"}}}),
+    .flags = Join({InspectRecordsFlags(), InspectNetworkFlags(), {ThreadsFlag(), {"json"}}}),
     .run = RunInspect,
 });
 

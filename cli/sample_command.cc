@@ -48,7 +48,7 @@ int RunSample(const Invocation& /*invocation*/) {
 
 const Registration kSample({
     .name = "sample",
-    .summary = "Write a shuffled sample of the newest examples, as one large chunk",
+    .summary = "Write a shuffled sample of the newest examples, as one large chunk.",
     .example = "kifumill sample --base_dir=run --num_examples=200000 --output=golden.tfrecord.zz",
     .flags = {{"base_dir"},
               {"window", 1},

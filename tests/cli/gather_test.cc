@@ -38,6 +38,10 @@ TEST_F(GatherCommand, CarriesOnARunOfMinigos) {
   EXPECT_EQ(report.chunk_examples, 419 + 433);
   EXPECT_THAT(report.problems, testing::IsEmpty());
 
+  const test::Outcome audit = test::Kifumill({"inspect", "--json", run_.base()});
+  EXPECT_EQ(audit.status, 0);
+  EXPECT_EQ(audit.json()["kind"], "run");
+
   const Path sample = dir_ / "new/sample.tfrecord.zz";
   const auto sampled =
       test::Kifumill({"sample", base_dir_, "--num_examples=500", "--output", sample, "--json"});
