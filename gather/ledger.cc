@@ -129,9 +129,14 @@ void Ledger::MarkListed(int64_t folder, std::string_view name) {
 }
 
 void Ledger::Save(const GameRow& game) {
-  database_.Run("REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", game.folder,
-                NameOf(game), game.state, game.examples, game.taken.examples, game.taken.sum,
-                game.bytes, game.finished_micros, game.stamp, game.cause);
+  // The row is nearly always there, and REPLACE would delete it first.
+  database_.Run(
+      "INSERT INTO games VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE "
+      "SET "
+      "state = ?3, examples = ?4, taken = ?5, digest = ?6, bytes = ?7, finished = ?8, stamp = ?9, "
+      "cause = ?10",
+      game.folder, NameOf(game), game.state, game.examples, game.taken.examples, game.taken.sum,
+      game.bytes, game.finished_micros, game.stamp, game.cause);
 }
 
 void Ledger::Forget(const GameRow& game) {

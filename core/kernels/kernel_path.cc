@@ -1,7 +1,5 @@
 #include "core/kernels/kernel_path.h"
 
-#include <hwy/targets.h>
-
 #include "base/error.h"
 
 namespace kifumill::core {
@@ -18,22 +16,34 @@ KernelPath ParseKernelPath(std::string_view name) {
   Fail("this CPU has no \"{}\" kernels; its best are {}", name, Name(BestKernelPath()));
 }
 
+KernelPath BestKernelPath() { return SupportedKernelPaths().back(); }
+
+#ifdef __x86_64__
+
+// Highway could tell, but loading its library spends milliseconds on calibrating a timer.
 std::vector<KernelPath> SupportedKernelPaths() {
-  static const int64_t kTargets = hwy::SupportedTargets();
+  __builtin_cpu_init();
   std::vector<KernelPath> paths = {KernelPath::kPortable};
-  if (kTargets & HWY_AVX2) paths.push_back(KernelPath::kAvx2);
-  if (kTargets & HWY_AVX3) paths.push_back(KernelPath::kAvx512);
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+      !__builtin_cpu_supports("bmi2"))
+    return paths;
+  paths.push_back(KernelPath::kAvx2);
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw")) {
+    paths.push_back(KernelPath::kAvx512);
+  }
   return paths;
 }
 
-KernelPath BestKernelPath() { return SupportedKernelPaths().back(); }
-
-#if HWY_ARCH_X86_64
 bool SupportsBf16() { return __builtin_cpu_supports("avx512bf16"); }
 bool SupportsVnni() { return __builtin_cpu_supports("avx512vnni"); }
+
 #else
+
+std::vector<KernelPath> SupportedKernelPaths() { return {KernelPath::kPortable}; }
 bool SupportsBf16() { return false; }
 bool SupportsVnni() { return false; }
+
 #endif
 
 }  // namespace kifumill::core
