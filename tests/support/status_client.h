@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tests/support/process.h"
+
+namespace kifumill::test {
+
+// Waits for a process started with --listen=0 to name its port, and returns its whole response to
+// a GET of `path`.
+std::string FetchFrom(const Process& process, std::string_view path);
+
+}  // namespace kifumill::test

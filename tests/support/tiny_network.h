@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/variable_storage.h"
+#include "net/compiled_model.h"
+#include "net/model_file.h"
+#include "preprocessing/example.h"
+#include "preprocessing/record_writer.h"
+#include "tests/support/testing.h"
+
+// For the tests of folders that build on net/, which alone link it.
+
+namespace kifumill::test {
+
+inline net::Architecture TinyArchitecture(int board_size = 5) {
+  return {.input = {board_size}, .trunk_layers = 1, .conv_width = 8, .fc_width = 8};
+}
+
+inline void SetVariable(net::Network& network, std::string_view name, std::vector<float> values) {
+  const core::Variable variable = network.store().Get(name);
+  values.resize(variable.value().size(), values.back());
+  variable.storage().Update(core::UpdateKind::kReplace,
+                            core::Tensor::Of(variable.spec().shape, values));
+}
+
+// Passes whenever the search lets it.
+inline net::Network PassingNetwork(int board_size = 5) {
+  net::Network network(TinyArchitecture(board_size), 1);
+  std::vector<float> bias(board_size * board_size);
+  bias.push_back(30);
+  SetVariable(network, "dense/bias", bias);
+  return network;
+}
+
+inline std::shared_ptr<const net::CompiledModel> Compiled(net::Network network) {
+  return std::make_shared<const net::CompiledModel>(net::ParseModel(SerializeModel(network)),
+                                                    net::InferenceOptions{net::Precision::kFp32});
+}
+
+inline Path WriteTinyModel(const Path& path, int board_size = 5) {
+  net::Network network(TinyArchitecture(board_size), 1);
+  net::ExportModel(network, path);
+  return path;
+}
+
+// `count` copies of the position after Black's first move, at `stone`. White is to play on the
+// centre, and the game ends in `outcome`.
+inline Path WriteTinyChunk(const Path& path, int count, float outcome = 1, go::Point stone = 1) {
+  go::Position position(5);
+  position.Play(stone);
+  preprocessing::Example example = {FeatureBytes(position, go::FeatureSet::kAgz, go::Layout::kNhwc),
+                                    std::vector<float>(26), outcome};
+  example.pi[12] = 1;
+  preprocessing::RecordWriter writer(path);
+  const std::string record = preprocessing::ExampleCodec().Serialize(example);
+  for (int i = 0; i < count; ++i) writer.Write(record);
+  writer.Commit();
+  return path;
+}
+
+}  // namespace kifumill::test
