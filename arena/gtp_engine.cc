@@ -123,7 +123,9 @@ std::string GtpEngine::ClearBoard(const GtpRequest& /*request*/) {
 
 std::string GtpEngine::SetKomi(const GtpRequest& request) {
   game_.komi = static_cast<float>(std::clamp(request.Number(0), -1e6, 1e6));
+  const go::Color to_play = bot_.position().to_play();
   Replay();
+  GiveTurnTo(to_play);
   return "";
 }
 
@@ -142,7 +144,8 @@ std::string GtpEngine::Play(const GtpRequest& request) {
 std::string GtpEngine::Undo(const GtpRequest& /*request*/) {
   if (game_.nodes.empty() || !game_.nodes.back().move) Fail("cannot undo");
   const go::Color mover = game_.nodes.back().move->color;
-  game_.nodes.pop_back();
+  game_.nodes.back().move.reset();
+  if (game_.nodes.back().setup.empty()) game_.nodes.pop_back();
   Replay();
   GiveTurnTo(mover);
   return "";
@@ -220,6 +223,8 @@ std::string GtpEngine::Analyze(const GtpRequest& request, bool then_move) {
   const go::Color color = names_color ? request.Color(next++) : bot_.position().to_play();
   if (next < request.size() && request.Word(next) == "interval") ++next;
   const double interval = std::max(next < request.size() ? request.Integer(next) : 100, 1) / 100.0;
+  // Once the reply has begun, it cannot report an error.
+  if (then_move) CheckRoomForMove();
 
   streaming_ = true;
   channel_.write(fmt::format("={}\n", request.id()));
@@ -257,9 +262,13 @@ std::string GtpEngine::Generate(go::Color color, bool clean_up,
   return move ? go::FormatMove(*move, game_.board_size) : "resign";
 }
 
-void GtpEngine::PlayMove(go::PlayerMove move) {
+void GtpEngine::CheckRoomForMove() const {
   if (game_.nodes.size() >= kMaxGtpMoves)
     Fail("the game is over the limit of {} moves", kMaxGtpMoves);
+}
+
+void GtpEngine::PlayMove(go::PlayerMove move) {
+  CheckRoomForMove();
   GiveTurnTo(move.color);
   bot_.Play(move.move);
   game_.nodes.push_back({.move = move});

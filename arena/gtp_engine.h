@@ -50,6 +50,7 @@ class GtpEngine {
 
   // Thinks, plays, and returns the move's text. Calls `meanwhile` as it thinks.
   std::string Generate(go::Color color, bool clean_up, const std::function<void()>& meanwhile = {});
+  void CheckRoomForMove() const;
   void PlayMove(go::PlayerMove move);
   void GiveTurnTo(go::Color color);
   void PutHandicap(const std::vector<go::Point>& points);

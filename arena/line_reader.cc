@@ -12,7 +12,8 @@ namespace kifumill::arena {
 
 bool LineReader::Ready(Seconds patience) {
   for (const Stopwatch waited; line_end_ == std::string::npos && !ended_;) {
-    const double left = std::max(patience.count() - waited.seconds(), 0.0);
+    // An hour at a time, since poll counts milliseconds in an int.
+    const double left = std::clamp(patience.count() - waited.seconds(), 0.0, 3600.0);
     pollfd input = {descriptor_, POLLIN, 0};
     if (poll(&input, 1, static_cast<int>(std::ceil(1000 * left))) > 0) {
       std::array<char, 16 << 10> bytes;

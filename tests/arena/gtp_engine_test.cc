@@ -1,0 +1,216 @@
+#include "arena/gtp_engine.h"
+
+#include "arena/line_reader.h"
+#include "base/text.h"
+#include "tests/support/tiny_network.h"
+
+namespace kifumill::arena {
+namespace {
+
+using testing::ContainsRegex;
+using testing::EndsWith;
+using testing::MatchesRegex;
+using testing::StartsWith;
+
+class GtpEngineTest : public testing::Test {
+ protected:
+  void Start(net::Network network, int readouts = 4) {
+    engine_.reset();
+    model_ = test::Compiled(std::move(network));
+    polls_ = 0;
+    engine_.emplace(*model_, GtpOptions{.bot = {.readouts = readouts, .resign_threshold = 1}},
+                    GtpEngine::Channel{[this](std::string_view text) { written_ += text; },
+                                       [this](Seconds) { return ++polls_ % 20 < 2; }});
+  }
+  void SetUp() override { Start({test::TinyArchitecture(9), 1}); }
+
+  // The reply, without the blank line that must end it.
+  std::string Ask(std::string_view line) {
+    written_.clear();
+    engine_->Execute(line);
+    EXPECT_EQ(written_.find("\n\n"), written_.size() - 2) << line;
+    return std::string(Trim(written_));
+  }
+  void Do(std::string_view lines) {
+    for (const std::string_view line : Split(lines, ";")) EXPECT_EQ(Ask(line)[0], '=') << line;
+  }
+  int Stones() {
+    return std::ranges::count_if(Ask("showboard"), [](char c) { return c == 'X' || c == 'O'; });
+  }
+  // Whose turn it is shows in the stone that a move without a colour adds.
+  bool WhiteIsToPlay() {
+    const auto before = std::ranges::count(Ask("showboard"), 'O');
+    Ask("lz-genmove_analyze");
+    return std::ranges::count(Ask("showboard"), 'O') > before;
+  }
+  std::string Sgf(std::string_view text) const {
+    test::Write(dir_ / "game.sgf", text);
+    return dir_ / "game.sgf";
+  }
+
+  test::TempDir dir_;
+  std::shared_ptr<const net::CompiledModel> model_;
+  std::optional<GtpEngine> engine_;
+  std::string written_;
+  int polls_ = 0;
+};
+
+TEST_F(GtpEngineTest, AnswersTheAdministrativeCommands) {
+  EXPECT_EQ(Ask("protocol_version"), "= 2");
+  EXPECT_EQ(Ask(" 12\tNAME # a comment\r"), "=12 kifumill");
+  EXPECT_THAT(Ask("version"), MatchesRegex("= [0-9.]+"));
+  const std::string list = Ask("list_commands").substr(2);
+  EXPECT_EQ(Split(list, "\n").size(), 23);
+  for (const auto name : Split(list, "\n")) {
+    EXPECT_EQ(Ask(fmt::format("known_command {}", name)), "= true");
+  }
+  EXPECT_EQ(Ask("known_command fly"), "= false");
+  written_.clear();
+  EXPECT_TRUE(engine_->Execute("  # nothing"));
+  EXPECT_FALSE(engine_->Execute("quit"));
+  EXPECT_EQ(written_, "= \n\n");
+}
+
+TEST_F(GtpEngineTest, RefusesMalformedLinesAndChangesNothing) {
+  Do("play b A2;play b B1");
+  const std::string board = Ask("showboard");
+  for (const char* line : {"fly",
+                           "7",
+                           "\xff\xfe",
+                           "play",
+                           "play b",
+                           "play red C3",
+                           "play b I3",
+                           "play b A10",
+                           "play b A0",
+                           "play w A2",
+                           "play w A1",
+                           "genmove",
+                           "boardsize 19",
+                           "boardsize 99999999999",
+                           "komi nan",
+                           "komi 1e999",
+                           "time_settings 1 2",
+                           "time_left b 1 -1",
+                           "fixed_handicap 2",
+                           "loadsgf",
+                           "lz-analyze b soon"}) {
+    EXPECT_THAT(Ask(line), StartsWith("?")) << line;
+  }
+  EXPECT_THAT(Ask("3 name " + std::string(kMaxGtpLineBytes, 'x')), StartsWith("?3 the line is"));
+  EXPECT_EQ(Ask("showboard"), board);
+}
+
+TEST_F(GtpEngineTest, PlaysScoresAndUndoes) {
+  EXPECT_EQ(Ask("undo"), "? cannot undo");
+  Do("boardsize 9;komi 0.5;play W a1;play black A2");
+  const std::string before = Ask("showboard");
+  Do("play b B1");
+  EXPECT_EQ(Ask("final_score"), "= B+80.5");
+  Do("undo");
+  EXPECT_EQ(Ask("showboard"), before);
+  EXPECT_THAT(Ask("genmove w"), MatchesRegex("= [A-HJ][1-9]"));
+  EXPECT_EQ(Stones(), 3);
+  Do("clear_board");
+  EXPECT_EQ(Ask("final_score"), "= W+0.5");
+}
+
+TEST_F(GtpEngineTest, RefusesMovesBeyondItsLimit) {
+  for (int i = 0; i < 10'000; ++i) engine_->Execute(i % 2 == 0 ? "play b pass" : "play w pass");
+  for (const char* line : {"play b A1", "genmove b", "lz-genmove_analyze b"}) {
+    EXPECT_EQ(Ask(line), "? the game is over the limit of 10000 moves");
+  }
+}
+
+TEST_F(GtpEngineTest, PlacesHandicap) {
+  for (const char* line :
+       {"fixed_handicap 1", "fixed_handicap 10", "place_free_handicap 81", "set_free_handicap A1",
+        "set_free_handicap A1 A1", "set_free_handicap A1 pass"}) {
+    EXPECT_THAT(Ask(line), StartsWith("?")) << line;
+  }
+  EXPECT_EQ(Ask("fixed_handicap 5"), "= C3 G7 C7 G3 E5");
+  EXPECT_EQ(Ask("undo"), "? cannot undo");
+  Do("clear_board;place_free_handicap 12");
+  EXPECT_EQ(Stones(), 9);
+  Do("clear_board;set_free_handicap A1 B2 J9;komi 0.5");
+  EXPECT_EQ(Stones(), 3);
+  EXPECT_TRUE(WhiteIsToPlay());
+}
+
+TEST_F(GtpEngineTest, LoadsSgf) {
+  const std::string game = Sgf("(;SZ[9]KM[3];AB[aa][bb]W[cc];B[dd];W[ee])");
+  Do("loadsgf " + game);
+  EXPECT_EQ(Stones(), 5);
+  EXPECT_EQ(Ask("final_score"), "= W+2");
+  Do("loadsgf " + game + " 2");
+  EXPECT_EQ(Stones(), 3);
+  Do("undo");
+  EXPECT_EQ(Stones(), 2);
+  EXPECT_TRUE(WhiteIsToPlay());
+
+  for (const char* text : {"(;SZ[19])", "(;SZ[9];B[aa];W[aa])", "(;SZ[9"}) {
+    EXPECT_THAT(Ask("loadsgf " + Sgf(text)), StartsWith("? cannot load file"));
+  }
+  EXPECT_THAT(Ask("loadsgf " + dir_.path().string()), EndsWith("is not a file"));
+  EXPECT_EQ(Stones(), 3);
+}
+
+TEST_F(GtpEngineTest, AnalyzesUntilTheNextCommand) {
+  polls_ = 1;
+  EXPECT_THAT(Ask("5 lz-analyze b interval 50"),
+              ContainsRegex("^=5\ninfo move [A-J][1-9] visits [0-9]+ winrate [0-9]+ prior [0-9]+ "
+                            "lcb [0-9]+ order 0 pv [A-J]"));
+  EXPECT_EQ(Stones(), 0);
+  EXPECT_THAT(Ask("lz-genmove_analyze w 50"), ContainsRegex("\nplay [A-J][1-9]$"));
+  EXPECT_EQ(Stones(), 1);
+}
+
+TEST_F(GtpEngineTest, UnderATimeLimitTheClockEndsTheSearch) {
+  Start({test::TinyArchitecture(9), 1}, 1);
+  Do("time_settings 600 0 0;time_left b 0.2 1");
+  const Stopwatch clock;
+  Do("genmove b");
+  EXPECT_GE(clock.seconds(), 0.05);
+}
+
+TEST_F(GtpEngineTest, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
+  Start(test::PassingNetwork(), 1);
+  // Black is alive with the whole board, but the stone on C3 makes its row neutral.
+  const std::string load = "loadsgf " + Sgf("(;SZ[5]AB[ab:eb][ad:ed][ba][da][be][de]AW[cc])");
+  const auto score_after = [&](const std::string& komi, const std::string& command) {
+    Do(load + ";komi " + komi);
+    for (int turn = 0; turn < 10 && Ask(command) != "= pass"; ++turn) Do("play w pass");
+    return Ask("final_score");
+  };
+  EXPECT_EQ(score_after("0.5", "genmove b"), "= B+18.5");
+  EXPECT_EQ(score_after("0.5", "kgs-genmove_cleanup b"), "= B+24.5");
+  EXPECT_THAT(score_after("23.5", "genmove b"), "= B+1.5");
+}
+
+TEST(GameClock, SharesOutMainTimeAndPeriods) {
+  const go::Position start(9);
+  EXPECT_EQ(GameClock().Budget(start), std::nullopt);
+  EXPECT_EQ(GameClock(0, 1, 0).Budget(start), std::nullopt);
+  EXPECT_NEAR(GameClock(400, 0, 0).Budget(start).value(), 400 / 40 * 0.9 - 0.2, 1e-9);
+  GameClock clock(1, 20, 2);
+  clock.Spend(1);
+  EXPECT_NEAR(clock.Budget(start).value(), 8.8, 1e-9);
+  clock.Spend(15);
+  EXPECT_NEAR(clock.Budget(start).value(), 4.3, 1e-9);
+  clock.Spend(1);
+  EXPECT_NEAR(clock.Budget(start).value(), 8.8, 1e-9);
+}
+
+TEST(GameClock, NeverRunsOutInSuddenDeath) {
+  GameClock clock(10, 0, 0);
+  double spent = 0;
+  for (int move = 0; move < 200; ++move) {
+    const double budget = clock.Budget(go::Position(5)).value();
+    clock.Spend(budget);
+    spent += budget;
+  }
+  EXPECT_THAT(spent, testing::AllOf(testing::Gt(5), testing::Lt(10)));
+}
+
+}  // namespace
+}  // namespace kifumill::arena
