@@ -14,7 +14,11 @@ namespace {
 int RunSelfplay(const Invocation& invocation) {
   const StopOnSignal signals;
   const std::string address = ListenAddressFromFlags();
-  selfplay::Worker worker(SelfplayFromFlags(invocation));
+  const selfplay::Options options = SelfplayFromFlags(invocation);
+  if (options.max_games_per_model > 0 && is_regular_file(options.model)) {
+    throw UsageError("--max_games_per_model waits for a newer model, so --model must be a folder");
+  }
+  selfplay::Worker worker(options);
   // With --output_dir alone, the present folder is no run directory.
   if (invocation.Has("base_dir") || FLAGS_output_dir.empty())
     SaveSettings(invocation, RunDirectoryFromFlags());

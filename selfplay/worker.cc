@@ -78,8 +78,9 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
       since_poll.Lap();
     }
     const bool waiting = dispatcher_.waiting_for_model();
+    // Every time, since the last game counts as finished just before it reaches the writer.
+    if (waiting) writer_.Flush();
     if (waiting && !was_waiting) {
-      writer_.Flush();
       LOG(INFO) << follower_.model()->name() << " has its " << options_.max_games_per_model
                 << " games; waiting for a newer model";
     }
@@ -104,6 +105,8 @@ void Worker::FollowModels() {
   const std::string& model = follower_.model()->name();
   int64_t files = 0;
   for (const Path& folder : {options_.output.output_dir, options_.output.holdout_dir}) {
+    // Where all models share a folder, its files say nothing about this one.
+    if (ExpandModel(folder, model) == folder) continue;
     const auto is_record = [](std::string_view name) { return name.ends_with(kRecordExtension); };
     files += std::ssize(FindFiles(ExpandModel(folder, model), is_record, fs_));
   }

@@ -1,0 +1,211 @@
+#include "selfplay/worker.h"
+
+#include <numeric>
+#include <set>
+
+#include "base/files.h"
+#include "base/run_directory.h"
+#include "go/replay.h"
+#include "go/scoring.h"
+#include "go/sgf_reader.h"
+#include "preprocessing/record_reader.h"
+#include "tests/support/process.h"
+#include "tests/support/tiny_network.h"
+
+namespace kifumill::selfplay {
+namespace {
+
+using preprocessing::Example;
+using preprocessing::ReadExamples;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+class WorkerTest : public testing::Test {
+ protected:
+  WorkerTest() { test::WriteTinyModel(dir_ / "models/000000-a.minigo"); }
+
+  Totals Play(int64_t games) const {
+    Worker worker(options_);
+    worker.Play({.games_begun = games});
+    return worker.totals();
+  }
+  std::vector<Path> Files(const Path& folder) const {
+    return FindFiles(dir_ / folder, [](std::string_view) { return true; });
+  }
+  // The examples of each game, by its id.
+  std::map<int64_t, std::vector<Example>> Games(const Path& folder) const {
+    std::map<int64_t, std::vector<Example>> games;
+    for (const Path& file : Files(folder)) {
+      for (const Example& example : ReadExamples(file)) {
+        games[example.provenance.value().game].push_back(example);
+      }
+    }
+    return games;
+  }
+  static std::jthread InBackground(Worker& worker) {
+    return std::jthread([&](const std::stop_token& stop) { worker.Play({}, stop); });
+  }
+
+  test::TempDir dir_;
+  Options options_ = {
+      .model = dir_ / "models",
+      .inference = {net::Precision::kFp32},
+      .model_poll_interval = Seconds(0),
+      .game = {.search = {.readouts = 4, .explore = true}, .komi = 0.5, .holdout_fraction = 0},
+      .output = {dir_ / "games/$MODEL", dir_ / "holdout/$MODEL", dir_ / "sgf/$MODEL"},
+      .games_per_thread = 4,
+      .seed = 1};
+};
+
+TEST_F(WorkerTest, RecordsAndBothSgfFilesTellTheSameGame) {
+  options_.worker_id = "seven";
+  options_.game.no_resign_fraction = 1;
+  const Totals totals = Play(6);
+  ASSERT_THAT(Files("games/000000-a"), SizeIs(6));
+  int64_t examples_in_all = 0;
+  for (const Path& file : Files("games")) {
+    EXPECT_THAT(file.filename().string(),
+                testing::MatchesRegex("[0-9]{16}-.+-[0-9a-f]{16}\\.tfrecord\\.zz"));
+    const Path sgf_name = file.stem().stem().string() + ".sgf";
+    const go::GameRecord clean = go::ReadSgfFile(dir_ / "sgf/000000-a/clean" / sgf_name);
+    const Path full = dir_ / "sgf/000000-a/full" / sgf_name;
+    EXPECT_THAT(test::Read(full), HasSubstr("move visits  value  prior"));
+    const go::Position end = go::Replay(clean);
+    EXPECT_EQ(go::Replay(go::ReadSgfFile(full)).board().hash(), end.board().hash());
+    const float score = AreaScore(end.board(), 0.5);
+    EXPECT_EQ(clean.result, go::FormatScore(score));
+
+    const std::vector<Example> examples = ReadExamples(file);
+    ASSERT_THAT(examples, SizeIs(end.move_number()));
+    examples_in_all += end.move_number();
+    go::Replay(clean, go::kAllMoves, [&](const go::Position& position, go::Move move) {
+      const Example& example = examples[position.move_number()];
+      EXPECT_EQ(example.x, FeatureBytes(position, go::FeatureSet::kAgz, go::Layout::kNhwc));
+      EXPECT_EQ(example.c, move);
+      EXPECT_GT(example.pi[move], 0);
+      EXPECT_NEAR(std::reduce(example.pi.begin(), example.pi.end()), 1, 1e-5);
+      EXPECT_EQ(example.outcome, go::OutcomeOf(score));
+      EXPECT_EQ(
+          example.provenance,
+          (preprocessing::Provenance{
+              examples[0].provenance->game, HostName() + "/seven", position.move_number(),
+              end.move_number(), end.consecutive_passes() == 2 ? "passes" : "move_limit", score}));
+    });
+  }
+  EXPECT_EQ(totals.examples, examples_in_all);
+}
+
+TEST_F(WorkerTest, HoldsOutWholeGamesEvenInSharedFiles) {
+  options_.game.holdout_fraction = 0.3;
+  options_.game.sgf_fraction = 0.5;
+  options_.game.full_sgf = false;
+  options_.output.games_per_file = 8;
+  options_.threads = 2;
+  const Totals totals = Play(40);
+  auto games = Games("games");
+  auto held_out = Games("holdout");
+  EXPECT_THAT(held_out, SizeIs(totals.holdout_games));
+  EXPECT_NEAR(totals.holdout_games, 12, 8);
+  EXPECT_THAT(Files("games"), SizeIs((games.size() + 7) / 8));
+  EXPECT_NEAR(Files("sgf/000000-a/clean").size(), 20, 10);
+  EXPECT_THAT(Files("sgf/000000-a/full"), IsEmpty());
+  games.merge(held_out);
+  EXPECT_THAT(games, SizeIs(40));
+  for (const auto& [id, game] : games) EXPECT_THAT(game, SizeIs(game[0].provenance->game_length));
+}
+
+TEST_F(WorkerTest, ASeedFixesTheGamesButNeverTheNames) {
+  options_.cache_bytes = 1 << 20;
+  const auto play_into = [&](const std::string& folder) {
+    options_.output.output_dir = dir_ / folder;
+    Play(4);
+    std::set<std::vector<int64_t>> move_lists;
+    for (const auto& [id, game] : Games(folder)) {
+      std::vector<int64_t> moves;
+      for (const Example& example : game) moves.push_back(*example.c);
+      move_lists.insert(moves);
+    }
+    return move_lists;
+  };
+  auto first = play_into("first");
+  play_into("second");
+  EXPECT_TRUE(Games("first") == Games("second"));
+  play_into("second");
+  EXPECT_THAT(Files("second"), SizeIs(8));
+  options_.worker_id = "1";
+  first.merge(play_into("other"));
+  EXPECT_THAT(first, SizeIs(8));
+}
+
+TEST_F(WorkerTest, ResignsHopelessGamesAndChecksThosePlayedOut) {
+  net::Network sure_of_white(test::TinyArchitecture(), 1);
+  test::SetVariable(sure_of_white, "dense_2/bias", {-9});
+  net::ExportModel(sure_of_white, dir_ / "models/000001-b.minigo");
+  options_.game.komi = -30;  // So Black wins every game that is played out.
+  options_.game.no_resign_fraction = 0.5;
+  const Totals totals = Play(12);
+  int resigned = 0;
+  for (const auto& [id, game] : Games("games")) {
+    const bool gave_up = game[0].provenance->ending == "resignation";
+    resigned += gave_up;
+    EXPECT_EQ(game[0].outcome, gave_up ? -1 : 1);
+  }
+  EXPECT_EQ(totals.resignations, resigned);
+  EXPECT_GT(resigned, 0);
+  EXPECT_GT(totals.wrong_resignations, 0);
+  EXPECT_EQ(totals.wrong_resignations, totals.checked_resignations);
+  EXPECT_THAT(FormatReport(totals), HasSubstr("would have been wrong (100.0%)"));
+}
+
+TEST_F(WorkerTest, FilesEachGameUnderTheModelThatBeganIt) {
+  Worker worker(options_);
+  worker.Play({.games_finished = 1});
+  ASSERT_LT(worker.totals().games, 4);
+  test::WriteTinyModel(dir_ / "models/000001-b.minigo");
+  worker.Play({.games_begun = 10});
+  EXPECT_THAT(Files("games/000000-a"), SizeIs(4));
+  EXPECT_THAT(Files("games/000001-b"), SizeIs(6));
+}
+
+TEST_F(WorkerTest, WaitsForANewModelCountingOtherWorkersGames) {
+  Play(2);
+  options_.max_games_per_model = 5;
+  Worker worker(options_);
+  const std::jthread playing = InBackground(worker);
+  ASSERT_TRUE(test::Eventually([&] { return Files("games").size() >= 5; }));
+  test::WriteTinyModel(dir_ / "models/000001-b.minigo");
+  ASSERT_TRUE(test::Eventually([&] { return Files("games/000001-b").size() >= 5; }));
+  EXPECT_EQ(worker.totals().games, 3 + 5);
+}
+
+TEST_F(WorkerTest, GamesOfOlderModelsInASharedFolderDoNotUseUpANewOne) {
+  options_.output.output_dir = dir_ / "games";
+  options_.output.games_per_file = 2;
+  options_.max_games_per_model = 3;
+  Worker worker(options_);
+  const std::jthread playing = InBackground(worker);
+  ASSERT_TRUE(test::Eventually([&] { return Games("games").size() == 3; }));
+  test::WriteTinyModel(dir_ / "models/000001-b.minigo");
+  EXPECT_TRUE(test::Eventually([&] { return Games("games").size() == 6; }));
+}
+
+TEST_F(WorkerTest, TheFollowerKeepsItsModelUntilANewerOneIsUsable) {
+  net::ModelFollower follower(options_.model, options_.inference);
+  const std::string whole = test::Read(dir_ / "models/000000-a.minigo");
+  test::Write(dir_ / "models/000001-half.minigo", whole.substr(0, whole.size() / 2));
+  test::WriteTinyModel(dir_ / "models/000002-larger.minigo", 7);
+  test::Write(dir_ / "models/000003-empty.minigo", "");
+  EXPECT_FALSE(follower.Refresh());
+  EXPECT_EQ(follower.model()->name(), "000000-a");
+  test::Write(dir_ / "models/000001-half.minigo", whole);
+  EXPECT_TRUE(follower.Refresh());
+  EXPECT_EQ(follower.model()->name(), "000001-half");
+
+  EXPECT_ERROR(net::ModelFollower(dir_ / "none", {}), "there is no model here");
+  test::Write(dir_ / "bad/000000-a.minigo", "junk");
+  EXPECT_ERROR(net::ModelFollower(dir_ / "bad", {}), "none of the models here is usable");
+}
+
+}  // namespace
+}  // namespace kifumill::selfplay
