@@ -1,0 +1,119 @@
+#include "train/learner.h"
+
+#include "preprocessing/record_reader.h"
+#include "tests/support/tiny_network.h"
+
+namespace kifumill::train {
+namespace {
+
+class LearnerTest : public testing::Test {
+ protected:
+  // Of the first of `steps` steps and the last.
+  std::pair<Losses, Losses> Train(Learner& learner, int steps) const {
+    const Batch batch(architecture_, examples_);
+    std::pair<Losses, Losses> losses;
+    losses.first = losses.second = learner.Step(batch);
+    while (--steps > 0) losses.second = learner.Step(batch);
+    return losses;
+  }
+  std::pair<Losses, Losses> Train(int steps) const {
+    Learner learner(architecture_, options_);
+    return Train(learner, steps);
+  }
+  // What the loss has beside its two main terms.
+  static double Extra(const Losses& losses) { return losses.total - losses.policy - losses.value; }
+
+  std::vector<preprocessing::Example> Examples() const {
+    std::vector<preprocessing::Example> examples;
+    for (const go::Point stone : {1, 5, 8, 23}) {
+      const Path chunk = test::WriteTinyChunk(dir_ / "a.tfrecord.zz", 1, stone < 6 ? 1 : -1, stone);
+      examples.push_back(preprocessing::ReadExamples(chunk)[0]);
+    }
+    return examples;
+  }
+
+  test::TempDir dir_;
+  net::Architecture architecture_ = test::TinyArchitecture();
+  std::vector<preprocessing::Example> examples_ = Examples();
+  LearnerOptions options_ = {.loss = {.l2 = 0}, .precision = Precision::kFp32, .seed = 1};
+};
+
+TEST_F(LearnerTest, EveryOptimizerLearnsAndResumesExactly) {
+  for (const std::string& name : OptimizerNames()) {
+    SCOPED_TRACE(name);
+    options_.optimizer.name = name;
+    Learner learner(architecture_, options_);
+    const Losses first = Train(learner, 3).first;
+    learner.network().Save(dir_ / "net");
+    Learner resumed(core::Checkpoint(dir_ / "net"), {}, options_);
+    const Losses last = Train(learner, 5).second;
+    EXPECT_LT(last.total, first.total);
+    EXPECT_EQ(Train(resumed, 5).second.total, last.total);
+  }
+}
+
+TEST_F(LearnerTest, PartitionsAndThreadsDoNotChangeTheResult) {
+  const double plain = Train(4).second.total;
+  options_.partitions = 3;
+  options_.threads = 2;
+  EXPECT_NEAR(Train(4).second.total, plain, 1e-4);
+}
+
+TEST_F(LearnerTest, AccumulationAndClippingHoldTheUpdateBack) {
+  options_.optimizer.accumulate_steps = 3;
+  const auto [first, third] = Train(3);
+  EXPECT_EQ(third.total, first.total);
+  EXPECT_LT(Train(4).second.total, first.total - 0.01);
+  options_.optimizer = {.clip_norm = 1e-6};
+  EXPECT_NEAR(Train(4).second.total, first.total, 1e-4);
+}
+
+TEST_F(LearnerTest, ThePenaltyOnGammaShrinksTheScales) {
+  EXPECT_NEAR(Extra(Train(1).first), 0, 1e-5);
+  options_.loss.gamma_penalty = 0.1;
+  const auto [first, last] = Train(10);
+  EXPECT_GT(Extra(first), 0.01);
+  EXPECT_LT(Extra(last), Extra(first));
+}
+
+TEST_F(LearnerTest, TheGraphRegularizerPullsImagesTogether) {
+  const auto gap_after_training = [&](double weight) {
+    options_.loss.graph_regularizer = weight;
+    Learner learner(architecture_, options_);
+    Train(learner, 30);
+    learner.network().Save(dir_ / "net");
+    LearnerOptions measuring = options_;
+    measuring.optimizer = {.name = "sgd", .learning_rate = 0};
+    measuring.loss.graph_regularizer = 1;
+    Learner trained(core::Checkpoint(dir_ / "net"), {}, measuring);
+    double gap = 0;
+    for (int i = 0; i < 10; ++i) gap += Extra(Train(trained, 1).first);
+    return gap;
+  };
+  EXPECT_LT(gap_after_training(3), gap_after_training(0) / 2);
+}
+
+TEST_F(LearnerTest, Bf16FollowsFp32WhereTheCpuHasIt) {
+  architecture_.conv_width = 16;
+  const double exact = Train(3).second.total;
+  options_.precision = Precision::kBf16;
+  if (core::SupportsBf16()) {
+    const double rounded = Train(3).second.total;
+    EXPECT_NEAR(rounded, exact, 0.1);
+    EXPECT_NE(rounded, exact);
+  }
+  options_.path = core::KernelPath::kPortable;
+  EXPECT_ERROR(Train(1), "bf16 needs");
+}
+
+TEST_F(LearnerTest, NamesTheStepAtWhichNumbersStopBeingFinite) {
+  Learner learner(architecture_, options_);
+  Train(learner, 2);
+  test::SetVariable(learner.network(), "batch_normalization/moving_mean", {NAN});
+  EXPECT_ERROR(learner.CheckVariables(), "moving_mean\" is not finite at step 2");
+  test::SetVariable(learner.network(), "dense/bias", {NAN});
+  EXPECT_ERROR(Train(learner, 1), "the loss is not finite at step 3");
+}
+
+}  // namespace
+}  // namespace kifumill::train
