@@ -8,6 +8,7 @@ namespace kifumill::arena {
 namespace {
 
 constexpr size_t kMaxTreeBytes = 1 << 30;
+constexpr float kClearlyLost = -0.5F;
 
 // More would keep the kernels busier, but a small search loses strength by them.
 int ParallelLeaves(const BotOptions& options) {
@@ -87,8 +88,10 @@ std::optional<go::Move> Bot::ChooseMove(bool clean_up) {
         BestMoveWhere(search_, [&](go::Point p) { return std::ranges::count(liberties, p) > 0; });
     if (capture) return capture->move;
   }
-  const bool ahead = std::max(result.value * sign, search_.tree().node(0).value) > 0;
-  if (count_wins || !ahead) return result.move;
+  // The opponent could pass back and win, which a short search does not always see.
+  const bool lost = settled_lead < 0 ||
+                    (search_.tree().node(0).value < kClearlyLost && result.value * sign <= 0);
+  if (count_wins || lost) return result.move;
   const auto other = BestMoveWhere(search_, [&](go::Point p) { return !FillsOwnEye(now, p); });
   return other ? other->move : result.move;
 }

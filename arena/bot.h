@@ -30,7 +30,7 @@ class Bot {
   void Think(int readouts, const std::function<bool()>& interrupt = {});
 
   // After Think. Empty to resign. It does not pass while a count of the stones as they stand would
-  // lose a game that it is winning, and with `clean_up`, not while dead stones remain.
+  // lose a game that is not clearly lost, and with `clean_up`, not while dead stones remain.
   std::optional<go::Move> ChooseMove(bool clean_up = false);
 
  private:

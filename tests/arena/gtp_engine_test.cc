@@ -187,6 +187,15 @@ TEST_F(GtpEngineTest, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
   EXPECT_THAT(score_after("23.5", "genmove b"), "= B+1.5");
 }
 
+TEST_F(GtpEngineTest, DoesNotPassIntoALossWhileTheGameIsOpen) {
+  net::Network undecided = test::PassingNetwork();
+  test::SetVariable(undecided, "dense_2/kernel", {0});
+  Start(std::move(undecided), 1);
+  EXPECT_NE(Ask("genmove b"), "= pass");
+  Do("komi -30");
+  EXPECT_EQ(Ask("genmove b"), "= pass");
+}
+
 TEST(GameClock, SharesOutMainTimeAndPeriods) {
   const go::Position start(9);
   EXPECT_EQ(GameClock().Budget(start), std::nullopt);

@@ -89,7 +89,7 @@ TEST_F(MatchTest, ABrokenEngineLosesNothingAndIsNamed) {
   for (const auto& [engine, fault] : std::vector<std::pair<Entrant, std::string>>{
            {Scripted("exit 1"), "script died before it answered \"genmove"},
            {Scripted("sleep 600", Seconds(0.1)), "script hung"},
-           {Scripted("yes chatter", Seconds(0.1)), "script hung"},
+           {Scripted("yes chatter 2>&-", Seconds(0.1)), "script hung"},
            {Scripted("say '= Z99'"), "script played an illegal move: \"Z99\""},
            {Scripted("say '= C3'"), "script played an illegal move: C3"},
            {Scripted("say '? tired'"), "tired"},

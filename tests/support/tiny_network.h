@@ -23,9 +23,9 @@ inline void SetVariable(net::Network& network, std::string_view name, std::vecto
 }
 
 // Passes whenever the search lets it.
-inline net::Network PassingNetwork(int board_size = 5) {
-  net::Network network(TinyArchitecture(board_size), 1);
-  std::vector<float> bias(board_size * board_size);
+inline net::Network PassingNetwork(const net::Architecture& architecture = TinyArchitecture()) {
+  net::Network network(architecture, 1);
+  std::vector<float> bias(architecture.input.points());
   bias.push_back(30);
   SetVariable(network, "dense/bias", bias);
   return network;
