@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "net/model_folder.h"
+#include "train/history.h"
 
 namespace kifumill::loop {
 namespace {
@@ -33,12 +34,14 @@ void KeepToBudget(gather::Gatherer& gatherer, int64_t max_bytes, int64_t keep_ex
       gatherer.Prune({static_cast<int64_t>(gathered * kept_share), keep_examples});
 
   const std::vector<Path> models = net::ListModels(run.models());
+  const auto rated = train::LastRating(run.history());
   for (const std::string& model : pruned.models) {
     std::filesystem::remove_all(run.sgf() / model);
     std::filesystem::remove_all(run.holdout() / model);
     const Path file = run.models() / (model + std::string(kModelExtension));
-    if (!models.empty() && file != models.front() && file != models.back())
-      LocalFileSystem().Remove(file);
+    const bool needed = models.empty() || file == models.front() || file == models.back() ||
+                        (rated && rated->first == model);
+    if (!needed) LocalFileSystem().Remove(file);
     VLOG(1) << "Pruned " << model;
   }
 }

@@ -1,9 +1,27 @@
 #include "loop/rater.h"
 
+#include <glog/logging.h>
+
 #include "net/model_file.h"
 #include "net/model_folder.h"
 
 namespace kifumill::loop {
+namespace {
+
+// A lost or damaged old model must not stop the run, so the newest one then stands in.
+arena::Entrant OpponentAt(const Path& anchor, const RunDirectory& run,
+                          const net::InferenceOptions& inference) {
+  std::shared_ptr<const net::CompiledModel> model;
+  try {
+    model = net::ModelFollower(anchor, inference).model();
+  } catch (const Error& error) {
+    LOG(WARNING) << "Passing over " << error.what();
+    model = net::ModelFollower(run.models(), inference).model();
+  }
+  return {model->name(), model};
+}
+
+}  // namespace
 
 Rater::Rater(RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
              const net::InferenceOptions& inference)
@@ -25,10 +43,10 @@ void Rater::Judge(train::Candidate& candidate, int64_t evaluations, const std::s
   const auto rated = train::LastRating(run_.history());
   Path anchor = rated ? run_.models() / (rated->first + std::string(kModelExtension))
                       : net::ListModels(run_.models()).at(0);
-  if (gating || !LocalFileSystem().Stat(anchor)) anchor = run_.models();
+  if (gating) anchor = run_.models();
   match_.player = {candidate.entry.model, std::make_shared<const net::CompiledModel>(
                                               net::ParseModel(candidate.file), inference_)};
-  match_.opponent = {anchor.stem(), net::ModelFollower(anchor, inference_).model()};
+  match_.opponent = OpponentAt(anchor, run_, inference_);
   match_.seed = Mix(match_.seed + candidate.entry.step);
   const arena::MatchResult result = PlayMatch(match_, stop);
   if (result.games() < options_.games) return;

@@ -1,0 +1,59 @@
+#include <csignal>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/status_client.h"
+
+namespace kifumill::cli {
+namespace {
+
+using testing::HasSubstr;
+
+class RunCommandTest : public testing::Test {
+ protected:
+  std::vector<std::string> TinyRun(std::vector<std::string> flags) const {
+    flags.insert(flags.begin(),
+                 {"run", "--base_dir", dir_.path(), "--board_size=5", "--trunk_layers=1",
+                  "--conv_width=8", "--fc_width=8", "--num_readouts=2", "--parallel_games=2",
+                  "--batch_size=8", "--train_ratio=0.25", "--steps_per_model=3", "--threads=2",
+                  "--holdout_pct=0.5", "--precision=fp32", "--cache_size_mb=1", "--seed=1"});
+    return test::KifumillCommand(flags);
+  }
+
+  test::TempDir dir_;
+};
+
+TEST_F(RunCommandTest, PrintsALineAGenerationServesItsStatusAndResumesAfterASignal) {
+  test::Process loop(TinyRun({"--listen=0"}));
+  ASSERT_TRUE(test::Eventually([&] { return loop.out().find("top-1") != std::string::npos; }));
+  EXPECT_THAT(loop.out(),
+              testing::ContainsRegex("^000001-kifumill: [0-9]+ games, step [0-9]+, policy"));
+  EXPECT_THAT(test::FetchFrom(loop, "/healthz"), HasSubstr(" 200 "));
+  EXPECT_THAT(test::FetchFrom(loop, "/metrics"), HasSubstr("\nkifumill_run_selfplay_games_total "));
+  EXPECT_THAT(test::FetchFrom(loop, "/status.json"), HasSubstr("\"role\":\"run\""));
+
+  const test::Outcome rival = test::Process(TinyRun({})).Wait();
+  EXPECT_EQ(rival.status, 1);
+  EXPECT_THAT(rival.err, HasSubstr("another trainer"));
+  loop.Signal(SIGINT);
+  EXPECT_EQ(loop.Wait().status, 0);
+
+  const test::Outcome resumed = test::Process(TinyRun({"--num_games=20", "--json"})).Wait();
+  EXPECT_THAT(resumed.err, HasSubstr("Resuming from"));
+  EXPECT_GT(resumed.json()["generations"], 0);
+  EXPECT_NEAR(resumed.json()["games"], 22, 2);
+}
+
+TEST_F(RunCommandTest, StopsAfterItsDurationAndKeepsToItsNetwork) {
+  const test::Outcome run = test::Process(TinyRun({"--duration=200ms", "--json"})).Wait();
+  EXPECT_EQ(run.status, 0);
+  EXPECT_GE(run.json()["seconds"], 0.2);
+  EXPECT_TRUE(exists(Path(run.json()["model"].get<std::string>())));
+
+  const test::Outcome changed = test::Process(TinyRun({"--duration=1s", "--use_swish"})).Wait();
+  EXPECT_EQ(changed.status, 2);
+  EXPECT_THAT(changed.err, HasSubstr("--use_swish does not fit"));
+}
+
+}  // namespace
+}  // namespace kifumill::cli

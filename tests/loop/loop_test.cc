@@ -1,0 +1,145 @@
+#include "loop/loop.h"
+
+#include "loop/disk_budget.h"
+#include "tests/support/tiny_network.h"
+
+namespace kifumill::loop {
+namespace {
+
+class LoopTest : public testing::Test {
+ protected:
+  static Options TinyLoop(const RunDirectory& run) {
+    return {
+        .trainer = {.run = run,
+                    .learner = {.batch_size = 8, .precision = train::Precision::kFp32, .seed = 1},
+                    .architecture = test::TinyArchitecture(),
+                    .window = {50, 50},
+                    .train_ratio = 0.25,
+                    .steps_per_model = 3},
+        .selfplay = {.model = run.models(),
+                     .inference = {net::Precision::kFp32},
+                     .game = {.search = {.readouts = 2, .explore = true}, .holdout_fraction = 0.3},
+                     .output = {run.selfplay() / "$MODEL", run.holdout() / "$MODEL",
+                                run.sgf() / "$MODEL"},
+                     .games_per_thread = 2,
+                     .seed = 1},
+        .gather = {.run = run, .seed = 1},
+        .rating = {.games = 2, .share = 0}};
+  }
+  static std::vector<train::HistoryEntry> Generations(const Options& options, size_t count) {
+    std::vector<train::HistoryEntry> entries;
+    std::stop_source enough;
+    Loop(options).Run(
+        [&](const train::HistoryEntry& entry) {
+          entries.push_back(entry);
+          if (entries.size() == count) enough.request_stop();
+        },
+        enough.get_token());
+    return entries;
+  }
+
+  Path ModelFile(const std::string& name) const { return run_.models() / (name + ".minigo"); }
+  // Always passes, and thinks itself lost, or else it would play on.
+  static net::Network Loser() {
+    net::Architecture architecture = test::TinyArchitecture();
+    architecture.value_for_mover = true;
+    net::Network network = test::PassingNetwork(architecture);
+    test::SetVariable(network, "dense_2/bias", {-1});
+    test::SetVariable(network, "dense_2/kernel", {0});
+    return network;
+  }
+  void WriteLoser(const std::string& name) const {
+    net::Network network = Loser();
+    net::ExportModel(network, ModelFile(name));
+  }
+  train::HistoryEntry Judged(net::Network network, const RatingOptions& rating,
+                             int64_t evaluations = 0) const {
+    train::Candidate candidate = {{"candidate"}, SerializeModel(network)};
+    Rater(run_, rating, {.bot = {.readouts = 1}, .board_size = 5, .komi = 0.5, .opening_moves = 0},
+          {net::Precision::kFp32})
+        .Judge(candidate, evaluations, {});
+    return candidate.entry;
+  }
+  // Takes the centre, and then passes.
+  static net::Network Winner() {
+    net::Network network = Loser();
+    std::vector<float> bias(26);
+    bias[12] = 60;
+    bias[25] = 30;
+    test::SetVariable(network, "dense/bias", bias);
+    return network;
+  }
+
+  test::TempDir dir_;
+  RunDirectory run_{dir_ / "run"};
+  Options options_ = TinyLoop(run_);
+};
+
+TEST_F(LoopTest, ASeedFixesTheModelsAndANewLoopCarriesOn) {
+  const auto entries = Generations(options_, 2);
+  EXPECT_GT(entries[1].games.value(), 0);
+  EXPECT_GT(entries[1].holdout.value().examples, 0);
+  Generations(TinyLoop(RunDirectory(dir_ / "twin")), 2);
+  EXPECT_TRUE(test::Read(dir_ / "twin/models/000002-kifumill.minigo") ==
+              test::Read(ModelFile("000002-kifumill")));
+
+  const train::HistoryEntry next = Generations(options_, 1)[0];
+  EXPECT_EQ(next.model, "000003-kifumill");
+  EXPECT_GE(next.step, entries[1].step + 3);
+  EXPECT_LE(next.step * 8, next.examples * 0.25);
+}
+
+TEST_F(LoopTest, RatingsWaitForTheirShareAndAddUp) {
+  WriteLoser("000000-a");
+  // Two games cost 2 * 25 readouts.
+  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 499).elo, std::nullopt);
+  const double sweep = arena::EstimateElo(2, 0, 0).elo;
+  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, sweep);
+  WriteLoser("000001-b");
+  train::AppendToHistory(run_.history(), {.model = "000001-b", .elo = 100});
+  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, 100 + sweep);
+}
+
+TEST_F(LoopTest, ADamagedOldModelDoesNotStopRating) {
+  test::Write(ModelFile("000000-a"), "junk");
+  WriteLoser("000001-b");
+  EXPECT_GT(Judged(Winner(), {2, 1}, 500).elo, 0);
+}
+
+TEST_F(LoopTest, TheGateLetsOnlyBetterModelsThrough) {
+  WriteLoser("000000-a");
+  EXPECT_TRUE(Judged(Winner(), {.games = 2, .gate = 0.55}).published);
+  EXPECT_FALSE(Judged(Loser(), {.games = 2, .gate = 0.55}).published);
+}
+
+TEST_F(LoopTest, TrainingGoesOnBehindAClosedGate) {
+  options_.selfplay.game.komi = 30;  // White always wins, so every match is even.
+  options_.rating.gate = 0.55;
+  const auto entries = Generations(options_, 2);
+  EXPECT_FALSE(entries[1].published);
+  EXPECT_GT(entries[1].step, entries[0].step);
+  EXPECT_THAT(net::ListModels(run_.models()), testing::SizeIs(1));
+}
+
+TEST_F(LoopTest, PruningTakesTheOldestAndSparesWhatTheRunNeeds) {
+  Generations(options_, 4);
+  train::AppendToHistory(run_.history(), {.model = "000002-kifumill", .elo = 100});
+  {
+    gather::Gatherer gatherer(options_.gather);
+    const std::vector<Path> before = test::FilesUnder(run_.models());
+    KeepToBudget(gatherer, 1 << 30, 1);
+    EXPECT_EQ(test::FilesUnder(run_.models()), before);
+  }
+  options_.max_disk_bytes = 1;
+  Generations(options_, 1);
+  for (const char* kept : {"000000-bootstrap", "000002-kifumill", "000005-kifumill"}) {
+    EXPECT_TRUE(exists(ModelFile(kept))) << kept;
+  }
+  EXPECT_FALSE(exists(ModelFile("000001-kifumill")));
+  EXPECT_FALSE(exists(run_.sgf() / "000001-kifumill"));
+  EXPECT_FALSE(exists(run_.chunks() / "000001-kifumill-0.tfrecord.zz"));
+  EXPECT_EQ(Generations(options_, 1)[0].model, "000006-kifumill");
+}
+
+}  // namespace
+}  // namespace kifumill::loop
