@@ -89,8 +89,8 @@ std::optional<go::Move> Bot::ChooseMove(bool clean_up) {
     if (capture) return capture->move;
   }
   // The opponent could pass back and win, which a short search does not always see.
-  const bool lost = settled_lead < 0 ||
-                    (search_.tree().node(0).value < kClearlyLost && result.value * sign <= 0);
+  const bool lost =
+      settled_lead < 0 || (search_.tree().node(0).value < kClearlyLost && result.value * sign <= 0);
   if (count_wins || lost) return result.move;
   const auto other = BestMoveWhere(search_, [&](go::Point p) { return !FillsOwnEye(now, p); });
   return other ? other->move : result.move;
