@@ -175,8 +175,8 @@ void Search::Reset(const go::Position& root) {
 std::string FormatStatistics(std::span<const MoveStatistics> statistics, int board_size) {
   std::string text = "move visits  value  prior  variation";
   for (const MoveStatistics& entry : statistics) {
-    fmt::format_to(std::back_inserter(text), "\n{:<4} {:>6} {:>6.3f} {:>6.3f} ",
-                   go::FormatMove(entry.move, board_size), entry.visits, entry.value, entry.prior);
+    text += fmt::format("\n{:<4} {:>6} {:>6.3f} {:>6.3f} ", go::FormatMove(entry.move, board_size),
+                        entry.visits, entry.value, entry.prior);
     for (const go::Move move : entry.variation) text += ' ' + go::FormatMove(move, board_size);
   }
   return text;

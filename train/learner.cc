@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "base/clock.h"
-#include "core/ops.h"
 #include "go/geometry.h"
 #include "train/objective.h"
 #include "train/optimizer_choice.h"
@@ -11,33 +9,12 @@
 namespace kifumill::train {
 namespace {
 
-// The best of a few forward and backward passes through one convolution of the trunk.
-double ConvolutionSeconds(const net::Architecture& architecture, const core::Device& device) {
-  const core::DeviceScope scope(device);
-  const int64_t size = architecture.input.board_size;
-  const int64_t width = architecture.conv_width;
-  const core::Value x = core::Tensor::Zeros({.shape = {32, size, size, width}});
-  const core::Value filter = core::Tensor::Zeros({.shape = {3, 3, width, width}});
-  double best = HUGE_VAL;
-  for (int attempt = 0; attempt < 5; ++attempt) {
-    const Stopwatch clock;
-    core::GradientTape tape;
-    tape.Differentiate(Conv2D(x, filter), core::Values{x, filter});
-    best = std::min(best, clock.seconds());
-  }
-  return best;
-}
-
-// Winograd's algorithm in fp32 beats direct bf16 unless the CPU has matrix units. A close call goes
-// to fp32, so that noise in the timing does not change what a seed gives.
-bool UsesBf16(const LearnerOptions& options, const net::Architecture& architecture) {
+bool UsesBf16(const LearnerOptions& options) {
   const bool possible = core::SupportsBf16() && options.path == core::KernelPath::kAvx512;
   if (options.precision == Precision::kBf16 && !possible) {
     Fail("bf16 needs a CPU with AVX-512 BF16, and the avx512 kernels");
   }
-  if (options.precision != Precision::kAuto) return options.precision == Precision::kBf16;
-  return possible && 1.25 * ConvolutionSeconds(architecture, {.bf16 = true}) <
-                         ConvolutionSeconds(architecture, {});
+  return possible && options.precision != Precision::kFp32;
 }
 
 }  // namespace
@@ -58,7 +35,7 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
       optimizer_(MakeOptimizer(options.optimizer, network_.store())),
       step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
       pool_(options.threads),
-      device_{options.path, &pool_, UsesBf16(options, architecture())},
+      device_{options.path, &pool_, UsesBf16(options)},
       random_(options.seed, global_step()) {
   optimizer_->CreateSlots(network_.store().TrainableVariables());
 }

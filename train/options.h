@@ -34,7 +34,7 @@ struct LossOptions {
 };
 
 enum class Precision {
-  kAuto,  // Whichever measures faster on this CPU.
+  kAuto,  // bf16 where the CPU has it.
   kFp32,
   kBf16,
 };
