@@ -62,7 +62,8 @@ Checkpoint::Checkpoint(const Path& prefix, FileSystem& fs) : prefix_(prefix) {
     if (header.version().min_consumer() > 1) Fail("the checkpoint has a newer format");
     for (int shard = 0; shard < header.num_shards(); ++shard) {
       const Path path = DataPath(prefix, shard, header.num_shards());
-      shards_.push_back(ReadFile(path, kMaxCheckpointDataBytes, fs));
+      shards_.push_back(ReadFile(path, kMaxCheckpointDataBytes - data_bytes_, fs));
+      data_bytes_ += shards_.back().size();
     }
     for (const auto& [key, value] : index_) {
       // The header's key is empty, and those of slices start with a zero.
@@ -105,9 +106,7 @@ Tensor Checkpoint::Assemble(const std::string& name) const {
 
   const TensorSpec spec = SpecOf(entry);
   const size_t element = SizeOf(spec.dtype);
-  size_t stored = 0;
-  for (const std::string& shard : shards_) stored += shard.size();
-  if (NumElements(spec.shape) * element > stored) Fail("the data is cut short");
+  if (NumElements(spec.shape) * element > data_bytes_) Fail("the data is cut short");
 
   const std::vector<int64_t> strides = RowMajorStrides(spec.shape);
   Tensor whole = Tensor::Uninitialized(spec);
@@ -123,6 +122,10 @@ Tensor Checkpoint::Assemble(const std::string& name) const {
       const int64_t start = slice.extent(axis).start();
       if (start < 0 || start > spec.shape[axis] - part.shape()[axis])
         Fail("a slice lies outside it");
+      const auto& extent = slice.extent(axis);
+      if (part.shape()[axis] != (extent.has_length() ? extent.length() : spec.shape[axis])) {
+        Fail("a slice of {} does not fit its place", Format(part.spec()));
+      }
       origin += start * strides[axis];
     }
     ForEachStrided(part.shape(), strides, [&](int64_t from, int64_t to) {

@@ -45,6 +45,9 @@ class Checkpoint {
   const Path& prefix() const { return prefix_; }
   const std::map<std::string, CheckpointEntry, std::less<>>& entries() const { return entries_; }
 
+  // The size of the data files, which bounds what the entries can really hold.
+  size_t data_bytes() const { return data_bytes_; }
+
   // The whole tensor, however it was partitioned, with its checksums verified.
   Tensor Read(std::string_view name) const;
 
@@ -67,6 +70,7 @@ class Checkpoint {
   Path prefix_;
   std::map<std::string, std::string> index_;
   std::vector<std::string> shards_;
+  size_t data_bytes_ = 0;
   std::map<std::string, CheckpointEntry, std::less<>> entries_;
 };
 

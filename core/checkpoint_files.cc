@@ -86,8 +86,12 @@ auto AgeKey(const Path& prefix) {
 
 void SaveCheckpoint(const Path& prefix, const std::vector<Variable>& variables, FileSystem& fs) {
   BundleBuilder bundle;
-  NamingFile(prefix, [&] {
+  const std::string table = NamingFile(prefix, [&] {
     for (const Variable& variable : variables) bundle.Add(variable);
+    if (bundle.data().size() > kMaxCheckpointDataBytes) {
+      Fail("the variables are over the limit of {} bytes", kMaxCheckpointDataBytes);
+    }
+    return SerializeTable(bundle.index());
   });
 
   // Settle what an interrupted save left: finish it if it took effect, and otherwise drop it.
@@ -96,7 +100,7 @@ void SaveCheckpoint(const Path& prefix, const std::vector<Variable>& variables, 
   fs.Remove(StagedPath(index));
 
   WriteFileAtomically(StagedPath(DataPath(prefix)), bundle.data(), fs);
-  WriteFileAtomically(StagedPath(index), SerializeTable(bundle.index()), fs);
+  WriteFileAtomically(StagedPath(index), table, fs);
   MoveIntoPlace(DataPath(prefix), fs);
   MoveIntoPlace(index, fs);
 }

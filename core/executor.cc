@@ -1,7 +1,9 @@
 #include "core/executor.h"
 
+#include "core/buffer_pool.h"
 #include "core/device.h"
 #include "core/op.h"
+#include "core/steps.h"
 
 namespace kifumill::core {
 namespace {
@@ -71,12 +73,22 @@ Tensors RunSteps(const Graph& graph, const std::vector<Step>& steps, const Tenso
 
 }  // namespace
 
+struct Executor::Plan {
+  std::vector<Step> steps;
+  BufferPool buffers = {};
+};
+
 Executor::Executor(GraphPtr graph)
-    : graph_(std::move(graph)), steps_(PlanSteps(*graph_, /*fuse=*/true)) {}
+    : graph_(std::move(graph)),
+      plan_(std::make_shared<const Plan>(Plan{PlanSteps(*graph_, /*fuse=*/true)})) {}
+
+size_t Executor::num_steps() const { return plan_->steps.size(); }
+
+size_t Executor::allocations() const { return plan_->buffers.allocations(); }
 
 Tensors Executor::Run(const Tensors& inputs) const {
-  const BufferPool::Scope reuse(buffers_);
-  return RunSteps(*graph_, steps_, inputs);
+  const BufferPool::Scope reuse(plan_->buffers);
+  return RunSteps(*graph_, plan_->steps, inputs);
 }
 
 Tensors RunReference(const Graph& graph, const Tensors& inputs) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/buffer_pool.h"
-#include "core/steps.h"
+#include "core/graph.h"
 
 namespace kifumill::core {
 
@@ -16,13 +15,16 @@ class Executor {
   std::vector<Tensor> Run(const std::vector<Tensor>& inputs) const;
 
   const Graph& graph() const { return *graph_; }
-  const std::vector<Step>& steps() const { return steps_; }
-  const BufferPool& buffers() const { return buffers_; }
+  // The nodes that a run executes, counting a fused chain as one.
+  size_t num_steps() const;
+  // How many large buffers all runs so far had to take from the system.
+  size_t allocations() const;
 
  private:
+  struct Plan;
+
   GraphPtr graph_;
-  std::vector<Step> steps_;
-  BufferPool buffers_;
+  std::shared_ptr<const Plan> plan_;
 };
 
 // The plain way, one node at a time on textbook loops: slow, and what all else is checked against.

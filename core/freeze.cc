@@ -63,6 +63,15 @@ Replacement FreezeVariable(const Node& node, Graph& graph) {
   return std::nullopt;
 }
 
+Replacement NarrowInput(const Node& node, Graph& graph, const Specs& specs) {
+  if (node.op() != "Placeholder" || graph.inputs().size() >= specs.size()) return std::nullopt;
+  const TensorSpec& spec = specs[graph.inputs().size()];
+  if (!node.outputs[0].Accepts(spec)) {
+    Fail("input \"{}\" takes {}, not {}", node.name, Format(node.outputs[0]), Format(spec));
+  }
+  return {{graph.AddPlaceholder(node.name, spec)}};
+}
+
 Replacement DropIdentity(const Node& node, Graph& /*graph*/) {
   if (node.op() != "Identity" && node.op() != "StopGradient") return std::nullopt;
   return node.inputs;
@@ -186,15 +195,20 @@ Graph Freeze(const Graph& graph) {
   return Rewrite(pruned, FreezeVariable);
 }
 
+Graph InferShapes(const Graph& graph, const std::vector<TensorSpec>& input_specs) {
+  return Rewrite(graph, [&](const Node& node, Graph& result) -> Replacement {
+    if (Replacement input = NarrowInput(node, result, input_specs)) return input;
+    const auto is_small = [&](Output input) {
+      return NumElements(result.spec(input).shape) <= static_cast<int64_t>(kMaxRank);
+    };
+    if (node.op() != "Shape" && !std::ranges::all_of(node.inputs, is_small)) return std::nullopt;
+    return FoldConstants(node, result);
+  });
+}
+
 Graph OptimizeForInference(const Graph& graph, const std::vector<TensorSpec>& input_specs) {
   return AbsorbOutputIdentities(Rewrite(graph, [&](const Node& node, Graph& result) -> Replacement {
-    if (node.op() == "Placeholder" && result.inputs().size() < input_specs.size()) {
-      const TensorSpec& spec = input_specs[result.inputs().size()];
-      if (!node.outputs[0].Accepts(spec)) {
-        Fail("input \"{}\" takes {}, not {}", node.name, Format(node.outputs[0]), Format(spec));
-      }
-      return {{result.AddPlaceholder(node.name, spec)}};
-    }
+    if (Replacement input = NarrowInput(node, result, input_specs)) return input;
     for (const auto rule : {DropIdentity, DropTranspose, FoldConstants, FoldBatchNorm}) {
       if (Replacement replacement = rule(node, result)) return replacement;
     }

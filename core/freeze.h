@@ -14,6 +14,10 @@ Graph Prune(const Graph& graph);
 // used inside a branch or loop.
 Graph Freeze(const Graph& graph);
 
+// Prunes, and works out the shapes that follow from `input_specs`, which must fit the graph's. It
+// computes nothing larger than a shape.
+Graph InferShapes(const Graph& graph, const std::vector<TensorSpec>& input_specs);
+
 // Prunes, drops identities and transposes that cancel, folds constants, and folds inference batch
 // norm into the convolution before it. With `input_specs`, which must fit the graph's, shapes that
 // follow from them become constants too.

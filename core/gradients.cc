@@ -129,6 +129,7 @@ Value GlobalNorm(const Gradients& gradients) {
 }
 
 Gradients ClipByGlobalNorm(Gradients gradients, double max_norm) {
+  if (!(max_norm > 0)) Fail("gradients cannot be clipped to a norm of {}", max_norm);
   const Value scale = max_norm / Maximum(GlobalNorm(gradients), max_norm);
   for (Gradient& gradient : gradients) gradient.values = gradient.values * scale;
   return gradients;

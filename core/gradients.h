@@ -36,6 +36,10 @@ class GradientTape {
   // Leaves out the variables that `loss` does not depend on. A gradient is sparse if its variable
   // was only looked up in. Throws if an op on the way has no gradient.
   Gradients Differentiate(const Value& loss, const std::vector<Variable>& variables);
+  // Without this, `{w}` would fit both other forms.
+  Gradients Differentiate(const Value& loss, std::initializer_list<Variable> variables) {
+    return Differentiate(loss, std::vector(variables));
+  }
   // Zeros for a source that `loss` does not depend on.
   Values Differentiate(const Value& loss, const Values& sources);
 

@@ -21,7 +21,7 @@ struct AttributeFormatter {
   std::string operator()(const Tensor& tensor) const { return Format(tensor); }
   std::string operator()(const GraphPtr& body) const {
     const std::string text = Format(*body);
-    return fmt::format("{{\n    {}\n}}", fmt::join(Split(text, "\n"), "\n    "));
+    return fmt::format("{{\n    {}\n}}", fmt::join(kifumill::Split(text, "\n"), "\n    "));
   }
 };
 

@@ -11,7 +11,9 @@ namespace kifumill::core {
 // nodes and 25 million weights.
 inline constexpr int kMaxGraphNodes = 100'000;
 inline constexpr int kMaxFunctionDepth = 16;
-inline constexpr int64_t kMaxGraphConstantElements = 200'000'000;
+// One value can stand for a whole constant, and one function can be called many times. Written out,
+// a graph may take twice the bytes of its file and this many more.
+inline constexpr int64_t kMaxGraphGrowthBytes = 64 << 20;
 
 // A serialized GraphDef. Variables become resource variables without values, and stateful nodes
 // keep their order through control inputs.

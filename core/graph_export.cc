@@ -60,7 +60,7 @@ class Exporter {
     const Node& node = graph.node(tensor);
     if (!in_function) return tensor.port == 0 ? node.name : graph.TensorName(tensor);
     if (node.op() == "Placeholder") return node.name;
-    const auto names = Split(node.def->outputs, " ");
+    const auto names = kifumill::Split(node.def->outputs, " ");
     return names.size() == 1 ? fmt::format("{}:{}:{}", node.name, names[0], tensor.port)
                              : fmt::format("{}:{}:0", node.name, names[tensor.port]);
   }

@@ -1,5 +1,7 @@
 #include <set>
 
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
 #include "base/text.h"
 #include "core/graph_def.h"
 #include "core/op.h"
@@ -68,12 +70,15 @@ std::vector<std::string> NamesOf(const NodeMessages& nodes) {
 std::string_view CanonicalOp(std::string_view op) {
   if (op == "AddV2") return "Add";
   if (op == "FusedBatchNormV2" || op == "FusedBatchNormV3") return "FusedBatchNorm";
+  if (op == "StatelessIf") return "If";
+  if (op == "StatelessWhile") return "While";
   return op;
 }
 
 class Importer {
  public:
-  explicit Importer(const proto::GraphDef& def) : def_(def) {
+  Importer(const proto::GraphDef& def, int64_t file_bytes)
+      : def_(def), max_bytes_(2 * file_bytes + kMaxGraphGrowthBytes) {
     for (const proto::FunctionDef& function : def.library().function()) {
       functions_[function.signature().name()] = &function;
     }
@@ -108,12 +113,21 @@ class Importer {
     std::map<std::string_view, Outputs> tensors = {};
   };
 
+  // About what a graph holds for each tensor.
+  static constexpr int64_t kBytesPerTensor = 128;
+
+  void Spend(int64_t bytes) {
+    if ((bytes_ += bytes) > max_bytes_) {
+      Fail("the graph would take more than {} bytes, far more than its file holds", max_bytes_);
+    }
+  }
+
   static Output Resolve(std::string_view reference, Scope& scope) {
     const Outputs& outputs = scope.tensors[NodeNameIn(reference)];
-    const auto parts = Split(reference, ":");
+    const auto parts = kifumill::Split(reference, ":");
     int64_t port = parts.size() > 1 ? ParseNumber<int>(parts.back()).value_or(-1) : 0;
     if (parts.size() == 3 && !outputs.empty()) {
-      const auto names = Split(scope.graph.node(outputs.back()).def->outputs, " ");
+      const auto names = kifumill::Split(scope.graph.node(outputs.back()).def->outputs, " ");
       if (names.size() > 1) port += std::ranges::find(names, parts[1]) - names.begin();
     }
     if (port < 0 || port >= std::ssize(outputs)) Fail("the graph has no tensor \"{}\"", reference);
@@ -130,10 +144,12 @@ class Importer {
         if (!input.starts_with('^')) inputs.push_back(Resolve(input, scope));
       }
       const std::string name = scope.prefix + node->name();
-      scope.tensors[node->name()] =
+      Spend(std::ssize(name) + static_cast<int64_t>(node->ByteSizeLong()));
+      const Outputs& outputs = scope.tensors[node->name()] =
           functions_.contains(node->op())
               ? Inline(node->op(), inputs, {scope.graph, name + "/", scope.depth + 1})
               : AddNode(*node, name, inputs, scope);
+      Spend(kBytesPerTensor * std::ssize(outputs));
     }
   }
 
@@ -146,6 +162,7 @@ class Importer {
     if (parameters.size() != std::ssize(arguments)) {
       Fail("function \"{}\" takes {} arguments, not {}", name, parameters.size(), arguments.size());
     }
+    Spend(kBytesPerTensor * (parameters.size() + function.signature().output_arg_size()));
     for (int i = 0; i < parameters.size(); ++i)
       scope.tensors[parameters[i].name()] = {arguments[i]};
     AddNodes(function.node_def(), NamesOf(function.node_def()), scope);
@@ -170,10 +187,9 @@ class Importer {
   }
 
   Tensor ImportTensor(const proto::TensorProto& message) {
-    // One value can stand for a whole tensor, so the file's size is no bound.
-    constant_elements_ += NumElements(FromProto(message.tensor_shape()));
-    if (constant_elements_ > kMaxGraphConstantElements) {
-      Fail("the graph's constants have more than {} elements", kMaxGraphConstantElements);
+    if (message.tensor_content().empty()) {
+      const auto element = static_cast<int64_t>(SizeOf(static_cast<DType>(message.dtype())));
+      Spend(element * NumElements(FromProto(message.tensor_shape())));
     }
     return FromProto(message);
   }
@@ -198,7 +214,7 @@ class Importer {
         attributes[name] = ShapeAttribute{FromProto(value.shape())};
       }
       if (value.has_func()) {
-        const size_t condition = node.op() == "If" && !inputs.empty();
+        const size_t condition = CanonicalOp(node.op()) == "If" && !inputs.empty();
         attributes[name] =
             ImportBody(value.func().name(), std::span(inputs).subspan(condition), scope);
       }
@@ -241,18 +257,48 @@ class Importer {
   const proto::GraphDef& def_;
   std::map<std::string_view, const proto::FunctionDef*> functions_;
   int64_t nodes_seen_ = 0;
-  int64_t constant_elements_ = 0;
+  int64_t max_bytes_;
+  int64_t bytes_ = 0;
+};
+
+// Two bytes of a file can become a message of a hundred, so this ends early once the messages
+// parsed so far are far more than those of any graph within the limits.
+class WatchedInput final : public google::protobuf::io::ZeroCopyInputStream {
+ public:
+  // Weights in `tensor_content` do not count.
+  static constexpr uint64_t kMaxMessageBytes = 256 << 20;
+
+  WatchedInput(std::string_view bytes, const google::protobuf::Arena& arena)
+      : input_(bytes.data(), static_cast<int>(bytes.size()), /*block_size=*/1 << 16),
+        arena_(arena) {}
+
+  bool is_over_limit() const { return arena_.SpaceAllocated() > kMaxMessageBytes; }
+
+  bool Next(const void** data, int* size) override {
+    return !is_over_limit() && input_.Next(data, size);
+  }
+  void BackUp(int count) override { input_.BackUp(count); }
+  bool Skip(int count) override { return input_.Skip(count); }
+  int64_t ByteCount() const override { return input_.ByteCount(); }
+
+ private:
+  google::protobuf::io::ArrayInputStream input_;
+  const google::protobuf::Arena& arena_;
 };
 
 }  // namespace
 
 Graph ImportGraphDef(std::string_view bytes, const std::vector<std::string>& outputs) {
-  proto::GraphDef def;
-  if (bytes.size() > std::numeric_limits<int>::max() ||
-      !def.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    Fail("the graph is damaged or cut short: it is not a GraphDef");
+  if (bytes.size() > std::numeric_limits<int>::max()) Fail("a GraphDef must be under 2 GiB");
+  google::protobuf::Arena arena;
+  auto& def = *google::protobuf::Arena::CreateMessage<proto::GraphDef>(&arena);
+  WatchedInput input(bytes, arena);
+  const bool parsed = def.ParseFromZeroCopyStream(&input);
+  if (input.is_over_limit()) {
+    Fail("the graph's nodes take more than {} bytes", WatchedInput::kMaxMessageBytes);
   }
-  return Importer(def).Import(outputs);
+  if (!parsed) Fail("the graph is damaged or cut short: it is not a GraphDef");
+  return Importer(def, std::ssize(bytes)).Import(outputs);
 }
 
 }  // namespace kifumill::core

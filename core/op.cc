@@ -32,7 +32,7 @@ int OpCall::AsAxis(size_t i, size_t rank) const {
 }
 
 std::vector<OpDef::Argument> OpDef::Arguments(size_t count) const {
-  const std::vector<std::string_view> words = Split(inputs, " ");
+  const std::vector<std::string_view> words = kifumill::Split(inputs, " ");
   std::vector<Argument> arguments;
   for (const std::string_view word : words) {
     const size_t colon = word.find(':');

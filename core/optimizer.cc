@@ -15,7 +15,18 @@ Optimizer::Optimizer(VariableStore& store, UpdateRule rule, Schedule learning_ra
   if (rule_.counts_steps) Counter(rule_.name + "/step");
 }
 
+void Optimizer::Check(const Gradients& gradients) {
+  for (const auto& [variable, values, indices] : gradients) {
+    // Looking the rows up checks the indices, in a trace too.
+    const TensorSpec spec = indices.has_value() ? variable.Gather(indices).spec() : variable.spec();
+    if (!spec.IsCompatibleWith(values.spec())) {
+      Fail("the gradient {} does not fit variable \"{}\"", Format(values.spec()), variable.name());
+    }
+  }
+}
+
 void Optimizer::Apply(const Gradients& gradients) {
+  Check(gradients);
   const Value rate = learning_rate_(Cast(store_.GlobalStep(), DType::kFloat32));
   // Not the global step: a model may have trained for long before it got these slots.
   Value t;
@@ -41,10 +52,6 @@ void Optimizer::ApplyOne(const Gradient& gradient, const Value& rate, const Valu
   };
 
   Update update = {variable.name(), read(variable), gradient.values, {}, rate, t};
-  if (!update.weights.spec().IsCompatibleWith(gradient.values.spec())) {
-    Fail("the gradient {} does not fit variable \"{}\"", Format(gradient.values.spec()),
-         variable.name());
-  }
   for (const std::string& slot : rule_.slots) update.slots.push_back(read(Slot(variable, slot)));
   write(variable, update.weights - rule_.step(update));
   for (size_t i = 0; i < rule_.slots.size(); ++i) {
@@ -77,6 +84,7 @@ AccumulatingOptimizer::AccumulatingOptimizer(VariableStore& store, UpdateRule ru
 }
 
 void AccumulatingOptimizer::Apply(const Gradients& gradients) {
+  Check(gradients);
   for (const Gradient& gradient : gradients) {
     const Variable sum = Slot(gradient.variable, kAccumulatorSlot);
     gradient.is_sparse() ? sum.ScatterAdd(gradient.indices, gradient.values)

@@ -15,6 +15,7 @@ class Optimizer {
   virtual ~Optimizer() = default;
 
   // Takes one step, and advances the global step. Sparse gradients sum repeated indices first.
+  // A gradient that does not fit is an error that changes nothing.
   virtual void Apply(const Gradients& gradients);
 
   // Creates the state for `variables`, which Apply otherwise does when it first meets them. Call it
@@ -25,6 +26,8 @@ class Optimizer {
   Variable Slot(const Variable& variable, std::string_view name) const;
 
  protected:
+  // Throws if a gradient does not fit its variable, before anything has changed.
+  static void Check(const Gradients& gradients);
   Variable Counter(const std::string& name) const;
 
  private:

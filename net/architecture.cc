@@ -56,6 +56,22 @@ Architecture FromShapes(const ShapeReader& shapes, Architecture architecture) {
   return architecture;
 }
 
+// Building a network allocates its weights, so a few shapes must not promise more than is stored.
+void CheckSize(const Architecture& architecture, size_t stored_bytes) {
+  if (architecture.conv_width < 1 || architecture.fc_width < 1 || architecture.se_width < 0) {
+    Fail("it is not Minigo's network: a layer has no width");
+  }
+  const double width = architecture.conv_width;
+  const double block = 18 * width * width + 2 * width * architecture.se_width;
+  const double weights = 9 * width * go::NumPlanes(architecture.input.features) +
+                         block * architecture.trunk_layers +
+                         1.0 * architecture.input.points() * architecture.fc_width;
+  if (weights * sizeof(float) > static_cast<double>(stored_bytes)) {
+    Fail("the data is cut short: {} bytes cannot hold its network ({})", stored_bytes,
+         Describe(architecture));
+  }
+}
+
 }  // namespace
 
 std::string Describe(const Architecture& architecture) {
@@ -79,6 +95,7 @@ std::vector<core::Variable> ArchitectureVariables(const Architecture& architectu
 Architecture InferArchitecture(const core::Checkpoint& checkpoint, const Architecture& assumed) {
   return NamingFile(checkpoint.prefix(), [&] {
     Architecture architecture = FromShapes(ShapeReader(checkpoint), assumed);
+    CheckSize(architecture, checkpoint.data_bytes());
     architecture.value_for_mover = false;
     if (!checkpoint.entries().contains(kVersionName)) return architecture;
 

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "core/freeze.h"
 #include "core/graph_def.h"
+#include "core/op.h"
 
 namespace kifumill::net {
 namespace {
@@ -19,6 +20,9 @@ constexpr uint64_t kContainerVersion = 1;
 constexpr size_t kHeaderBytes = 32;
 // Minigo's container has no checksum, so ours is one more key of the metadata.
 constexpr const char* kChecksumKey = "graph_crc32c";
+// What a model of any size may compute for one position.
+constexpr double kElementAllowance = 1 << 24;
+constexpr double kWorkAllowance = 1 << 26;
 
 void CheckWeights(const core::Graph& graph) {
   for (core::Output tensor; tensor.node < std::ssize(graph.nodes()); ++tensor.node) {
@@ -51,6 +55,47 @@ void CheckEnds(const Model& model) {
   require(model.graph.outputs()[1], {core::DType::kFloat32, {core::kUnknown}});
 }
 
+// Multiplications, or additions for pooling.
+double WorkOf(const core::Graph& graph, const core::Node& node) {
+  const core::Shape& shape = node.outputs[0].shape;
+  const auto elements = static_cast<double>(core::NumElements(shape));
+  if (node.op() == "AvgPool") {
+    return elements * core::NumElements(node.attributes.Get<core::IntList>("ksize"));
+  }
+  if (node.op() != "MatMul" && node.op().find("Conv2") == std::string_view::npos) return 0;
+  const int64_t weights = core::NumElements(graph.spec(node.inputs[1]).shape);
+  return elements * weights / std::max<int64_t>(shape.back(), 1);
+}
+
+// A few bytes of graph can ask for a loop without end, or a tensor of gigabytes. A real network
+// uses each weight once for each point of the board, and the limits are well above that.
+void CheckCost(const Model& model, size_t graph_bytes) {
+  for (const core::Node& node : model.graph.nodes()) {
+    if (node.def->stateful || node.op().find("Backprop") != std::string_view::npos) {
+      Fail("node \"{}\" has the op {}, which a frozen model cannot have", node.name, node.op());
+    }
+  }
+  const core::TensorSpec& input = model.graph.spec(model.graph.inputs()[0]);
+  const int64_t batch = std::max<int64_t>(input.shape[0], 1);
+  const core::Graph graph = core::InferShapes(
+      model.graph, {{input.dtype, InputSpec(model.input, model.layout, batch).shape}});
+  const double max_elements = kElementAllowance + 2.0 * graph_bytes;
+  const double max_work = kWorkAllowance + 200.0 * graph_bytes;
+  double elements = 0;
+  double work = 0;
+  for (const core::Node& node : graph.nodes()) {
+    for (const core::TensorSpec& spec : node.outputs) {
+      if (!core::IsFullyKnown(spec.shape)) Fail("the shape of \"{}\" is not fixed", node.name);
+      elements += core::NumElements(spec.shape);
+    }
+    work += WorkOf(graph, node);
+    if (elements > max_elements || work > max_work) {
+      Fail("at node \"{}\", it needs far more {} than a model of its size can", node.name,
+           work > max_work ? "arithmetic" : "memory");
+    }
+  }
+}
+
 // With no metadata, the input's shape must tell. Where it fits both layouts, Minigo's default wins.
 Model ParseBareGraph(std::string_view bytes) {
   Model model = {.graph = ImportNetwork(bytes), .fingerprint = Fingerprint(bytes)};
@@ -61,6 +106,7 @@ Model ParseBareGraph(std::string_view bytes) {
   if (!features) Fail("no known feature set has the input's {} planes", planes);
   model.input = {static_cast<int>(shape[2]), *features};
   CheckEnds(model);
+  CheckCost(model, bytes.size());
   return model;
 }
 
@@ -68,6 +114,15 @@ core::Graph FrozenGraph(Network& network) {
   core::Graph frozen = core::OptimizeForInference(core::Freeze(network.TraceInference()));
   CheckWeights(frozen);
   return frozen;
+}
+
+// A file that LoadModel would refuse is better not written.
+std::string FrozenGraphDef(Network& network) {
+  std::string bytes = core::ExportGraphDef(FrozenGraph(network));
+  if (bytes.size() > kMaxModelBytes - kMaxMetadataBytes) {
+    Fail("the model would be over the limit of {} bytes", kMaxModelBytes);
+  }
+  return bytes;
 }
 
 std::string InContainer(const std::string& graph, const Architecture& architecture) {
@@ -130,6 +185,7 @@ Model ParseModel(std::string_view bytes) {
   }
   model.graph = ImportNetwork(graph);
   CheckEnds(model);
+  CheckCost(model, graph.size());
   return model;
 }
 
@@ -143,7 +199,7 @@ Model LoadModel(const Path& path) {
 }
 
 std::string SerializeModel(Network& network) {
-  return InContainer(core::ExportGraphDef(FrozenGraph(network)), network.architecture());
+  return InContainer(FrozenGraphDef(network), network.architecture());
 }
 
 void ExportModel(Network& network, const Path& output) {
@@ -152,7 +208,7 @@ void ExportModel(Network& network, const Path& output) {
     if (extension == kModelExtension) {
       WriteFileAtomically(output, SerializeModel(network));
     } else if (extension == ".pb") {
-      WriteFileAtomically(output, core::ExportGraphDef(FrozenGraph(network)));
+      WriteFileAtomically(output, FrozenGraphDef(network));
     } else {
       core::WriteSavedModel(FrozenGraph(network), output);
     }

@@ -18,7 +18,8 @@ struct Model {
 };
 
 // Reads a .minigo file, or a bare GraphDef if the name ends in ".pb". Refuses a damaged file, a
-// graph that does not fit the metadata, and weights that are not finite.
+// graph that does not fit the metadata or costs far more to run than its size explains, and weights
+// that are not finite.
 Model LoadModel(const Path& path);
 // The contents of a .minigo file. Throws an Error without a path.
 Model ParseModel(std::string_view bytes);
