@@ -32,10 +32,12 @@ set(libraries
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/install.cmake)
 
 if(KIFUMILL_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
 if(KIFUMILL_FUZZ)
   add_subdirectory(tests/fuzz)

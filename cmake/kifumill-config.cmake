@@ -1,0 +1,13 @@
+# Defines kifumill::core. Its libraries are static, so a program links what they depend on too.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+find_dependency(Protobuf)
+find_dependency(fmt)
+find_dependency(glog)
+find_dependency(hwy)
+pkg_check_modules(deflate REQUIRED QUIET IMPORTED_TARGET libdeflate)
+pkg_check_modules(isal REQUIRED QUIET IMPORTED_TARGET libisal)
+
+include(${CMAKE_CURRENT_LIST_DIR}/kifumill-targets.cmake)

@@ -1,0 +1,43 @@
+"""What `cmake --install` gives is enough to build and run the manual's example."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ.get("KIFUMILL", "build/kifumill")).resolve().parent
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+
+def run(*words: str | Path, cwd: Path | None = None) -> str:
+    result = subprocess.run(words, cwd=cwd, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Moved after installing, since a package must not depend on where it was put."""
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_the_program_runs(prefix: Path) -> None:
+    assert "freeze" in run(prefix / "bin/kifumill", "--help")
+
+
+def test_the_headers_need_no_others(prefix: Path, tmp_path: Path) -> None:
+    include = prefix / "include/kifumill"
+    assert sorted(folder.name for folder in include.iterdir()) == ["base", "core"]
+    source = tmp_path / "all.cc"
+    source.write_text("".join(f'#include "{header}"\n' for header in include.rglob("*.h")))
+    run("c++", "-std=c++20", "-fsyntax-only", "-I", include, source)
+
+
+def test_the_example_builds_and_runs(prefix: Path, tmp_path: Path) -> None:
+    run("cmake", "-S", DOCS / "core_example", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    printed = run(tmp_path / "fit_line", cwd=tmp_path)
+    assert f"```text\n{printed}```" in (DOCS / "core.md").read_text()
