@@ -9,11 +9,14 @@ namespace kifumill::core {
 namespace {
 
 // The local file system, which from one change on fails every change, as if the process had died.
+// It syncs nothing, which only a loss of power would show.
 class DyingFileSystem final : public FileSystem {
  public:
   explicit DyingFileSystem(int changes) : changes_left_(changes) {}
 
-  std::unique_ptr<WritableFile> Create(const Path& path) override { return Change().Create(path); }
+  std::unique_ptr<WritableFile> Create(const Path& path) override {
+    return std::make_unique<File>(*this, Change().Create(path));
+  }
   std::unique_ptr<WritableFile> OpenForAppending(const Path& path) override {
     return Change().OpenForAppending(path);
   }
@@ -29,6 +32,20 @@ class DyingFileSystem final : public FileSystem {
   std::vector<DirectoryEntry> List(const Path& path) override { return local_.List(path); }
 
  private:
+  struct File final : WritableFile {
+    File(DyingFileSystem& owner, std::unique_ptr<WritableFile> real)
+        : fs(owner), file(std::move(real)) {}
+    void Append(std::string_view bytes) override {
+      fs.Change();
+      file->Append(bytes);
+    }
+    void Sync() override {}
+    void Close() override { file->Close(); }
+
+    DyingFileSystem& fs;
+    std::unique_ptr<WritableFile> file;
+  };
+
   FileSystem& Change() {
     if (changes_left_-- <= 0) Fail("the disk is gone");
     return local_;
@@ -136,6 +153,7 @@ TEST(Checkpoint, SavesThatFailAtAnyStepKeepTheOldOrTheNew) {
   for (int first = 0; !first_done; ++first) {
     bool second_done = false;
     for (int second = 0; !second_done; ++second) {
+      RemoveCheckpoint(dir / "c");
       ASSERT_TRUE(save(1, 100));
       first_done = save(2, first);
       const int between = stored();
