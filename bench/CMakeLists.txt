@@ -1,5 +1,10 @@
 find_package(benchmark REQUIRED)
 
-add_executable(selu_bench selu_bench.cc)
-kifumill_configure(selu_bench)
-target_link_libraries(selu_bench PRIVATE kifumill::core benchmark::benchmark)
+# One program for each NAME_bench.cc.
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cc)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  kifumill_configure(${name})
+  target_link_libraries(${name} PRIVATE kifumill::core benchmark::benchmark)
+endforeach()

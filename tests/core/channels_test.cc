@@ -29,7 +29,7 @@ TEST_F(ChannelsTest, FollowActivationsSumsAndConcatenations) {
     const Value a = Relu(Layer("a", x[0], {1, 0, 0.005, 0}));
     const Value b = Layer("b", a, {-1, -0.02, 0, 0});
     const Value c = Layer("c", Swish(a + b), {0, 1});
-    const Value plain = Conv2D(Concat({a, c}, -1), Noise({1, 1, 6, 3}));
+    const Value plain = Conv2D(Concat({a, c}, -1), Uniform({1, 1, 6, 3}));
     return Values{Layer("d", plain, {0})};
   });
   const auto rows = [&](float threshold) {

@@ -115,7 +115,7 @@ TEST(Checkpoint, WarmStartsThroughAMapOfNames) {
   const test::TempDir dir;
   SaveCheckpoint(dir / "c", SampleVariables({2}));
   const Checkpoint checkpoint(dir / "c");
-  const std::vector<Variable> model = {{"new/kernel", Noise({5, 4})},
+  const std::vector<Variable> model = {{"new/kernel", Uniform({5, 4})},
                                        {"new/counts", Ints({0})},
                                        {"new/bias", Floats({0})},
                                        {"new/time", Tensor::Scalar(int64_t{0})},

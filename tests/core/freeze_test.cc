@@ -16,7 +16,7 @@ TEST(Freeze, TurnsVariablesIntoConstantsAndDropsUpdates) {
   };
   const Graph graph = TraceGraph(body, {{"ids", {DType::kInt32, {kUnknown}}}}, {"y"});
   const Graph frozen = Freeze(graph);
-  table.Assign(Noise({4, 2}));
+  table.Assign(Uniform({4, 2}));
   EXPECT_EQ(Text(RunReference(frozen, {Ints({3})})[0]), "float32[1,2]{34, 35}");
   EXPECT_EQ(Text(calls), "int32[]{0}");
   EXPECT_EQ(frozen.TensorName(frozen.outputs()[0]), "y:0");
@@ -33,11 +33,12 @@ TEST(Freeze, RefusesAVariableInsideABranch) {
 
 TEST(Freeze, OptimizingFoldsAndKeepsTheResult) {
   const auto normalize = [](const Value& x) {
-    return BatchNorm(x, Noise({3}, 2), Noise({3}, 3), Noise({3}, 4), Noise({3}, 5, 0.5), 1e-3);
+    return BatchNorm(x, Uniform({3}, 2), Uniform({3}, 3), Uniform({3}, 4), Uniform({3}, 5, 0.5),
+                     1e-3);
   };
   const auto body = [&](const Values& x) {
     const Value image = Transpose(Transpose(Identity(x[0]), {0, 3, 1, 2}), {0, 2, 3, 1});
-    return Values{normalize(Relu(normalize(Conv2D(image, Tanh(Noise({3, 3, 2, 3}))))))};
+    return Values{normalize(Relu(normalize(Conv2D(image, Tanh(Uniform({3, 3, 2, 3}))))))};
   };
   const Graph graph = TraceGraph(body, {{"x", {DType::kFloat32, {kUnknown, 4, 4, 2}}}}, {"y"});
   const Graph optimized = OptimizeForInference(graph);
@@ -45,7 +46,7 @@ TEST(Freeze, OptimizingFoldsAndKeepsTheResult) {
   std::erase(ops, "Const");
   EXPECT_THAT(ops, ElementsAre("Placeholder", "Conv2D", "BiasAdd", "Relu", "Mul", "BiasAdd"));
   EXPECT_EQ(optimized.TensorName(optimized.outputs()[0]), "y:0");
-  const Tensor x = Noise({2, 4, 4, 2});
+  const Tensor x = Uniform({2, 4, 4, 2});
   ExpectClose(RunReference(optimized, {x})[0], RunReference(graph, {x})[0]);
 }
 

@@ -178,7 +178,8 @@ TEST(Executor, FusedAndUnfusedAgreeOnRandomGraphs) {
     Function function(body, {{"a", matrix}, {"b", matrix}, {"c", {DType::kFloat32, {7}}}, {"d"}});
     // With one row, `b` must broadcast although its spec promised a fused chain.
     for (const int64_t rows : {150, 1}) {
-      const std::vector inputs = {Noise({150, 7}), Noise({rows, 7}, 2), Noise({7}, 3), Noise({})};
+      const std::vector inputs = {Uniform({150, 7}), Uniform({rows, 7}, 2), Uniform({7}, 3),
+                                  Uniform({})};
       const Executor& executor = function.Concrete({matrix, matrix, inputs[2].spec(), {}});
       const auto fused = executor.Run(inputs);
       const auto plain = RunReference(executor.graph(), inputs);
@@ -199,7 +200,7 @@ TEST(Executor, ReusesBuffersWithinAndBetweenRuns) {
   EXPECT_EQ(executor.allocations(), 2);
 
   const Tensor kept = executor.Run({x})[0];
-  executor.Run({Noise({100, 50})});
+  executor.Run({Uniform({100, 50})});
   EXPECT_EQ(kept.bytes(), Transpose(x, {1, 0}).tensor().bytes());
 }
 

@@ -108,11 +108,11 @@ TEST(Gradients, AgreeWithFiniteDifferencesEagerAndTraced) {
     Values inputs;
     Signature open_batch;
     for (const Shape& shape : c.shapes) {
-      inputs.push_back(Noise(shape, inputs.size() + 1, c.low));
+      inputs.push_back(Uniform(shape, inputs.size() + 1, c.low));
       open_batch.push_back({"x", inputs.back().spec()});
     }
     open_batch[0].spec.shape[0] = kUnknown;
-    const Tensor weights = Noise(c.body(inputs).shape(), 9);
+    const Tensor weights = Uniform(c.body(inputs).shape(), 9);
     const auto differentiate = [&](const Values& x) {
       GradientTape tape;
       return tape.Differentiate(c.body(x) * weights, x);

@@ -22,7 +22,7 @@ inline Tensor Counting(const Shape& shape) {
   return Tensor::Of(shape, values);
 }
 
-inline Tensor Noise(const Shape& shape, uint64_t seed = 1, double low = -1, double high = 1) {
+inline Tensor Uniform(const Shape& shape, uint64_t seed = 1, double low = -1, double high = 1) {
   Random random(seed);
   std::vector<float> values(NumElements(shape));
   for (float& value : values) value = static_cast<float>(low + (high - low) * random.Uniform());

@@ -155,11 +155,11 @@ TEST(Optimizers, StateSurvivesACheckpoint) {
     // The checkpoint falls in the middle of a group of two.
     const auto train = [&](int first, int last, int parts) {
       VariableStore store;
-      const Variable w = WeightsIn(store, Noise({4, 2}), parts);
+      const Variable w = WeightsIn(store, Uniform({4, 2}), parts);
       AccumulatingOptimizer optimizer(store, entry.second, CosineDecay(0.1, 5), 2);
       optimizer.CreateSlots({w});
       if (first > 0) Checkpoint(dir / "c").Restore(store.variables());
-      for (int i = first; i < last; ++i) optimizer.Apply({{w, Noise({4, 2}, 10 + i)}});
+      for (int i = first; i < last; ++i) optimizer.Apply({{w, Uniform({4, 2}, 10 + i)}});
       if (last == 3) SaveCheckpoint(dir / "c", store.variables());
       return Text(w);
     };

@@ -120,9 +120,9 @@ TEST(Partitioning, IsInvisibleOnEveryAxis) {
   const Shape shape = {5, 4, 3};
   const auto exercise = [&](Partitioner partitioner) {
     const Variable v("v", Counting(shape), partitioner);
-    v.AssignAdd(Noise(shape));
-    v.ScatterAdd(Ints({4, 0, 4}), Noise({3, 4, 3}, 2));
-    v.ScatterUpdate(Ints({2}), Noise({1, 4, 3}, 3));
+    v.AssignAdd(Uniform(shape));
+    v.ScatterAdd(Ints({4, 0, 4}), Uniform({3, 4, 3}, 2));
+    v.ScatterUpdate(Ints({2}), Uniform({1, 4, 3}, 3));
     return Text(v) + Text(v.Gather(Tensor::Of<int64_t>({2, 2}, {4, 1, 2, 4})));
   };
   for (const int axis : {0, 1, 2, -1}) {

@@ -13,7 +13,7 @@ class ModelFileTest : public ::testing::Test {
   // Loads a bare graph for 5x5 whose value has the sum of `extra` added.
   void LoadWith(const std::function<core::Value(const core::Value&)>& extra) {
     const auto body = [&](const core::Values& x) {
-      const core::Value policy = MatMul(Mean(x[0], {1, 2}), core::Noise({17, 26}));
+      const core::Value policy = MatMul(Mean(x[0], {1, 2}), core::Uniform({17, 26}));
       return core::Values{policy, Mean(policy, {1}) + Sum(extra(x[0]))};
     };
     const core::Graph graph = core::TraceGraph(

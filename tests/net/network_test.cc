@@ -47,7 +47,7 @@ void ExpectFixtureNetwork(const Architecture& architecture, const std::string& m
 }
 
 core::Tensor PlanesFor(const Architecture& architecture) {
-  return core::Noise(InputSpec(architecture.input, architecture.layout, 3).shape, 1, 0);
+  return core::Uniform(InputSpec(architecture.input, architecture.layout, 3).shape, 1, 0);
 }
 
 TEST(Network, FrozenFromMinigosCheckpointMatchesTensorFlow) {
