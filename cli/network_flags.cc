@@ -3,8 +3,8 @@
 DEFINE_int32(trunk_layers, 9, "Residual blocks.");
 DEFINE_int32(conv_width, 32, "Channels of each convolution.");
 DEFINE_int32(fc_width, 64, "The width of the value head's hidden layer.");
-DEFINE_bool(use_SE, false, "Squeeze-and-excitation in each block.");
-DEFINE_bool(use_SE_bias, false, "Squeeze-and-excitation with a bias.");
+DEFINE_bool(use_se, false, "Squeeze-and-excitation in each block.");
+DEFINE_bool(use_se_bias, false, "Squeeze-and-excitation with a bias.");
 DEFINE_bool(use_swish, false, "Swish instead of ReLU.");
 DEFINE_string(value_head, "black",
               "Whose value the head learns: Black's, as in Minigo, or the mover's, which it learns "
@@ -20,8 +20,8 @@ Flags NetworkFlags() {
                 {"trunk_layers", 0, 80},
                 {"conv_width", 1, 512},
                 {"fc_width", 1, 4096},
-                {"use_SE"},
-                {"use_SE_bias"},
+                {"use_se"},
+                {"use_se_bias"},
                 {.name = "value_head", .choices = {"black", "mover"}}},
                AssumedNetworkFlags()});
 }
@@ -32,8 +32,8 @@ net::Architecture ArchitectureFromFlags() {
           .trunk_layers = FLAGS_trunk_layers,
           .conv_width = FLAGS_conv_width,
           .fc_width = FLAGS_fc_width,
-          .se_width = FLAGS_use_SE || FLAGS_use_SE_bias ? std::max(FLAGS_conv_width / 2, 1) : 0,
-          .se_bias = FLAGS_use_SE_bias,
+          .se_width = FLAGS_use_se || FLAGS_use_se_bias ? std::max(FLAGS_conv_width / 2, 1) : 0,
+          .se_bias = FLAGS_use_se_bias,
           .swish = FLAGS_use_swish,
           .value_for_mover = FLAGS_value_head == "mover"};
 }
@@ -52,8 +52,8 @@ void CheckNetworkFlags(const Invocation& invocation, const net::Architecture& ac
         {"trunk_layers", asked.trunk_layers == actual.trunk_layers},
         {"conv_width", asked.conv_width == actual.conv_width},
         {"fc_width", asked.fc_width == actual.fc_width},
-        {"use_SE", (asked.se_width > 0) == (actual.se_width > 0)},
-        {"use_SE_bias", asked.se_bias == actual.se_bias},
+        {"use_se", (asked.se_width > 0) == (actual.se_width > 0)},
+        {"use_se_bias", asked.se_bias == actual.se_bias},
         {"use_swish", asked.swish == actual.swish},
         {"value_head", asked.value_for_mover == actual.value_for_mover}}) {
     if (agrees || !invocation.Has(flag)) continue;

@@ -88,7 +88,7 @@ const Registration kRunCommand({
         // Minigo's settings are made for a cluster. These learn on a laptop; see docs/training.md.
         {{"num_games", "0"},
          {"search", "gumbel"},
-         {"num_readouts", "32"},
+         {"num_readouts", "16"},
          {"end_settled_games", "true"},
          {"sgf_pct", "0.02"},
          {"games_per_file", "20"},
@@ -96,9 +96,11 @@ const Registration kRunCommand({
          {"trunk_layers", "4"},
          {"value_head", "mover"},
          {"optimizer", "adam"},
-         {"learning_rate", "0.002"},
+         {"learning_rate", "0.003"},
          {"batch_size", "128"},
-         {"train_ratio", "3"}}),
+         {"train_ratio", "2"},
+         {"steps_per_model", "100"},
+         {"min_window", "10000"}}),
     .run = RunLoop,
 });
 
