@@ -17,10 +17,7 @@ constexpr size_t kHugePageBytes = 2 << 20;
 // The system's allocator recycles smaller buffers well by itself.
 constexpr size_t kMinPooledBytes = 16 << 10;
 
-struct Free {
-  void operator()(std::byte* memory) const { std::free(memory); }
-};
-using Memory = std::unique_ptr<std::byte, Free>;
+using Memory = std::unique_ptr<std::byte, void (*)(void*)>;
 
 // A training step streams through a hundred megabytes, far more than small pages let the TLB cover.
 Memory NewMemory(size_t bytes, bool huge_pages = false) {
@@ -29,7 +26,7 @@ Memory NewMemory(size_t bytes, bool huge_pages = false) {
                      std::max<size_t>(bytes, 1)) != 0)
     throw std::bad_alloc();
   if (huge_pages) madvise(memory, bytes, MADV_HUGEPAGE);
-  return Memory(static_cast<std::byte*>(memory));
+  return {static_cast<std::byte*>(memory), std::free};
 }
 
 thread_local const BufferPool* active_pool = nullptr;
@@ -66,7 +63,7 @@ std::shared_ptr<std::byte> AllocateBuffer(size_t bytes) {
   if (!active_pool || bytes < kMinPooledBytes) return NewMemory(bytes);
 
   BufferPool::State& state = *active_pool->state_;
-  Memory memory;
+  Memory memory(nullptr, std::free);
   {
     const std::scoped_lock lock(state.mutex);
     auto& bin = state.bins[bytes];
@@ -79,7 +76,7 @@ std::shared_ptr<std::byte> AllocateBuffer(size_t bytes) {
     bin.idle.pop_back();
   }
   return {memory.release(), [bytes, home = std::weak_ptr(active_pool->state_)](std::byte* buffer) {
-            Memory released(buffer);
+            Memory released(buffer, std::free);
             if (const auto pool = home.lock()) {
               const std::scoped_lock lock(pool->mutex);
               pool->bins[bytes].idle.push_back(std::move(released));

@@ -41,6 +41,8 @@ std::optional<HostAndPort> SplitAddress(std::string_view address) {
   return HostAndPort{host.empty() ? "127.0.0.1" : std::string(host), *port};
 }
 
+}  // namespace
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(tcp::socket socket, const HttpServer::Handler& handler)
@@ -111,8 +113,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
   http::request_parser<http::empty_body> parser_;
   http::response<http::string_body> response_;
 };
-
-}  // namespace
 
 class HttpServer::Listener {
  public:

@@ -111,5 +111,12 @@ TEST_F(NetworkCommandsTest, InspectTakesFilesThatHoldNoNetwork) {
   EXPECT_EQ(Summary({"inspect", test::Fixture("core/cube.pb")})["ops"]["Pow"], 1);
 }
 
+TEST_F(NetworkCommandsTest, BootstrapTakesMinigosSpellingOfItsFlags) {
+  Summary({"bootstrap", "--base_dir", In("run"), "--board_size=5", "--trunk_layers=1",
+           "--use_SE_bias"});
+  EXPECT_THAT(Summary({"inspect", In("run/checkpoints")})["network"].get<std::string>(),
+              HasSubstr("squeeze-and-excitation"));
+}
+
 }  // namespace
 }  // namespace kifumill::cli
