@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kMaxTreeBytes = 1 << 30;
 constexpr float kClearlyLost = -0.5F;
 
-// More would keep the kernels busier, but a small search loses strength by them.
+// Each further leaf in flight costs a small search some strength, so only threads are worth that.
 int ParallelLeaves(const BotOptions& options) {
-  return std::clamp(options.readouts / 32, 1, 4 * options.threads);
+  return options.threads == 1 ? 1 : std::clamp(options.readouts / 32, 1, 4 * options.threads);
 }
 
 bool FillsOwnEye(const go::Position& position, go::Point point) {

@@ -4,6 +4,7 @@
 
 #include <glog/logging.h>
 
+#include "arena/opening.h"
 #include "arena/referee.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
@@ -39,6 +40,12 @@ class Match {
   void PlayGames() {
     const std::array entrants = {&options_.player, &options_.opponent};
     std::array<std::unique_ptr<Contestant>, 2> contestants;
+    // Two models take turns to propose the opening, so that neither is always at home.
+    std::vector<std::unique_ptr<go::Evaluator>> advisors;
+    for (const Entrant* entrant : entrants) {
+      if (const auto* model = std::get_if<ModelPtr>(&entrant->source))
+        advisors.push_back((*model)->NewEvaluator());
+    }
     const go::Position start(options_.board_size, options_.komi);
     while (const std::optional<int64_t> game = TakeGame()) {
       const auto side = [&](go::Color color) { return (*game + (color == go::Color::kWhite)) % 2; };
@@ -48,8 +55,10 @@ class Match {
         return *contestant;
       };
       Random pair_random(options_.seed, *game / 2);
+      go::Evaluator* advisor =
+          advisors.empty() ? nullptr : advisors[*game / 2 % advisors.size()].get();
       const std::vector<go::Move> opening =
-          RandomOpening(start, options_.opening_moves, pair_random);
+          RandomOpening(start, options_.opening_moves, advisor, pair_random);
       Verdict verdict =
           RefereeGame(seat, start, opening, pair_random.Next() + 4 * (*game % 2), stop_);
       if (stop_.stop_requested()) return;

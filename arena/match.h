@@ -13,7 +13,7 @@ struct MatchOptions {
   float komi = go::kDefaultKomi;
   int64_t games = 100;
   // Each random opening is played twice, the player taking Black first and then White.
-  int opening_moves = 2;
+  int opening_moves = 4;
   int threads = 1;
   uint64_t seed = 0;
   Path sgf_dir = {};  // Empty saves no games.

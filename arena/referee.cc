@@ -46,23 +46,4 @@ Verdict RefereeGame(const Seating& seat, const go::Position& start,
   return verdict;
 }
 
-std::vector<go::Move> RandomOpening(go::Position position, int moves, Random& random) {
-  const int size = position.size();
-  const int margin = size < 9 ? 1 : 2;
-  const auto is_inside = [&](int line) { return line >= margin && line < size - margin; };
-  std::vector<go::Move> opening;
-  while (std::ssize(opening) < moves) {
-    std::vector<go::Move> choices;
-    for (go::Point point = 0; point < position.pass(); ++point) {
-      if (is_inside(point / size) && is_inside(point % size) &&
-          position.Check(point) == go::Legality::kLegal) {
-        choices.push_back(point);
-      }
-    }
-    if (choices.empty()) break;
-    position.Play(opening.emplace_back(choices[random.Below(choices.size())]));
-  }
-  return opening;
-}
-
 }  // namespace kifumill::arena

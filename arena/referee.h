@@ -21,7 +21,4 @@ using Seating = std::function<Contestant&(go::Color)>;
 Verdict RefereeGame(const Seating& seat, const go::Position& start,
                     std::span<const go::Move> opening, uint64_t seed, const std::stop_token& stop);
 
-// Random legal moves away from the edge.
-std::vector<go::Move> RandomOpening(go::Position position, int moves, Random& random);
-
 }  // namespace kifumill::arena

@@ -20,7 +20,7 @@ uint64_t Entropy() {
 uint64_t Fingerprint(std::string_view bytes) {
   uint64_t hash = Mix(bytes.size() + 1);
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    hash = Mix(hash ^ LoadLittleEndian<uint64_t>(bytes.data()));
+    hash = Mix(hash ^ LoadLittleEndian<uint64_t>(&bytes.front()));
   }
   uint64_t tail = 0;
   for (const char byte : bytes) tail = tail << 8 | static_cast<uint8_t>(byte);

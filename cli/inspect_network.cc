@@ -49,6 +49,7 @@ void AddCounts(const core::Graph& graph, int64_t parameters, NetworkReport& repo
   std::map<std::string, int> counts;
   for (const core::Node& node : graph.nodes()) ++counts[std::string(node.op())];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [op, count] : counts) parts.push_back(fmt::format("{} {}", count, op));
   const int64_t multiplications = CountMultiplications(graph);
   report.json.update({{"parameters", parameters},

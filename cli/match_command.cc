@@ -9,7 +9,8 @@
 DEFINE_string(player, "", "A model, a folder of models, or gtp:COMMAND. The default is models/.");
 DEFINE_string(opponent, "", "A model, a folder of models, or gtp:COMMAND.");
 DEFINE_string(player_precision, "", "Replaces --precision for the player alone.");
-DEFINE_int32(opening_moves, 2, "Random moves that start each pair of games.");
+DEFINE_int32(opening_moves, 4,
+             "Moves, drawn from a model's policy, that start each pair of games.");
 DEFINE_string(move_timeout, "60s",
               "How long an engine may take to reply before it counts as hung.");
 

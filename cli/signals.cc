@@ -17,22 +17,24 @@ struct StopOnSignal::Listener {
 };
 
 StopOnSignal::StopOnSignal() : listener_(std::make_unique<Listener>()) {
-  listener_->signals.async_wait([this](const boost::system::error_code& error, int) {
+  Listener& listener = *listener_;
+  listener.signals.async_wait([this, &listener](const boost::system::error_code& error, int) {
     if (error) return;
     source_.request_stop();
     // timeout(1) signals the process and then its group, which is still one request.
-    listener_->grace.expires_after(std::chrono::seconds(1));
-    listener_->grace.async_wait([this](const auto&) { listener_->signals.clear(); });
+    listener.grace.expires_after(std::chrono::seconds(1));
+    listener.grace.async_wait([&listener](const auto&) { listener.signals.clear(); });
   });
-  listener_->thread = std::jthread([this] { listener_->io.run(); });
+  listener.thread = std::jthread([&io = listener.io](const std::stop_token& finished) {
+    const std::stop_callback leave(finished, [&] { io.stop(); });
+    io.run();
+  });
 }
 
 StopOnSignal::~StopOnSignal() {
-  listener_->io.stop();
-  listener_->thread.join();
+  listener_.reset();
   // The command is finishing as it was asked to; a late repeat must not cut that short.
   if (!source_.stop_requested()) return;
-  listener_->signals.clear();
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
 }

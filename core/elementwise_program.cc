@@ -52,12 +52,12 @@ std::vector<Tensor> ElementwiseProgram::Run(const std::vector<Tensor>& inputs,
       size_t i = 0;
       for (; i < inputs.size(); ++i) {
         if (registers[i].scalar && at == begin) std::fill_n(block(i), count, *registers[i].scalar);
-        if (registers[i].truths) std::copy_n(registers[i].truths + at, count, block(i));
+        if (registers[i].truths != nullptr) std::copy_n(registers[i].truths + at, count, block(i));
       }
       for (const auto& [op, operands, output] : instructions) {
         MapElements(device.path, op, block(operands[0]), block(operands[1]), block(operands[2]),
                     count, block(i));
-        if (registers[i].truths) std::copy_n(block(i), count, registers[i].truths + at);
+        if (registers[i].truths != nullptr) std::copy_n(block(i), count, registers[i].truths + at);
         ++i;
       }
     }

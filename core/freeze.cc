@@ -18,6 +18,7 @@ using Rule = std::function<Replacement(const Node& node, Graph& graph)>;
 std::vector<Output> AddCopy(const Node& node, Graph& graph) {
   std::vector<Output> outputs;
   const int index = graph.Add(node.name, node.op(), node.inputs, node.attributes).node;
+  outputs.reserve(graph.nodes()[index].outputs.size());
   for (int port = 0; port < std::ssize(graph.nodes()[index].outputs); ++port) {
     outputs.push_back({index, port});
   }

@@ -46,6 +46,8 @@ Signature Function::SignatureFor(const std::vector<TensorSpec>& arguments) const
   }
   std::vector<std::string> wanted;
   std::vector<std::string> given;
+  wanted.reserve(signature_.size());
+  given.reserve(arguments.size());
   for (const auto& [name, spec] : signature_) wanted.push_back(name + ": " + Format(spec));
   for (const TensorSpec& spec : arguments) given.push_back(Format(spec));
   Fail("the arguments ({}) do not fit the signature ({})", fmt::join(given, ", "),

@@ -117,7 +117,8 @@ class Importer {
   static constexpr int64_t kBytesPerTensor = 128;
 
   void Spend(int64_t bytes) {
-    if ((bytes_ += bytes) > max_bytes_) {
+    bytes_ += bytes;
+    if (bytes_ > max_bytes_) {
       Fail("the graph would take more than {} bytes, far more than its file holds", max_bytes_);
     }
   }
@@ -202,7 +203,7 @@ class Importer {
       // Those that follow from the inputs.
       if (name.starts_with('_') || name.starts_with('T') || name == "N" || name == "SrcT") continue;
       if (value.has_b()) attributes[name] = value.b();
-      if (value.has_i()) attributes[name] = int64_t{value.i()};
+      if (value.has_i()) attributes[name] = value.i();
       if (value.has_f()) attributes[name] = value.f();
       if (value.has_s()) attributes[name] = value.s();
       if (value.has_type()) attributes[name] = static_cast<DType>(value.type());

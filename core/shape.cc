@@ -26,7 +26,8 @@ int64_t NumElements(std::span<const int64_t> shape) {
   int64_t least = 1;
   for (const int64_t size : shape) {
     if (size < kUnknown) Fail("a shape has the negative dimension {}", size);
-    if (size > kMaxElements || (count *= std::max<int64_t>(size, 1)) > kMaxElements) {
+    count *= std::clamp<int64_t>(size, 1, kMaxElements + 1);
+    if (count > kMaxElements) {
       Fail("shape {} is over the limit of {} elements", Format(Shape(shape.begin(), shape.end())),
            kMaxElements);
     }

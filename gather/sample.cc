@@ -65,7 +65,8 @@ void Draw(std::span<const Stretch> window, int64_t unseen, int64_t wanted, Rando
       workspace.ThrowIfStopped();
       std::vector<std::string_view> drawn;
       for (const std::string_view record : block) {
-        if (number++ < stretch.first || number > stretch.end) continue;
+        ++number;
+        if (number <= stretch.first || number > stretch.end) continue;
         if (random.Below(unseen--) < wanted - drawn.size()) drawn.push_back(record);
       }
       wanted -= std::ssize(drawn);

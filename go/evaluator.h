@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/random.h"
 #include "go/features.h"
 
 namespace kifumill::go {
@@ -34,5 +35,8 @@ class Evaluator {
 
 // Turns one position's logits into its policy, in place.
 void Softmax(std::span<float> logits);
+
+// A legal move, drawn by the softmax of `logits`.
+Move DrawMove(const Position& position, std::span<const float> logits, Random& random);
 
 }  // namespace kifumill::go

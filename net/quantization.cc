@@ -14,15 +14,6 @@ struct Sample {
   std::vector<float> values;
 };
 
-// Adding Gumbel noise and taking the best draws from the softmax.
-go::Move DrawMove(const go::Position& position, std::span<const float> logits, Random& random) {
-  go::MoveList moves;
-  position.ListLegalMoves(moves);
-  std::pair<double, go::Move> best = {-HUGE_VAL, position.pass()};
-  for (const go::Move move : moves) best = std::max(best, {logits[move] + random.Gumbel(), move});
-  return best.second;
-}
-
 // Plays until the board is full. On a large board one evaluation serves several moves, which keeps
 // the number of evaluations the same.
 Sample PlayGames(Engine& engine, int games, uint64_t seed) {

@@ -38,12 +38,14 @@ void MultiplyTile(const Gemm& g, int64_t row, int64_t column) {
   const int64_t columns = g.columns;
   float* c = g.c + row * columns + column;
   Vec sums[kRows][kVectors];
-  const float* start = g.accumulate ? c : g.bias ? g.bias + column : nullptr;
+  const bool from_zero = !g.accumulate && !g.bias;
+  const float* start = g.accumulate || from_zero ? c : g.bias + column;
   const int64_t start_stride = g.accumulate ? columns : 0;
 #pragma GCC unroll 36
   for (int i = 0; i < kRows * kVectors; ++i) {
     const int r = i / kVectors, v = i % kVectors;
-    sums[r][v] = start ? hn::LoadU(kTag, start + r * start_stride + v * kLanes) : hn::Zero(kTag);
+    sums[r][v] =
+        from_zero ? hn::Zero(kTag) : hn::LoadU(kTag, start + r * start_stride + v * kLanes);
   }
 
   const float* a = g.a + row * g.a_row_stride;
@@ -86,8 +88,8 @@ void MultiplyPanel(const Gemm& g, int64_t column) {
 
 void MultiplyKernel(const Gemm& g) {
   for (int64_t column = 0; column < g.columns;) {
-    const int64_t left = (g.columns - column) / kLanes;
     if constexpr (kLanes == kChannelMultiple) {
+      const int64_t left = (g.columns - column) / kLanes;
       // Threes make the largest tile, unless they would leave a single vector over.
       if (left % 3 == 0 || left > 4) {
         MultiplyPanel<3>(g, std::exchange(column, column + 3 * kLanes));

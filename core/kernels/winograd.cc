@@ -131,9 +131,11 @@ class TileCursor {
     const Square square = {
         (image_ * images_.height + top_ - margin) * images_.width + left_ - margin, images_.width,
         on_image(top_, images_.height), on_image(left_, images_.width)};
-    if ((left_ += kTile) < images_.width) return square;
+    left_ += kTile;
+    if (left_ < images_.width) return square;
     left_ = 0;
-    if ((top_ += kTile) < images_.height) return square;
+    top_ += kTile;
+    if (top_ < images_.height) return square;
     top_ = 0;
     ++image_;
     return square;

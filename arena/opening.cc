@@ -1,0 +1,43 @@
+#include "arena/opening.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kifumill::arena {
+namespace {
+
+std::vector<float> OpeningLogits(const go::Position& position, go::Evaluator* advisor) {
+  std::vector<float> logits(position.pass() + 1);
+  if (advisor) {
+    std::vector<go::PlaneBits> planes(position.pass());
+    ComputePlanes(position, advisor->input_format().features, planes);
+    float value = 0;
+    advisor->Evaluate(planes, logits, {&value, 1});
+    return logits;
+  }
+  constexpr float kLastResort = -100;
+  const int size = position.size();
+  const int margin = size < 9 ? 1 : 2;
+  const auto is_inside = [&](int line) { return line >= margin && line < size - margin; };
+  for (go::Point point = 0; point < position.pass(); ++point) {
+    if (!is_inside(point / size) || !is_inside(point % size)) logits[point] = kLastResort;
+  }
+  return logits;
+}
+
+}  // namespace
+
+std::vector<go::Move> RandomOpening(go::Position position, int moves, go::Evaluator* advisor,
+                                    Random& random) {
+  std::vector<go::Move> opening;
+  while (std::ssize(opening) < std::min(moves, position.pass() / 2)) {
+    std::vector<float> logits = OpeningLogits(position, advisor);
+    logits.back() = -HUGE_VALF;
+    const go::Move move = DrawMove(position, logits, random);
+    if (move == position.pass()) break;
+    position.Play(opening.emplace_back(move));
+  }
+  return opening;
+}
+
+}  // namespace kifumill::arena
