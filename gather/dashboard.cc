@@ -73,6 +73,7 @@ Json WithRate(Json json, const Rate& rate) {
 
 Json ModelsJson(const Status& status) {
   std::vector<std::string> names;
+  names.reserve(status.standing.models.size());
   for (const auto& [name, tally] : status.standing.models) names.push_back(name);
   std::ranges::sort(names, preprocessing::IsOlderModel);
   Json models = Json::array();

@@ -200,7 +200,7 @@ TEST(GameClock, SharesOutMainTimeAndPeriods) {
   const go::Position start(9);
   EXPECT_EQ(GameClock().Budget(start), std::nullopt);
   EXPECT_EQ(GameClock(0, 1, 0).Budget(start), std::nullopt);
-  EXPECT_NEAR(GameClock(400, 0, 0).Budget(start).value(), 400 / 40 * 0.9 - 0.2, 1e-9);
+  EXPECT_NEAR(GameClock(400, 0, 0).Budget(start).value(), 400.0 / 40 * 0.9 - 0.2, 1e-9);
   GameClock clock(1, 20, 2);
   clock.Spend(1);
   EXPECT_NEAR(clock.Budget(start).value(), 8.8, 1e-9);

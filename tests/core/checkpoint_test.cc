@@ -94,6 +94,7 @@ TEST(Checkpoint, RestoresUnderAnyPartitioning) {
 TEST(Checkpoint, HoldsManyVariables) {
   const test::TempDir dir;
   std::vector<Variable> variables;
+  variables.reserve(600);
   for (int i = 0; i < 600; ++i) variables.emplace_back(fmt::format("v{}", i), Ints({i, -i}));
   SaveCheckpoint(dir / "c", variables);
   const Checkpoint checkpoint(dir / "c");

@@ -207,6 +207,7 @@ TEST(Executor, ReusesBuffersWithinAndBetweenRuns) {
 TEST(Executor, ServesManyThreads) {
   Function sum([](const Values& x) { return Values{Sum(x[0] * 2 + 1)}; }, {{"x", kFloatVector}});
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&, t] {
       const Tensor x = Floats(std::vector<float>(5000, t));

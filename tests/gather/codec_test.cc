@@ -65,7 +65,8 @@ TEST(Deflate, ReachesTheEdgeOfTheWindowAndNoFurther) {
   const test::TempDir dir;
   for (const size_t distance : {32767, 32768, 32769, 65536}) {
     const std::string motif = "a motif that comes again after a long silence";
-    const Payloads payloads = {motif + std::string(distance - motif.size(), '\0') + motif};
+    const Payloads payloads = {
+        fmt::format("{0}{1}{0}", motif, std::string(distance - motif.size(), '\0'))};
     const Path path = dir / fmt::format("{}.tfrecord.zz", distance);
     WritePieces(path, payloads, 1);
     EXPECT_EQ(ReadWithZlib(path), payloads);

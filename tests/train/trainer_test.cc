@@ -32,6 +32,7 @@ class TrainerTest : public testing::Test {
   }
   static std::vector<std::string> Numbers(const std::vector<Path>& paths) {
     std::vector<std::string> numbers;
+    numbers.reserve(paths.size());
     for (const Path& path : paths) numbers.push_back(path.filename().string().substr(5, 1));
     return numbers;
   }
