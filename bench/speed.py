@@ -96,8 +96,9 @@ class Bench:
                     self.shares.append(rest / (rest + played["network_seconds"]))
         flags = ("--precision=fp32", "--cache_size_mb=0")
         self.note(self.selfplay(SMALL, *flags, "--kernel=avx2", seconds=3)["rate"], "avx2")
-        for threads in (1, 2):
-            played = self.selfplay(SMALL, "--cache_size_mb=0", seconds=3, threads=threads)
+        # A busy neighbour of either core spoils a spell, so this row gets more of them.
+        for threads in (1, 2) * 4:
+            played = self.selfplay(SMALL, "--cache_size_mb=0", seconds=2, threads=threads)
             self.note(played["rate"], "threads", threads)
         played = self.selfplay(SMALL, "--end_settled_games")
         self.note(3600 * played["games"] / played["seconds"], "games")
