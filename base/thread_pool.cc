@@ -11,11 +11,11 @@ namespace kifumill {
 namespace {
 
 // A training step is hundreds of short loops, and waking a sleeping thread costs as much as one of
-// them. So wait awake for a moment first.
+// them. So wait awake for a moment first, and without yielding: on a busy machine that would give
+// away a whole time slice at every loop.
 uint32_t AwaitChange(const std::atomic<uint32_t>& value, uint32_t old) {
   constexpr double kAwakeSeconds = 200e-6;
   for (const Stopwatch waited; value == old && waited.seconds() < kAwakeSeconds;) {
-    std::this_thread::yield();
   }
   value.wait(old);
   return value;
@@ -30,12 +30,13 @@ int AvailableCpus() {
 }
 
 ThreadPool::ThreadPool(int threads) {
-  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+  for (int i = 1; i < threads; ++i)
+    workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
 }
 
 ThreadPool::~ThreadPool() {
-  task_ = nullptr;
-  ++round_;
+  for (std::jthread& worker : workers_) worker.request_stop();
+  round_ += 2;
   round_.notify_all();
 }
 
@@ -47,10 +48,11 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
   task_ = &task;
   count_ = count;
   next_ = 0;
-  working_ = workers_.size();
   ++round_;
   round_.notify_all();
   RunTasks();
+  // A worker that has not come by now, perhaps for want of a CPU, is not waited for.
+  ++round_;
   for (uint32_t left = working_; left != 0;) left = AwaitChange(working_, left);
 
   const std::exception_ptr failure = std::exchange(failure_, nullptr);
@@ -58,9 +60,11 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
   if (failure) std::rethrow_exception(failure);
 }
 
-void ThreadPool::Work() {
-  for (uint32_t round = AwaitChange(round_, 0); task_; round = AwaitChange(round_, round)) {
-    RunTasks();
+void ThreadPool::Work(const std::stop_token& stop) {
+  for (uint32_t round = round_; !stop.stop_requested(); round = AwaitChange(round_, round)) {
+    if (round % 2 == 0) continue;
+    ++working_;
+    if (round_ == round) RunTasks();
     --working_;
     working_.notify_one();
   }

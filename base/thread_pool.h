@@ -29,14 +29,14 @@ class ThreadPool {
   void ForEach(int64_t count, const std::function<void(int64_t)>& task);
 
  private:
-  void Work();
+  void Work(const std::stop_token& stop);
   void RunTasks();
 
-  const std::function<void(int64_t)>* task_ = nullptr;  // Null tells the workers to exit.
+  const std::function<void(int64_t)>* task_ = nullptr;
   int64_t count_ = 0;
   std::atomic<int64_t> next_ = 0;
   std::atomic<bool> busy_ = false;
-  std::atomic<uint32_t> round_ = 0;
+  std::atomic<uint32_t> round_ = 0;  // Odd while workers may join in.
   std::atomic<uint32_t> working_ = 0;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;

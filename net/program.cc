@@ -82,8 +82,9 @@ void PlaceSlots(Program& program) {
 Program::Program(const Plan& plan, core::KernelPath kernel_path, const ByteSteps& steps)
     : input(plan.input), path(kernel_path), logits(plan.logits), value(plan.value) {
   const bool int8 = !steps.empty();
-  for (size_t i = 0; i < plan.slots.size(); ++i) {
-    slots.push_back({plan.slots[i], static_cast<int>(core::PadChannels(plan.slots[i].channels))});
+  slots.reserve(plan.slots.size());
+  for (const Plan::Slot& slot : plan.slots) {
+    slots.push_back({slot, static_cast<int>(core::PadChannels(slot.channels))});
   }
   for (size_t i = 0; i < plan.layers.size(); ++i) {
     layers.push_back(Pack(plan.layers[i], slots[plan.layers[i].input], slots[i + 1],

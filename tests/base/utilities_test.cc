@@ -55,6 +55,17 @@ TEST(ThreadPool, RunsEachTaskOnceEvenWhenNested) {
   EXPECT_THAT(runs, testing::Each(1));
 }
 
+TEST(ThreadPool, AWorkerThatComesLateNeverRunsAFinishedLoop) {
+  for (int pools = 0; pools < 20; ++pools) {
+    ThreadPool pool(4);
+    for (int loop = 0; loop < 500; ++loop) {
+      std::vector<int> runs(2 + loop % 3);
+      pool.ForEach(std::ssize(runs), [&](int64_t i) { ++runs[i]; });
+      ASSERT_EQ(std::ranges::count(runs, 1), std::ssize(runs));
+    }
+  }
+}
+
 TEST(ThreadPool, RethrowsAndStaysUsable) {
   ThreadPool pool(3);
   EXPECT_ERROR(pool.ForEach(9, [](int64_t) { Fail("broken"); }), "broken");
