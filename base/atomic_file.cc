@@ -39,10 +39,6 @@ Path TemporaryPathFor(const Path& path) {
   return FolderOf(path) / fmt::format("{}{:016x}{}", kTemporaryPrefix, Entropy(), kTemporarySuffix);
 }
 
-bool IsTemporaryName(std::string_view name) {
-  return name.starts_with(kTemporaryPrefix) && name.ends_with(kTemporarySuffix);
-}
-
 AtomicFile::AtomicFile(Path path, FileSystem& fs)
     : fs_(fs), path_(std::move(path)), temporary_(TemporaryPathFor(path_)) {
   CreateDirectories(FolderOf(path_), fs_);

@@ -9,8 +9,6 @@ namespace kifumill {
 
 // A fresh hidden name beside `path`.
 Path TemporaryPathFor(const Path& path);
-// Whether TemporaryPathFor made this file name. Only a killed process leaves such files behind.
-bool IsTemporaryName(std::string_view name);
 
 // One streamed file. Destroying it before Commit leaves nothing behind.
 class AtomicFile {

@@ -50,7 +50,7 @@ uint8_t PlaneAt(const Example& example, go::Layout layout, int plane, go::Point 
 std::optional<int> TurnPlane(const ExampleShape& shape) {
   const auto features = go::FeatureSetWithPlanes(shape.planes);
   if (!features) return std::nullopt;
-  return features == go::FeatureSet::kAgz ? 16 : 8;
+  return go::BlackToMovePlane(*features);
 }
 
 void CheckLayout(const Example& example, go::Layout layout) {
