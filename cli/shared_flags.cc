@@ -25,7 +25,9 @@ DEFINE_int64(window, 500'000, "How many of the newest examples to draw from.");
 namespace kifumill::cli {
 
 Flag BoardSizeFlag() { return {"board_size", go::kMinBoardSize, go::kMaxBoardSize}; }
-Flag InputFeaturesFlag() { return {.name = "input_features", .choices = {"agz", "mlperf07"}}; }
+Flag InputFeaturesFlag() {
+  return {.name = "input_features", .choices = {"agz", "mlperf07", "tactics"}};
+}
 Flag InputLayoutFlag() { return {.name = "input_layout", .choices = {"nhwc", "nchw"}}; }
 Flag ThreadsFlag() { return {"threads", 0, 1024}; }
 

@@ -56,6 +56,17 @@ Board::Board(int size, std::span<const Color> stones) : Board(size) {
   }
 }
 
+std::pair<Point, Point> Board::TwoLiberties(Point stone) const {
+  const bool has_one = liberties(stone) == 1;
+  for (std::optional<Point> first;; stone = next_[stone]) {
+    for (const Point neighbor : geometry_->neighbors(stone)) {
+      if (at(neighbor) != Color::kEmpty) continue;
+      if (!first) first = neighbor;
+      if (has_one || neighbor != *first) return {*first, neighbor};
+    }
+  }
+}
+
 bool Board::IsSuicide(Point point, Color color) const {
   return std::ranges::none_of(geometry_->neighbors(point), [&](Point neighbor) {
     const Color there = at(neighbor);

@@ -24,6 +24,11 @@ class Board {
   std::span<const Color> stones() const { return std::span(stones_).first(points()); }
   // Of the chain with a stone at `point`.
   int liberties(Point point) const { return chains_[head_[point]].liberties; }
+  // The first two that it finds. They are the same point if the chain has only one.
+  std::pair<Point, Point> TwoLiberties(Point stone) const;
+  // A chain is a ring of stones, and just one of them is its head.
+  Point next_in_chain(Point stone) const { return next_[stone]; }
+  bool is_head(Point point) const { return head_[point] == point; }
   // Of the stones alone; 0 for the empty board.
   uint64_t hash() const { return hash_; }
 
@@ -49,8 +54,7 @@ class Board {
 
   const Geometry* geometry_;
   uint64_t hash_ = 0;
-  // Each has one entry past the last point, for the edge. A chain is a ring through next_, and is
-  // known by one of its stones, its head.
+  // Each has one entry past the last point, for the edge.
   std::array<Color, kMaxPoints + 1> stones_{};
   std::array<int16_t, kMaxPoints + 1> head_{};
   std::array<int16_t, kMaxPoints + 1> next_{};

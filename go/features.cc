@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "go/tactical_planes.h"
 
 namespace kifumill::go {
 namespace {
@@ -34,6 +35,33 @@ void AddLibertyPlanes(const Position& position, int first, std::span<PlaneBits> 
   }
 }
 
+void ComputeAgzPlanes(const Position& position, std::span<PlaneBits> planes) {
+  SetStonePlanes(position, 8, planes);
+}
+
+void ComputeMlperf07Planes(const Position& position, std::span<PlaneBits> planes) {
+  SetStonePlanes(position, 4, planes);
+  AddLibertyPlanes(position, 9, planes);
+}
+
+struct Definition {
+  FeatureSet features;
+  std::string_view name;
+  int planes;  // A record says no more than this, so no two sets may have the same number.
+  int black_to_move_plane;
+  void (*compute)(const Position&, std::span<PlaneBits>);
+};
+
+constexpr std::array<Definition, 3> kDefinitions = {{
+    {FeatureSet::kAgz, "agz", 17, 16, ComputeAgzPlanes},
+    {FeatureSet::kMlperf07, "mlperf07", 13, 8, ComputeMlperf07Planes},
+    {FeatureSet::kTactics, "tactics", kNumTacticalPlanes, kBlackToMove, ComputeTacticalPlanes},
+}};
+
+const Definition& DefinitionOf(FeatureSet features) {
+  return kDefinitions[static_cast<int>(features)];
+}
+
 struct Strides {
   size_t point;
   size_t plane;
@@ -46,9 +74,10 @@ Strides StridesOf(Layout layout, size_t points, size_t num_planes) {
 }  // namespace
 
 FeatureSet ParseFeatureSet(std::string_view name) {
-  if (name == "agz") return FeatureSet::kAgz;
-  if (name == "mlperf07") return FeatureSet::kMlperf07;
-  Fail("unknown input features \"{}\"; agz and mlperf07 are known", name);
+  for (const Definition& definition : kDefinitions) {
+    if (definition.name == name) return definition.features;
+  }
+  Fail("unknown input features \"{}\"; agz, mlperf07 and tactics are known", name);
 }
 
 Layout ParseLayout(std::string_view name) {
@@ -57,30 +86,23 @@ Layout ParseLayout(std::string_view name) {
   Fail("unknown input layout \"{}\"; nhwc and nchw are known", name);
 }
 
-std::string_view Name(FeatureSet features) {
-  return features == FeatureSet::kAgz ? "agz" : "mlperf07";
-}
+std::string_view Name(FeatureSet features) { return DefinitionOf(features).name; }
 
 std::string_view Name(Layout layout) { return layout == Layout::kNhwc ? "nhwc" : "nchw"; }
 
-int NumPlanes(FeatureSet features) { return features == FeatureSet::kAgz ? 17 : 13; }
+int NumPlanes(FeatureSet features) { return DefinitionOf(features).planes; }
 
-int BlackToMovePlane(FeatureSet features) { return features == FeatureSet::kAgz ? 16 : 8; }
+int BlackToMovePlane(FeatureSet features) { return DefinitionOf(features).black_to_move_plane; }
 
 std::optional<FeatureSet> FeatureSetWithPlanes(int planes) {
-  for (const FeatureSet features : {FeatureSet::kAgz, FeatureSet::kMlperf07}) {
-    if (NumPlanes(features) == planes) return features;
+  for (const Definition& definition : kDefinitions) {
+    if (definition.planes == planes) return definition.features;
   }
   return std::nullopt;
 }
 
 void ComputePlanes(const Position& position, FeatureSet features, std::span<PlaneBits> planes) {
-  if (features == FeatureSet::kAgz) {
-    SetStonePlanes(position, 8, planes);
-  } else {
-    SetStonePlanes(position, 4, planes);
-    AddLibertyPlanes(position, 9, planes);
-  }
+  DefinitionOf(features).compute(position, planes);
 }
 
 std::vector<uint8_t> UnpackPlanes(std::span<const PlaneBits> planes, int num_planes,

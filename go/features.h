@@ -10,7 +10,7 @@
 
 namespace kifumill::go {
 
-enum class FeatureSet { kAgz, kMlperf07 };
+enum class FeatureSet { kAgz, kMlperf07, kTactics };
 enum class Layout { kNhwc, kNchw };
 
 // Parsing throws on an unknown name.

@@ -84,6 +84,15 @@ Ownership PassAliveOwnership(const Board& board) {
   return ownership;
 }
 
+Ownership FinalOwnership(const Board& board) {
+  const Ownership settled = PassAliveOwnership(board);
+  Ownership ownership = AreaOwnership(board);
+  for (Point point = 0; point < board.points(); ++point) {
+    if (settled[point] != Color::kEmpty) ownership[point] = settled[point];
+  }
+  return ownership;
+}
+
 std::optional<float> SettledScore(const Board& board, float komi) {
   const Ownership settled = PassAliveOwnership(board);
   const auto lead_at_worst = [&](Color color) {
@@ -91,12 +100,7 @@ std::optional<float> SettledScore(const Board& board, float komi) {
            Sign(color) * komi;
   };
   if (lead_at_worst(Color::kBlack) <= 0 && lead_at_worst(Color::kWhite) <= 0) return std::nullopt;
-
-  Ownership ownership = AreaOwnership(board);
-  for (Point point = 0; point < board.points(); ++point) {
-    if (settled[point] != Color::kEmpty) ownership[point] = settled[point];
-  }
-  return Score(ownership, komi);
+  return Score(FinalOwnership(board), komi);
 }
 
 }  // namespace kifumill::go

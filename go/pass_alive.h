@@ -10,8 +10,11 @@ namespace kifumill::go {
 // finds alive, and the regions that they enclose in which the opponent cannot make an eye.
 Ownership PassAliveOwnership(const Board& board);
 
-// The area score with the dead stones in those regions taken off, if the pass-alive area of one
-// colour wins the game whatever becomes of the rest.
+// Area ownership, with the dead stones in those regions taken off.
+Ownership FinalOwnership(const Board& board);
+
+// The score by FinalOwnership, if the pass-alive area of one colour wins
+// the game whatever becomes of the rest.
 std::optional<float> SettledScore(const Board& board, float komi);
 
 }  // namespace kifumill::go

@@ -32,7 +32,7 @@ std::string Percent(float probability) {
 std::string DrawExample(const Example& example, go::Layout layout) {
   const ExampleShape shape = example.shape();
   const auto turn = TurnPlane(shape);
-  if (!turn) Fail("cannot draw {} planes, which are neither agz nor mlperf07", shape.planes);
+  if (!turn) Fail("cannot draw {} planes, which are no known feature set", shape.planes);
   const int size = shape.board_size;
   const bool black_moves = PlaneAt(example, layout, *turn, 0) != 0;
   // Not through go::Board, which would refuse the very positions that are worth a look.

@@ -1,0 +1,98 @@
+#include "go/tactics.h"
+
+#include <algorithm>
+
+namespace kifumill::go {
+namespace {
+
+int EmptyNeighbors(const Board& board, Point point) {
+  int count = 0;
+  for (const Point neighbor : board.geometry().neighbors(point)) {
+    count += board.at(neighbor) == Color::kEmpty;
+  }
+  return count;
+}
+
+class LadderReader {
+ public:
+  // A ladder across the whole board takes four moves a line, and some of its sidelines as many.
+  LadderReader(const Board& board, Point stone)
+      : stone_(stone), defender_(board.at(stone)), moves_left_(10 * board.size()) {}
+
+  bool AtariCatches(const Board& board, Point liberty) {
+    const Color attacker = Opponent(defender_);
+    if (board.IsSuicide(liberty, attacker) || --moves_left_ < 0) return false;
+    // Extending into the open gets three liberties. Most readings end here, without a copy.
+    const auto [first, second] = board.TwoLiberties(stone_);
+    const Point exit = liberty == first ? second : first;
+    const bool touches = std::ranges::count(board.geometry().neighbors(exit), liberty) > 0;
+    if (EmptyNeighbors(board, exit) - touches >= 3) return false;
+
+    Board after = board;
+    after.Place(liberty, attacker);
+    return IsCaught(after);
+  }
+
+  bool IsCaught(const Board& board) {
+    if (board.liberties(stone_) > 1) return false;
+    Point stone = stone_;
+    do {
+      for (const Point neighbor : board.geometry().neighbors(stone)) {
+        if (board.at(neighbor) == Opponent(defender_) && board.liberties(neighbor) == 1 &&
+            Escapes(board, board.TwoLiberties(neighbor).first)) {
+          return false;
+        }
+      }
+      stone = board.next_in_chain(stone);
+    } while (stone != stone_);
+    return !Escapes(board, board.TwoLiberties(stone_).first);
+  }
+
+ private:
+  bool Escapes(const Board& board, Point move) {
+    if (board.IsSuicide(move, defender_)) return false;
+    if (--moves_left_ < 0) return true;
+    Board after = board;
+    after.Place(move, defender_);
+    if (after.liberties(stone_) != 2) return after.liberties(stone_) > 2;
+    const auto [first, second] = after.TwoLiberties(stone_);
+    return !AtariCatches(after, first) && !AtariCatches(after, second);
+  }
+
+  Point stone_;
+  Color defender_;
+  int moves_left_;
+};
+
+}  // namespace
+
+bool IsSelfAtari(const Board& board, Point point, Color color) {
+  if (EmptyNeighbors(board, point) >= 2) return false;
+  std::optional<Point> only_liberty;
+  for (const Point neighbor : board.geometry().neighbors(point)) {
+    const Color there = board.at(neighbor);
+    if (there == Opponent(color) && board.liberties(neighbor) == 1) return false;
+    if (there == color && board.liberties(neighbor) > 2) return false;
+
+    Point liberty = neighbor;
+    if (there == color && board.liberties(neighbor) == 2) {
+      const auto [first, second] = board.TwoLiberties(neighbor);
+      liberty = first == point ? second : first;
+    } else if (there != Color::kEmpty) {
+      continue;
+    }
+    if (only_liberty.value_or(liberty) != liberty) return false;
+    only_liberty = liberty;
+  }
+  return true;
+}
+
+bool IsCaughtInLadder(const Board& board, Point stone) {
+  return LadderReader(board, stone).IsCaught(board);
+}
+
+bool StartsLadder(const Board& board, Point stone, Point liberty) {
+  return LadderReader(board, stone).AtariCatches(board, liberty);
+}
+
+}  // namespace kifumill::go
