@@ -1,5 +1,10 @@
 #include "cli/network_flags.h"
 
+DEFINE_string(network, "minigo",
+              "Minigo's network, or one with global pooling and an ownership head, which learns "
+              "sooner.");
+DEFINE_bool(pattern_embedding, false,
+            "The first layer looks each point's 3x3 pattern up in a table.");
 DEFINE_int32(trunk_layers, 9, "Residual blocks.");
 DEFINE_int32(conv_width, 32, "Channels of each convolution.");
 DEFINE_int32(fc_width, 64, "The width of the value head's hidden layer.");
@@ -17,6 +22,8 @@ Flags AssumedNetworkFlags() { return {InputLayoutFlag(), {"use_swish"}}; }
 Flags NetworkFlags() {
   return Join({{BoardSizeFlag(),
                 InputFeaturesFlag(),
+                {.name = "network", .choices = {"minigo", "pooling"}},
+                {"pattern_embedding"},
                 {"trunk_layers", 0, 80},
                 {"conv_width", 1, 512},
                 {"fc_width", 1, 4096},
@@ -35,7 +42,9 @@ net::Architecture ArchitectureFromFlags() {
           .se_width = FLAGS_use_se || FLAGS_use_se_bias ? std::max(FLAGS_conv_width / 2, 1) : 0,
           .se_bias = FLAGS_use_se_bias,
           .swish = FLAGS_use_swish,
-          .value_for_mover = FLAGS_value_head == "mover"};
+          .value_for_mover = FLAGS_value_head == "mover",
+          .pooling = FLAGS_network == "pooling",
+          .pattern_embedding = FLAGS_pattern_embedding};
 }
 
 Path CheckpointAt(const Path& path) {
@@ -49,6 +58,8 @@ void CheckNetworkFlags(const Invocation& invocation, const net::Architecture& ac
        {std::pair("board_size", asked.input.board_size == actual.input.board_size),
         {"input_features", asked.input.features == actual.input.features},
         {"input_layout", asked.layout == actual.layout},
+        {"network", asked.pooling == actual.pooling},
+        {"pattern_embedding", asked.pattern_embedding == actual.pattern_embedding},
         {"trunk_layers", asked.trunk_layers == actual.trunk_layers},
         {"conv_width", asked.conv_width == actual.conv_width},
         {"fc_width", asked.fc_width == actual.fc_width},

@@ -51,7 +51,11 @@ void ForEachStrided(const Shape& shape, const std::vector<int64_t>& strides, Vis
   const int64_t step = shape.empty() ? 0 : strides.back();
   Shape position(shape.size());
   for (int64_t index = 0, offset = 0; index < count; index += row_length) {
-    for (int64_t i = 0; i < row_length; ++i) visit(index + i, offset + i * step);
+    if (step == 1) {  // On its own, the compiler vectorizes it.
+      for (int64_t i = 0; i < row_length; ++i) visit(index + i, offset + i);
+    } else {
+      for (int64_t i = 0; i < row_length; ++i) visit(index + i, offset + i * step);
+    }
     for (int axis = static_cast<int>(shape.size()) - 2; axis >= 0; --axis) {
       offset += strides[axis];
       if (++position[axis] < shape[axis]) break;

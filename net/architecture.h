@@ -5,7 +5,7 @@
 
 namespace kifumill::net {
 
-// The settings of Minigo's network. The defaults are its own for 9x9.
+// The settings of the network. The defaults are Minigo's for 9x9.
 struct Architecture {
   go::InputFormat input = {};
   go::Layout layout = go::Layout::kNhwc;
@@ -18,6 +18,11 @@ struct Architecture {
   // The value head predicts for the player to move, as the planes show the board, and the graph
   // turns that into a value for Black. Minigo's must learn this turn, which takes it long.
   bool value_for_mover = false;
+  // After KataGo: every other block sees the mean of the whole board, the policy is a convolution,
+  // and the heads also predict who will own each point.
+  bool pooling = false;
+  // The first layer looks each point's 3x3 pattern of stones up in a table.
+  bool pattern_embedding = false;
 
   bool operator==(const Architecture&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/error.h"
+#include "core/kernels/channelwise.h"
 #include "core/kernels/gemm.h"
 
 namespace kifumill::net {
@@ -22,18 +24,27 @@ void ExpandBits(std::span<const go::PlaneBits> planes, int stride, T* channels) 
   }
 }
 
-void AverageOverPoints(const float* in, const Program::Slot& from, float* __restrict out) {
-  std::fill_n(out, from.stride, 0.0F);
-  for (int point = 0; point < from.points; ++point, in += from.stride) {
-    for (int c = 0; c < from.stride; ++c) out[c] += in[c];
+// Records can hold planes that no board gives, such as two stones on a point.
+void LookUpRows(std::span<const float> table, const float* rows, const Program::Slot& to,
+                float* out) {
+  const size_t limit = table.size() / to.stride;
+  for (const float row : std::span(rows, to.points)) {
+    if (!(row >= 0 && row < static_cast<float>(limit))) {
+      Fail("index {} is not in [0, {})", row, limit);
+    }
+    out = std::copy_n(&table[static_cast<size_t>(row) * to.stride], to.stride, out);
   }
-  for (int c = 0; c < from.stride; ++c) out[c] /= static_cast<float>(from.points);
 }
 
 }  // namespace
 
 Engine::Engine(std::shared_ptr<const Program> program, uint64_t identity)
-    : program_(std::move(program)), identity_(identity), memory_(program_->memory_bytes) {}
+    : program_(std::move(program)), identity_(identity), memory_(program_->memory_bytes) {
+  const size_t widest = std::ranges::max(program_->slots, {}, &Program::Slot::stride).stride;
+  zeros_.resize(widest, 0);
+  ones_.resize(widest, 1);
+  sums_.resize(2 * widest);
+}
 
 void Engine::Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                       std::span<float> values) {
@@ -92,29 +103,68 @@ void Engine::RunLayer(int index, int count) {
         std::fill_n(end, to.stride - to.channels, 0.0F);
       }
       break;
+    case Plan::Kind::kConcat: {
+      const Program::Slot& rest = program_->slots[*layer.other];
+      std::fill_n(out, rows * to.stride, 0.0F);
+      for (int64_t i = 0; i < count; ++i) {
+        float* middle = std::copy_n(in + i * in_size, from.channels, out + i * to.stride);
+        std::copy_n(FloatsOf(*layer.other) + i * rest.stride, rest.channels, middle);
+      }
+      break;
+    }
+    case Plan::Kind::kLookup:
+      for (int64_t i = 0; i < count; ++i) {
+        LookUpRows(layer.matrix, in + i * in_size, to, out + i * to.points * to.stride);
+      }
+      break;
     case Plan::Kind::kMean:
-      for (int i = 0; i < count; ++i)
-        AverageOverPoints(in + i * in_size, from, out + i * to.stride);
+      RunMean(index, count);
       break;
     case Plan::Kind::kCopy:
       std::copy_n(in, rows * to.stride, out);
       break;
     case Plan::Kind::kAdd:
-    case Plan::Kind::kMultiply: {
-      const auto op =
-          layer.kind == Plan::Kind::kAdd ? core::Elementwise::kAdd : core::Elementwise::kMul;
-      const int64_t run = int64_t{program_->slots[*layer.other].points} * to.stride;
-      for (int64_t at = 0; at < count * in_size; at += run) {
-        const float* other = FloatsOf(*layer.other) + at / in_size * run;
-        MapElements(path, op, in + at, other, other, run, out + at);
-      }
-    }
+    case Plan::Kind::kMultiply:
+      RunArithmetic(index, count);
   }
   if (layer.activation && !layer.activates_in_kernel()) {
     MapElements(path, *layer.activation, out, out, out, rows * to.stride, out);
   }
-  if (to.bytes && !layer.int8) core::RoundToBytes(out, rows, to.inverse_steps, BytesOf(index + 1));
+  if (to.bytes && !layer.int8) {
+    core::RoundToBytes(path, {out, to.inverse_steps.data()}, to.stride, rows * to.stride,
+                       BytesOf(index + 1));
+  }
   if (observer_) observer_(index + 1, std::span(out, rows * to.stride));
+}
+
+void Engine::RunMean(int index, int count) {
+  const Program::Layer& layer = program_->layers[index];
+  const Program::Slot& from = program_->slots[layer.input];
+  const int64_t size = int64_t{from.points} * from.stride;
+  for (int64_t i = 0; i < count; ++i) {
+    const core::ChannelOperand image = {FloatsOf(layer.input) + i * size, zeros_.data()};
+    SumChannels(program_->path, image, image, from.stride, size, sums_.data());
+    std::transform(sums_.data(), sums_.data() + from.stride, FloatsOf(index + 1) + i * from.stride,
+                   [&](float sum) { return sum / static_cast<float>(from.points); });
+  }
+}
+
+void Engine::RunArithmetic(int index, int count) {
+  const Program::Layer& layer = program_->layers[index];
+  const Program::Slot& to = program_->slots[index + 1];
+  const bool adds = layer.kind == Plan::Kind::kAdd;
+  const int64_t size = int64_t{to.points} * to.stride;
+  const float* in = FloatsOf(layer.input);
+  const float* other = FloatsOf(*layer.other);
+  float* out = FloatsOf(index + 1);
+  if (program_->slots[*layer.other].points == to.points) {
+    return MapElements(program_->path, adds ? core::Elementwise::kAdd : core::Elementwise::kMul, in,
+                       other, other, count * size, out);
+  }
+  for (int64_t i = 0; i < count; ++i, other += to.stride) {
+    CombineChannels(program_->path, {in + i * size, adds ? ones_.data() : other}, {},
+                    adds ? other : zeros_.data(), to.stride, size, out + i * size);
+  }
 }
 
 void Engine::RunConvolution(int index, int count) {

@@ -25,11 +25,17 @@ class Engine final : public go::Evaluator {
   uint8_t* BytesOf(int slot);
   void LoadPlanes(std::span<const go::PlaneBits> planes);
   void RunLayer(int index, int count);
+  void RunMean(int index, int count);
+  void RunArithmetic(int index, int count);
   void RunConvolution(int index, int count);
 
   std::shared_ptr<const Program> program_;
   uint64_t identity_;
   core::AlignedVector<uint8_t> memory_;
+  // For the channelwise kernels, as long as the widest slot needs.
+  std::vector<float> zeros_;
+  std::vector<float> ones_;
+  std::vector<float> sums_;
   Observer observer_;
 };
 

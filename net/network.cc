@@ -2,89 +2,70 @@
 
 #include "core/function.h"
 #include "core/ops.h"
+#include "net/patterns.h"
 
 namespace kifumill::net {
 namespace {
 
 using core::Value;
 
-constexpr double kBatchNormDecay = 0.95;
-// Minigo asks for 1e-5, which TensorFlow's fused op raises to this.
-constexpr float kBatchNormEpsilon = 1.001e-5F;
+// [batch, 1, 1, channels], to stand for each point.
+Value ForEachPoint(const Value& x) { return Reshape(x, {core::kUnknown, 1, 1, x.shape()[1]}); }
 
-// Makes layers whose variables have the names that they have in Minigo.
-class LayerMaker {
- public:
-  LayerMaker(core::VariableScope scope, const Architecture& architecture, Mode mode)
-      : scope_(std::move(scope)), architecture_(architecture), mode_(mode) {}
+Value SqueezeAndExcite(LayerMaker& layers, const Value& x) {
+  const Architecture& architecture = layers.architecture();
+  const int64_t width = architecture.conv_width;
+  const Value hidden = layers.Activate(layers.Dense(Mean(x, {1, 2}), architecture.se_width));
+  const Value gates = ForEachPoint(layers.Dense(hidden, architecture.se_bias ? 2 * width : width));
+  if (!architecture.se_bias) return x * Sigmoid(gates);
+  const core::Values halves = Split(gates, {width, width}, 3);
+  return x * Sigmoid(halves[0]) + halves[1];
+}
 
-  Value Activate(const Value& x) const { return architecture_.swish ? Swish(x) : Relu(x); }
-
-  Value Dense(const Value& x, int64_t width) {
-    const core::VariableScope layer = Next("dense");
-    const Value product = MatMul(x, layer.Get("kernel", {x.shape()[1], width}));
-    return BiasAdd(product, layer.Get("bias", {width}, {.initializer = core::Zeros()}));
+Value ResidualBlock(LayerMaker& layers, const Value& x, int index) {
+  const Architecture& architecture = layers.architecture();
+  const int64_t width = architecture.conv_width;
+  Value y = layers.Normalize(layers.Convolve(x, 3, width));
+  if (architecture.pooling && index % 2 == 1) {
+    y = y + ForEachPoint(layers.Sub(LayerName("pooling", index / 2)).Dense(Mean(x, {1, 2}), width));
   }
+  y = layers.Normalize(layers.Convolve(layers.Activate(y), 3, width));
+  if (architecture.se_width > 0) y = SqueezeAndExcite(layers, y);
+  return layers.Activate(x + y);
+}
 
-  // A convolution and its batch norm.
-  Value Convolve(const Value& x, int64_t size, int64_t width, bool scaled = true) {
-    const Value y = Conv2D(x, Next("conv2d").Get("kernel", {size, size, x.shape()[3], width}));
-    const core::VariableScope layer = Next("batch_normalization");
-    const auto per_channel = [&](const char* name, double first, bool trainable) {
-      return layer.Get(name, {width},
-                       {.initializer = core::Constant(first), .trainable = trainable});
-    };
-    const auto learned = [&](const char* name, float first) -> Value {
-      if (scaled) return per_channel(name, first, true);
-      return core::Tensor::Vector(std::vector(width, first));
-    };
-    const Value gamma = learned("gamma", 1);
-    const Value beta = learned("beta", 0);
-    const core::Variable mean = per_channel("moving_mean", 0, false);
-    const core::Variable variance = per_channel("moving_variance", 1, false);
-    if (mode_ == Mode::kInference)
-      return BatchNorm(y, gamma, beta, mean, variance, kBatchNormEpsilon);
+// `sign` turns the heads' view into Black's.
+Prediction MinigoHeads(LayerMaker& layers, const Value& trunk, const Value& sign) {
+  const Architecture& architecture = layers.architecture();
+  // A few planes, flattened in the model's layout.
+  const auto summarize = [&](int64_t planes) {
+    Value x = layers.Activate(layers.Normalize(layers.Convolve(trunk, 1, planes), false));
+    if (architecture.layout == go::Layout::kNchw) x = Transpose(x, {0, 3, 1, 2});
+    return Reshape(x, {core::kUnknown, planes * architecture.input.points()});
+  };
+  const Value logits = layers.Dense(summarize(2), architecture.input.moves());
+  const Value hidden = layers.Activate(layers.Dense(summarize(1), architecture.fc_width));
+  Value value = layers.Dense(hidden, 1);
+  if (sign.has_value()) value = value * sign;
+  return {logits, Tanh(Reshape(value, {core::kUnknown}))};
+}
 
-    const core::BatchNormResult batch = BatchNorm(y, gamma, beta, kBatchNormEpsilon);
-    mean.AssignAdd((batch.mean - mean) * (1 - kBatchNormDecay));
-    variance.AssignAdd((batch.unbiased_variance - variance) * (1 - kBatchNormDecay));
-    return batch.y;
-  }
+// One convolution says all that is said of each point, and one small network all that is said of
+// the board.
+Prediction PoolingHeads(LayerMaker layers, const Value& trunk, const Value& sign) {
+  const int64_t points = layers.architecture().input.points();
+  const Value planes = Transpose(layers.Convolve(trunk, 1, 2), {0, 3, 1, 2});
+  const core::Values local =
+      Split(Reshape(planes, {core::kUnknown, 2 * points}), {points, points}, 1);
+  const Value hidden = layers.Dense(Mean(trunk, {1, 2}), layers.architecture().fc_width);
+  const core::Values global = Split(layers.Dense(layers.Activate(hidden), 3), {1, 1, 1}, 1);
 
-  Value ResidualBlock(const Value& x) {
-    const int64_t width = architecture_.conv_width;
-    Value y = Convolve(Activate(Convolve(x, 3, width)), 3, width);
-    if (architecture_.se_width > 0) y = SqueezeAndExcite(y);
-    return Activate(x + y);
-  }
-
-  // The start of a head: a few planes, flattened in the model's layout.
-  Value Summarize(const Value& trunk, int64_t planes) {
-    Value x = Activate(Convolve(trunk, 1, planes, /*scaled=*/false));
-    if (architecture_.layout == go::Layout::kNchw) x = Transpose(x, {0, 3, 1, 2});
-    return Reshape(x, {core::kUnknown, planes * architecture_.input.points()});
-  }
-
- private:
-  core::VariableScope Next(const std::string& kind) {
-    return scope_.Sub(LayerName(kind, counts_[kind]++));
-  }
-
-  Value SqueezeAndExcite(const Value& x) {
-    const int64_t width = architecture_.conv_width;
-    const Value hidden = Activate(Dense(Mean(x, {1, 2}), architecture_.se_width));
-    const int64_t outputs = architecture_.se_bias ? 2 * width : width;
-    const Value gates = Reshape(Dense(hidden, outputs), {core::kUnknown, 1, 1, outputs});
-    if (!architecture_.se_bias) return x * Sigmoid(gates);
-    const core::Values halves = Split(gates, {width, width}, 3);
-    return x * Sigmoid(halves[0]) + halves[1];
-  }
-
-  core::VariableScope scope_;
-  const Architecture& architecture_;
-  Mode mode_;
-  std::map<std::string, int> counts_;
-};
+  const auto for_black = [&](const Value& x) { return sign.has_value() ? x * sign : x; };
+  return {.logits = core::Concat({local[0], global[0]}, 1),
+          .value = Tanh(Reshape(for_black(global[1]), {core::kUnknown})),
+          .ownership = for_black(local[1]),
+          .lead = Reshape(for_black(global[2]), {core::kUnknown})};
+}
 
 // [batch, 1]: +1 where Black is to move, and -1 where White is.
 Value MoverSign(const Value& planes, go::FeatureSet features) {
@@ -94,10 +75,6 @@ Value MoverSign(const Value& planes, go::FeatureSet features) {
 }
 
 }  // namespace
-
-std::string LayerName(std::string_view kind, int index) {
-  return index == 0 ? std::string(kind) : fmt::format("{}_{}", kind, index);
-}
 
 core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout, int64_t batch) {
   const int64_t size = input.board_size;
@@ -119,22 +96,32 @@ Network::Network(const core::Checkpoint& checkpoint, const Architecture& assumed
   std::erase(weights, store_.GlobalStep());
   checkpoint.Restore(weights);
   checkpoint.WarmStart({store_.GlobalStep()});
+
+  std::map<std::string, std::string> averages;
+  for (const core::Variable& weight : weights) {
+    averages[weight.name()] = fmt::format("{}/{}", weight.name(), kAverageName);
+  }
+  checkpoint.WarmStart(weights, averages);
 }
 
 Prediction Network::operator()(const Value& planes, Mode mode) {
-  LayerMaker layers(core::VariableScope(store_, {core::Reuse::kAuto, partitioner_}), architecture_,
-                    mode);
+  const core::VariableScope scope(store_, {core::Reuse::kAuto, partitioner_});
+  LayerMaker layers(scope, architecture_, mode);
   const Value input =
       architecture_.layout == go::Layout::kNchw ? Transpose(planes, {0, 2, 3, 1}) : planes;
 
-  Value trunk = layers.Activate(layers.Convolve(input, 3, architecture_.conv_width));
-  for (int i = 0; i < architecture_.trunk_layers; ++i) trunk = layers.ResidualBlock(trunk);
+  const int64_t width = architecture_.conv_width;
+  Value trunk = layers.Convolve(input, architecture_.pattern_embedding ? 1 : 3, width);
+  if (architecture_.pattern_embedding) {
+    trunk = trunk + EmbedPatterns(scope, input, width, partitioner_.count);
+  }
+  trunk = layers.Activate(layers.Normalize(trunk));
+  for (int i = 0; i < architecture_.trunk_layers; ++i) trunk = ResidualBlock(layers, trunk, i);
 
-  const Value logits = layers.Dense(layers.Summarize(trunk, 2), architecture_.input.moves());
-  const Value hidden = layers.Dense(layers.Summarize(trunk, 1), architecture_.fc_width);
-  Value value = layers.Dense(layers.Activate(hidden), 1);
-  if (architecture_.value_for_mover) value = value * MoverSign(input, architecture_.input.features);
-  return {logits, Tanh(Reshape(value, {core::kUnknown}))};
+  const Value sign =
+      architecture_.value_for_mover ? MoverSign(input, architecture_.input.features) : Value();
+  return architecture_.pooling ? PoolingHeads(layers.Sub("heads"), trunk, sign)
+                               : MinigoHeads(layers, trunk, sign);
 }
 
 core::Graph Network::TraceInference() {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/variable_store.h"
-#include "net/architecture.h"
+#include "net/layer_maker.h"
 
 namespace kifumill::net {
 
@@ -10,30 +9,30 @@ inline constexpr const char* kInputName = "pos_tensor";
 inline constexpr const char* kPolicyName = "policy_output";
 inline constexpr const char* kValueName = "value_output";
 
-// As TensorFlow numbers layers: "conv2d", "conv2d_1", and so on.
-std::string LayerName(std::string_view kind, int index);
+// A checkpoint may hold a running average of each variable, under this name inside the variable's.
+inline constexpr const char* kAverageName = "ExponentialMovingAverage";
 
 // A batch of float planes.
 core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout,
                            int64_t batch = core::kUnknown);
 
-enum class Mode {
-  kInference,
-  kTraining,  // Batch norm uses the batch's statistics, and updates its moving ones.
-};
-
+// All but the logits are for Black.
 struct Prediction {
   core::Value logits;  // [batch, moves]
-  core::Value value;   // [batch], for Black
+  core::Value value;   // [batch]
+  // Only the pooling network has these, and only training uses them.
+  core::Value ownership = {};  // [batch, points], before a tanh.
+  core::Value lead = {};       // [batch], in points of area divided by the board's size.
 };
 
-// Minigo's network and its variables. This is its one definition: training differentiates it, and
+// The network and its variables. This is its one definition: training differentiates it, and
 // freezing its trace gives the model file.
 class Network {
  public:
   // With random weights.
   Network(const Architecture& architecture, uint64_t seed, core::Partitioner partitioner = {});
-  // With the weights and the global step of a checkpoint, ours or Minigo's. See InferArchitecture.
+  // With the weights and the global step of a checkpoint, ours or Minigo's; with the averaged
+  // weights, if it has them. See InferArchitecture.
   explicit Network(const core::Checkpoint& checkpoint, const Architecture& assumed = {},
                    core::Partitioner partitioner = {});
 

@@ -28,6 +28,11 @@ void Require(bool condition) {
   if (!condition) Fail("no fused layer does this");
 }
 
+// Slots hold floats, so such a cast is left to the look-up that follows it.
+bool IsCastToIndices(const Node& node) {
+  return node.op() == "Cast" && node.outputs[0].dtype == core::DType::kInt32;
+}
+
 // Walks a graph whose batch size is 1, so that all shapes are known and all shape arithmetic is
 // folded away.
 class Planner {
@@ -51,7 +56,7 @@ class Planner {
     const Output policy = graph_.outputs()[0];
     for (Output output; output.node < std::ssize(graph_.nodes()); ++output.node) {
       const Node& node = graph_.node(output);
-      if (node.inputs.empty() || swish_gates_.contains(output)) continue;
+      if (node.inputs.empty() || swish_gates_.contains(output) || IsCastToIndices(node)) continue;
       core::NamingNode(node.name, node.op(), [&] {
         // The search wants logits, so the policy's softmax is left out.
         Require((output == policy) == (node.op() == "Softmax"));
@@ -72,6 +77,8 @@ class Planner {
     const std::string_view op = node.op();
     if (const auto input = SwishInput(node)) return Activate(ViewOf(*input), Elementwise::kSwish);
     if (op == "Add" || op == "BiasAdd" || op == "Mul") return Combine(node);
+    if (op == "ConcatV2") return Concat(node);
+    if (op == "GatherV2") return Lookup(node);
 
     View x = ViewOf(node.inputs[0]);
     if (op == "Relu") return Activate(x, Elementwise::kRelu);
@@ -128,6 +135,28 @@ class Planner {
                    .weights = weights.ToVector(),
                    .bias = std::vector<float>(outputs)},
                   {SlotOf(x).points, outputs});
+  }
+
+  View Concat(const Node& node) {
+    Require(node.inputs.size() == 3);
+    const View first = ViewOf(node.inputs[0]);
+    const View second = ViewOf(node.inputs[1]);
+    const int channels = SlotOf(first).channels + SlotOf(second).channels;
+    Require(node.outputs[0].shape == core::Shape{1, channels} && SlotOf(first).points == 1 &&
+            SlotOf(second).points == 1);
+    return Append({Kind::kConcat, first.slot, second.slot}, {1, channels});
+  }
+
+  View Lookup(const Node& node) {
+    const core::Tensor& table = Constant(node.inputs[0]);
+    const Node& cast = graph_.node(node.inputs[1]);
+    Require(IsCastToIndices(cast) && Constant(node.inputs[2]).Integers() == IntList{0});
+    const View rows = ViewOf(cast.inputs[0]);
+    const int size = plan_.input.board_size;
+    Require(table.shape().size() == 2 && table.size() > 0 && SlotOf(rows).points == 1 &&
+            node.outputs[0].shape == core::Shape{1, size, size, table.shape()[1]});
+    return Append({.kind = Kind::kLookup, .input = rows.slot, .weights = table.ToVector()},
+                  {size * size, static_cast<int>(table.shape()[1])});
   }
 
   View Combine(const Node& node) {

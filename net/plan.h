@@ -18,6 +18,8 @@ struct Plan {
     kConvolution,  // 3x3, with `weights` in HWIO.
     kDense,        // Each point by itself, with `weights` as [input][output].
     kPick,         // Output channel i is element `picks[i]` of [point][channel].
+    kConcat,       // The channels of `input` and then of `other`, each of one point.
+    kLookup,       // Point p gets the row of `weights` that channel p of the input names.
     kMean,         // Over the points.
     kCopy,         // For an activation that nothing before could take on.
     kAdd,          // `other` may have one point, which then serves all.

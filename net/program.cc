@@ -30,9 +30,10 @@ Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const P
     packed.winograd.emplace(
         core::WinogradShape({1, board_size, board_size}, from.channels, to.channels),
         layer.weights);
-  } else if (layer.kind == Plan::Kind::kDense) {
-    packed.matrix.resize(size_t{1} * from.channels * to.stride);
-    for (int64_t row = 0; row < from.channels; ++row) {
+  } else if (!layer.weights.empty()) {
+    const int64_t rows = std::ssize(layer.weights) / to.channels;
+    packed.matrix.resize(rows * to.stride);
+    for (int64_t row = 0; row < rows; ++row) {
       std::copy_n(&layer.weights[row * to.channels], to.channels, &packed.matrix[row * to.stride]);
     }
   }

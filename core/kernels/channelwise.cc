@@ -1,5 +1,5 @@
-// The two passes that bias and batch norm are made of, over NHWC data. They are bound by memory, so
-// both read it once, in order; the coefficients and sums stay in the L1 cache.
+// The passes over NHWC data that bias, batch norm and rounding are made of. They are bound by
+// memory, so all read it once, in order; the coefficients and sums stay in the L1 cache.
 
 #include "core/kernels/channelwise.h"
 
@@ -56,6 +56,15 @@ void SumChannelsKernel(ChannelOperand a, ChannelOperand b, int64_t period, int64
   });
 }
 
+void RoundToBytesKernel(ChannelOperand a, int64_t period, int64_t count, uint8_t* out) {
+  ForEachVector(period, count, [=](auto tag, int64_t i, int64_t c) HWY_ATTR {
+    const auto x = hn::LoadU(tag, a.data + i) * hn::LoadU(tag, a.coefficients + c);
+    const auto clamped = hn::IfThenElseZero(x > hn::Zero(tag), hn::Min(x, hn::Set(tag, 255)));
+    const hn::Rebind<uint8_t, decltype(tag)> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(clamped)), bytes, out + i);
+  });
+}
+
 }  // namespace kifumill::core::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -70,6 +79,10 @@ void CombineChannels(KernelPath path, ChannelOperand a, ChannelOperand b, const 
 void SumChannels(KernelPath path, ChannelOperand a, ChannelOperand b, int64_t period, int64_t count,
                  float* sums) {
   KIFUMILL_KERNEL(path, SumChannelsKernel)(a, b, period, count, sums);
+}
+
+void RoundToBytes(KernelPath path, ChannelOperand a, int64_t period, int64_t count, uint8_t* out) {
+  KIFUMILL_KERNEL(path, RoundToBytesKernel)(a, period, count, out);
 }
 
 }  // namespace kifumill::core

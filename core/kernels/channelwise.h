@@ -21,4 +21,7 @@ void CombineChannels(KernelPath path, ChannelOperand a, ChannelOperand b, const 
 void SumChannels(KernelPath path, ChannelOperand a, ChannelOperand b, int64_t period, int64_t count,
                  float* sums);
 
+// out = a * a's coefficient, rounded to the nearest of 0 to 255.
+void RoundToBytes(KernelPath path, ChannelOperand a, int64_t period, int64_t count, uint8_t* out);
+
 }  // namespace kifumill::core

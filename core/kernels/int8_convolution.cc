@@ -82,11 +82,4 @@ void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, cons
   }
 }
 
-void RoundToBytes(const float* floats, int64_t pixels, std::span<const float> inverse_steps,
-                  uint8_t* bytes) {
-  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-    for (const float inverse_step : inverse_steps) *bytes++ = ToByte(*floats++ * inverse_step);
-  }
-}
-
 }  // namespace kifumill::core

@@ -46,7 +46,4 @@ void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, cons
 void ConvolveVnni(const Int8Filter& filter, Images images, const uint8_t* input,
                   const Epilogue& epilogue, const Int8Output& output);
 
-void RoundToBytes(const float* floats, int64_t pixels, std::span<const float> inverse_steps,
-                  uint8_t* bytes);
-
 }  // namespace kifumill::core
