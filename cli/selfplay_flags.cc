@@ -5,6 +5,10 @@ DEFINE_double(disable_resign_pct, 0.1,
 DEFINE_bool(auto_resign_threshold, false,
             "Adjust the threshold to keep wrong resignations under 5%.");
 DEFINE_bool(end_settled_games, false, "End a game as soon as pass-alive area decides it.");
+DEFINE_bool(record_ownership, false,
+            "Record who owns each point in the end. The policy finishes resigned games for it.");
+DEFINE_double(td_lambda, 1,
+              "Below 1, record a value target that blends later search values into the outcome.");
 DEFINE_double(sgf_pct, 1, "The fraction of games saved as SGF, from 0 to 1.");
 DEFINE_bool(full_sgf, true, "Beside each clean SGF, save one with the search's statistics.");
 DEFINE_int32(games_per_file, 1, "Games that share a record file.");
@@ -27,6 +31,8 @@ Flags SelfplayFlags() {
                 {"disable_resign_pct", 0, 1},
                 {"auto_resign_threshold"},
                 {"end_settled_games"},
+                {"record_ownership"},
+                {"td_lambda", 0, 1},
                 {"holdout_pct", 0, 1},
                 {"sgf_pct", 0, 1},
                 {"full_sgf"},
@@ -59,6 +65,8 @@ selfplay::Options SelfplayFromFlags(const Invocation& invocation) {
                    .sgf_fraction = no_sgf ? 0 : FLAGS_sgf_pct,
                    .full_sgf = FLAGS_full_sgf,
                    .end_settled_games = FLAGS_end_settled_games,
+                   .record_ownership = FLAGS_record_ownership,
+                   .td_lambda = static_cast<float>(FLAGS_td_lambda),
                    .verbosity = FLAGS_verbose},
           .output = {.output_dir = folder(FLAGS_output_dir, run.selfplay()),
                      .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),

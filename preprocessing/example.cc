@@ -1,5 +1,6 @@
 #include "preprocessing/example.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -86,6 +87,23 @@ std::optional<Provenance> ReadProvenance(const FeatureReader& features) {
                     .score = features.Float("score").value_or(0)};
 }
 
+void ReadExtraTargets(const FeatureReader& features, Example& example) {
+  example.ownership.clear();
+  example.td_value.reset();
+  if (!example.provenance) return;
+
+  example.td_value = features.Float("td_value");
+  if (!std::isfinite(example.td_value.value_or(0))) Fail("td_value is not finite");
+  if (const auto ownership = features.Bytes("ownership")) {
+    example.ownership.assign(ownership->begin(), ownership->end());
+    const auto is_owner = [](int8_t owner) { return owner >= -1 && owner <= 1; };
+    if (ownership->size() + 1 != example.pi.size() ||
+        !std::ranges::all_of(example.ownership, is_owner)) {
+      Fail("ownership must have one byte of -1, 0 or 1 for each point");
+    }
+  }
+}
+
 }  // namespace
 
 ExampleShape Example::shape() const {
@@ -120,6 +138,8 @@ std::string ExampleCodec::Serialize(const Example& example) {
     features.Put("game_length", from->game_length);
     features.Put("ending", std::string_view(from->ending));
     features.Put("score", from->score);
+    if (!example.ownership.empty()) features.Put("ownership", AsBytes(example.ownership));
+    features.Put("td_value", example.td_value);
   }
   return message_->SerializeAsString();
 }
@@ -147,6 +167,7 @@ void ExampleCodec::Parse(std::string_view record, Example& example) {
   example.n = features.Int("n");
   example.c = features.Int("c");
   example.provenance = ReadProvenance(features);
+  ReadExtraTargets(features, example);
 }
 
 Example ExampleCodec::Parse(std::string_view record) {

@@ -35,7 +35,7 @@ struct ExampleShape {
   bool operator==(const ExampleShape&) const = default;
 };
 
-// One position and its training targets. Members carry the names of Minigo's keys.
+// One position and its training targets. Members carry the names of their keys.
 struct Example {
   std::vector<uint8_t> x = {};
   std::vector<float> pi = {};
@@ -44,6 +44,10 @@ struct Example {
   std::optional<int64_t> n = {};  // The search's visits.
   std::optional<int64_t> c = {};  // The move played.
   std::optional<Provenance> provenance = {};
+  // For each point at the game's end: +1 if Black's, -1 if White's, or 0. Empty if not recorded.
+  std::vector<int8_t> ownership = {};
+  // The search values of this and later moves blended into the outcome, for Black.
+  std::optional<float> td_value = {};
 
   // From the lengths of pi and x. Throws if they fit no board.
   ExampleShape shape() const;

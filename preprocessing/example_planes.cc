@@ -38,6 +38,10 @@ void ApplySymmetry(go::Symmetry symmetry, go::Layout layout, Example& example) {
   }
   const std::vector<float> pi = example.pi;
   for (go::Point point = 0; point < points; ++point) example.pi[images[point]] = pi[point];
+  const std::vector<int8_t> owners = example.ownership;
+  for (size_t point = 0; point < owners.size(); ++point) {
+    example.ownership[images[point]] = owners[point];
+  }
   if (example.c && *example.c >= 0 && *example.c < points) example.c = images[*example.c];
 }
 

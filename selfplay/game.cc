@@ -28,40 +28,56 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, float re
   log_.full_sgf = log_.clean_sgf && options.full_sgf;
   log_.played_out = random_.Chance(options.no_resign_fraction);
   log_.resign_threshold = resign_threshold;
+  log_.td_lambda = options.td_lambda;
 }
 
 void Game::PlayMove() {
   const go::Position& position = search_.position();
   mcts::SearchResult result = search_.Result(random_);
-  if (options_.verbosity > 0) LogMove(result);
-
-  // Not on the first move: a game without one would have no examples.
-  const float sign = Sign(position.to_play());
-  if (!log_.played_out && position.move_number() > 0 &&
-      result.value * sign < -log_.resign_threshold) {
-    return End(Ending::kResignation, -sign, 0);
-  }
-  log_.turns.push_back({std::move(result), {}});
-  if (log_.full_sgf) log_.turns.back().statistics = search_.Statistics(kMovesInStatistics);
-  search_.Play(log_.turns.back().search.move);
-
-  if (position.game_over()) {
-    const float score = AreaScore(position.board(), position.komi());
-    End(position.consecutive_passes() >= 2 ? Ending::kPasses : Ending::kMoveLimit,
-        go::OutcomeOf(score), score);
-  } else if (options_.end_settled_games && !log_.played_out &&
-             position.move_number() > position.pass() / 2) {
-    if (const auto score = SettledScore(position.board(), position.komi())) {
-      End(Ending::kSettled, go::OutcomeOf(*score), *score);
+  const go::Move move = result.move;
+  if (!resigned_) {
+    if (options_.verbosity > 0) LogMove(result);
+    // Not on the first move: a game without one would have no examples.
+    if (!log_.played_out && position.move_number() > 0 &&
+        result.value * Sign(position.to_play()) < -log_.resign_threshold) {
+      Resign();
+      if (over_) return;
+    } else {
+      log_.turns.push_back({std::move(result), {}});
+      if (log_.full_sgf) log_.turns.back().statistics = search_.Statistics(kMovesInStatistics);
     }
   }
+  search_.Play(move);
+  if (resigned_) search_.Restart(1);
+
+  const auto ending = EndingHere();
+  if (!ending) return;
+  over_ = true;
+  if (options_.record_ownership) log_.ownership = FinalOwnership(position.board());
+  if (resigned_) return;
+  std::tie(log_.ending, log_.score) = *ending;
+  log_.outcome = go::OutcomeOf(log_.score);
 }
 
-void Game::End(Ending ending, float outcome, float score) {
-  log_.ending = ending;
-  log_.outcome = outcome;
-  log_.score = score;
-  over_ = true;
+void Game::Resign() {
+  resigned_ = true;
+  log_.ending = Ending::kResignation;
+  log_.outcome = -Sign(search_.position().to_play());
+  over_ = !options_.record_ownership;
+}
+
+std::optional<std::pair<Ending, float>> Game::EndingHere() const {
+  const go::Position& position = search_.position();
+  if (position.game_over()) {
+    return {{position.consecutive_passes() >= 2 ? Ending::kPasses : Ending::kMoveLimit,
+             AreaScore(position.board(), position.komi())}};
+  }
+  if (options_.end_settled_games && !log_.played_out &&
+      position.move_number() > position.pass() / 2) {
+    const auto score = SettledScore(position.board(), position.komi());
+    if (score) return {{Ending::kSettled, *score}};
+  }
+  return std::nullopt;
 }
 
 void Game::LogMove(const mcts::SearchResult& result) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "go/scoring.h"
 #include "selfplay/options.h"
 
 namespace kifumill::selfplay {
@@ -23,6 +24,7 @@ struct GameLog {
   bool full_sgf = false;
   bool played_out = false;  // Resigning was off.
   float resign_threshold = 1;
+  float td_lambda = 1;
 
   struct Turn {
     mcts::SearchResult search;
@@ -33,6 +35,7 @@ struct GameLog {
   Ending ending = Ending::kPasses;
   float outcome = 0;
   float score = 0;  // 0 after a resignation.
+  std::optional<go::Ownership> ownership = {};
 };
 
 // One game in progress. Whoever owns it feeds the search, and calls PlayMove when that is done.
@@ -52,13 +55,16 @@ class Game {
   GameLog TakeLog() { return std::move(log_); }
 
  private:
-  void End(Ending ending, float outcome, float score);
+  void Resign();
+  // Why the game ends in the present position, if it does, and Black's lead.
+  std::optional<std::pair<Ending, float>> EndingHere() const;
   void LogMove(const mcts::SearchResult& result) const;
 
   const GameOptions& options_;
   Random random_;
   mcts::Search search_;
   GameLog log_;
+  bool resigned_ = false;
   bool over_ = false;
 };
 

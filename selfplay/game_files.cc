@@ -1,5 +1,7 @@
 #include "selfplay/game_files.h"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "go/scoring.h"
@@ -9,6 +11,15 @@
 
 namespace kifumill::selfplay {
 
+std::vector<float> LambdaReturns(const GameLog& game) {
+  std::vector<float> returns(game.turns.size());
+  float later = game.outcome;
+  for (size_t i = returns.size(); i-- > 0;) {
+    later = returns[i] = std::lerp(game.turns[i].search.value, later, game.td_lambda);
+  }
+  return returns;
+}
+
 void AppendExamples(const GameLog& game, const std::string& worker, std::string& records) {
   preprocessing::ExampleCodec codec;
   preprocessing::Example example = {.outcome = game.outcome};
@@ -17,6 +28,11 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
                         .game_length = std::ssize(game.turns),
                         .ending = std::string(Name(game.ending)),
                         .score = game.score};
+  for (go::Point point = 0; game.ownership && point < game.input.points(); ++point) {
+    const go::Color owner = (*game.ownership)[point];
+    example.ownership.push_back(owner == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(owner)));
+  }
+  const std::vector<float> returns = LambdaReturns(game);
   go::Position position(game.input.board_size, game.komi);
   for (const GameLog::Turn& turn : game.turns) {
     example.x = FeatureBytes(position, game.input.features, game.layout);
@@ -24,6 +40,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
     example.q = turn.search.value;
     example.n = turn.search.visits;
     example.c = turn.search.move;
+    if (game.td_lambda < 1) example.td_value = returns[position.move_number()];
     example.provenance->move_number = position.move_number();
     preprocessing::AppendRecord(records, codec.Serialize(example));
     position.Play(turn.search.move);

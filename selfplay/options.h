@@ -19,6 +19,11 @@ struct GameOptions {
   bool full_sgf = true;
   // Ends a game that may be resigned as soon as pass-alive area decides it.
   bool end_settled_games = false;
+  // Records who owns each point at the end. To find out, a resigned game is finished by the policy
+  // alone, which gives no examples.
+  bool record_ownership = false;
+  // Below 1, records TD(lambda) returns, which the trainer then learns instead of the outcome.
+  float td_lambda = 1;
   // 1 logs each move's search, and 2 the board too.
   int verbosity = 0;
 };
