@@ -12,10 +12,14 @@ DEFINE_string(lr_boundaries, "",
               "Steps after which the learning rate falls tenfold, such as 4000,6000.");
 DEFINE_int64(cosine_steps, 0,
              "Lower the learning rate along a cosine, to a hundredth at this step.");
-DEFINE_double(weight_decay, 0, "Decoupled weight decay, for adamw and lamb.");
+DEFINE_double(weight_decay, 0, "Decoupled weight decay, for adamw, lamb and muon.");
 DEFINE_double(clip_norm, 0, "Clip gradients to this global norm; 0 does not clip.");
 DEFINE_int32(accumulate_steps, 1, "Update once in this many batches, by their mean gradient.");
 DEFINE_double(value_cost_weight, 1, "The weight of the value's loss.");
+DEFINE_double(ownership_cost_weight, 1.5,
+              "The weight of the ownership and score losses, for the pooling network.");
+DEFINE_int64(average_steps, 0,
+             "Models get the weights' average over about this many steps; 0 gives the last.");
 DEFINE_double(l2_strength, 1e-4, "The weight of the L2 penalty on weights.");
 DEFINE_double(gamma_penalty, 0,
               "The weight of the L1 penalty on batch norm scales, which thins the network.");
@@ -49,8 +53,10 @@ std::vector<int64_t> RateBoundariesFromFlags() {
 }
 
 train::LearnerOptions LearnerFromFlags(const Invocation& invocation) {
-  if (FLAGS_weight_decay > 0 && FLAGS_optimizer != "adamw" && FLAGS_optimizer != "lamb") {
-    throw UsageError("--weight_decay needs --optimizer=adamw or lamb; others have --l2_strength");
+  if (FLAGS_weight_decay > 0 && FLAGS_optimizer != "adamw" && FLAGS_optimizer != "lamb" &&
+      FLAGS_optimizer != "muon") {
+    throw UsageError(
+        "--weight_decay needs --optimizer=adamw, lamb or muon; others have --l2_strength");
   }
   return {.optimizer = {.name = FLAGS_optimizer,
                         .learning_rate = FLAGS_learning_rate,
@@ -62,7 +68,8 @@ train::LearnerOptions LearnerFromFlags(const Invocation& invocation) {
                         .rate_boundaries = RateBoundariesFromFlags(),
                         .cosine_steps = FLAGS_cosine_steps},
           .loss = {FLAGS_value_cost_weight, FLAGS_l2_strength, FLAGS_gamma_penalty,
-                   FLAGS_graph_regularizer},
+                   FLAGS_graph_regularizer, FLAGS_ownership_cost_weight},
+          .average_steps = FLAGS_average_steps,
           .batch_size = FLAGS_batch_size,
           .random_rotation = FLAGS_random_rotation,
           .precision = FLAGS_precision == "fp32"   ? train::Precision::kFp32
@@ -90,6 +97,8 @@ Flags TrainerFlags() {
                 {"clip_norm", 0},
                 {"accumulate_steps", 1, 65536},
                 {"value_cost_weight", 0},
+                {"ownership_cost_weight", 0},
+                {"average_steps", 0, 1e9},
                 {"l2_strength", 0},
                 {"gamma_penalty", 0},
                 {"graph_regularizer", 0},

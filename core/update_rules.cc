@@ -53,6 +53,16 @@ Value Decayed(const Value& direction, const Update& u, const WeightDecay& decay)
   return direction + u.weights * decay.rate;
 }
 
+// Brings all singular values near 1 by Newton-Schulz steps, with the coefficients of Jordan et al.
+Value Orthogonalized(Value x) {
+  x = x / (Sqrt(L2Loss(x) * 2) + 1e-12);
+  for (int i = 0; i < 5; ++i) {
+    const Value gram = MatMul(x, x, /*transpose_a=*/true);
+    x = x * 3.4445 + MatMul(x, gram * -4.775 + MatMul(gram, gram) * 2.0315);
+  }
+  return x;
+}
+
 }  // namespace
 
 UpdateRule Sgd() {
@@ -136,6 +146,24 @@ UpdateRule Lamb(const WeightDecay& decay, AdamSettings settings) {
     const Value stride = L2Loss(direction);
     return u.rate * Where(Minimum(size, stride) > 0, Sqrt(size / stride), 1) * direction;
   });
+}
+
+UpdateRule Muon(const WeightDecay& decay, AdamSettings settings) {
+  UpdateRule rule = WithMoments("Adam", settings, [=](Update& u) {
+    const Shape& shape = u.weights.shape();
+    if (shape.size() != 4 || shape[0] * shape[1] == 1) {
+      return u.rate * Decayed(AdamDirection(u, settings, u.slots[1]), u, decay);
+    }
+    // The root mean square of a typical step of Adam, at a rate of 1.
+    constexpr double kAdamStep = 0.2;
+    const Shape matrix = {NumElements(shape) / shape[3], shape[3]};
+    const Value ahead = u.slots[0] * settings.beta1 + u.gradient * (1 - settings.beta1);
+    const Value direction = Reshape(Orthogonalized(Reshape(ahead, matrix)), shape);
+    const double scale = kAdamStep * std::sqrt(std::max(matrix[0], matrix[1]));
+    return u.rate * Decayed(direction * scale, u, decay);
+  });
+  rule.lazy = true;
+  return rule;
 }
 
 UpdateRule AdaBound(double final_rate, double gamma, AdamSettings settings) {

@@ -60,6 +60,10 @@ UpdateRule QhAdam(double nu1 = 0.7, double nu2 = 1, AdamSettings settings = {});
 UpdateRule RAdam(AdamSettings settings = {});
 // You et al., 2020.
 UpdateRule Lamb(const WeightDecay& decay = {}, AdamSettings settings = {.epsilon = 1e-6});
+// Jordan et al., 2024: the momentum of each filter that is wider than a point is orthogonalized,
+// and scaled to the size of a step of Adam (Liu et al., 2025). All else gets LazyAdam's step, and
+// the slots are Adam's, so either can take over from the other.
+UpdateRule Muon(const WeightDecay& decay = {}, AdamSettings settings = {});
 // Luo et al., 2019: Adam's rates, clipped to bounds that close in on `final_rate`.
 UpdateRule AdaBound(double final_rate = 0.1, double gamma = 1e-3, AdamSettings settings = {});
 

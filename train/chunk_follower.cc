@@ -28,8 +28,8 @@ void ChunkFollower::Refresh() {
         counted_.contains(id) ? WindowSize(options_, examples_seen_) : options_.max_examples;
     if (handled_.contains(id) || read >= wanted) continue;
     try {
-      read += blocks.emplace_back(window_.Read(chunk->path)).size;
-      if (!counted_.contains(id)) examples_seen_ += blocks.back().size;
+      read += std::ssize(blocks.emplace_back(window_.Read(chunk->path)));
+      if (!counted_.contains(id)) examples_seen_ += std::ssize(blocks.back());
     } catch (const Error& error) {
       LOG(WARNING) << "Skipping " << error.what();
       ++skipped_;

@@ -17,6 +17,12 @@ bool UsesBf16(const LearnerOptions& options) {
   return possible && options.precision != Precision::kFp32;
 }
 
+std::vector<core::Variable> WeightsOf(net::Network& network) {
+  std::vector<core::Variable> weights = network.store().variables();
+  std::erase(weights, network.store().GlobalStep());
+  return weights;
+}
+
 }  // namespace
 
 Learner::Learner(const net::Architecture& architecture, const LearnerOptions& options)
@@ -31,6 +37,7 @@ Learner::Learner(const core::Checkpoint& checkpoint, const net::Architecture& as
 Learner::Learner(net::Network network, const LearnerOptions& options)
     : options_(options),
       network_(std::move(network)),
+      weights_(WeightsOf(network_)),
       channels_(network_.TraceInference(), network_.store()),
       optimizer_(MakeOptimizer(options.optimizer, network_.store())),
       step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
@@ -38,12 +45,15 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
       device_{options.path, &pool_, UsesBf16(options)},
       random_(options.seed, global_step()) {
   optimizer_->CreateSlots(network_.store().TrainableVariables());
+  if (options.average_steps > 0)
+    average_.emplace(network_.store(), weights_, options.average_steps);
 }
 
 core::Values Learner::TraceStep(const core::Values& inputs) {
   core::GradientTape tape;
-  const Objective loss = ComputeObjective(network_, channels_, options_.loss, inputs[0], inputs[1],
-                                          inputs[2], inputs[3]);
+  const Objective loss =
+      ComputeObjective(network_, channels_, options_.loss,
+                       {inputs[0], inputs[1], inputs[2], inputs[3], inputs[4]}, inputs[5]);
   core::Gradients gradients = tape.Differentiate(loss.total, network_.store().TrainableVariables());
   if (options_.optimizer.clip_norm > 0)
     gradients = ClipByGlobalNorm(gradients, options_.optimizer.clip_norm);
@@ -58,12 +68,21 @@ Losses Learner::Step(const Batch& batch) {
 
   const core::DeviceScope scope(device_);
   const core::Values losses =
-      step_({batch.planes, batch.policies, batch.outcomes,
+      step_({batch.planes, batch.policies, batch.outcomes, batch.ownership, batch.has_ownership,
              core::Tensor::Vector(std::vector<int32_t>(images.begin(), images.end()))});
   const float total = losses[0].tensor().scalar();
   if (!std::isfinite(total))
     Fail("the loss is not finite at step {}; try a lower learning rate", step);
+  if (average_) average_->Update(global_step());
   return {total, losses[1].tensor().scalar(), losses[2].tensor().scalar()};
+}
+
+net::Network Learner::Snapshot() const {
+  net::Network copy(architecture(), 0);
+  for (size_t i = 0; i < weights_.size(); ++i) {
+    copy.store().Get(weights_[i].name()).Assign((average_ ? average_->means() : weights_)[i]);
+  }
+  return copy;
 }
 
 void Learner::CheckVariables() {

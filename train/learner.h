@@ -6,6 +6,7 @@
 #include "core/optimizer.h"
 #include "train/batch.h"
 #include "train/options.h"
+#include "train/weight_average.h"
 
 namespace kifumill::train {
 
@@ -32,6 +33,8 @@ class Learner {
   void CheckVariables();
 
   net::Network& network() { return network_; }
+  // What a model is made of: a copy with the averaged weights, or else with the present ones.
+  net::Network Snapshot() const;
   const net::Architecture& architecture() const { return network_.architecture(); }
   int64_t global_step() { return network_.store().GlobalStep().value().scalar<int64_t>(); }
   // Such as "avx512-fp32".
@@ -43,6 +46,8 @@ class Learner {
 
   const LearnerOptions options_;
   net::Network network_;
+  const std::vector<core::Variable> weights_;  // The network's own variables.
+  std::optional<WeightAverage> average_;
   core::ChannelMap channels_;
   std::unique_ptr<core::Optimizer> optimizer_;
   core::Function step_;

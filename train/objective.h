@@ -12,11 +12,19 @@ struct Objective {
   core::Value value;   // Mean squared error.
 };
 
+// A Batch, in a trace.
+struct BatchValues {
+  core::Value planes;
+  core::Value policies;
+  core::Value outcomes;
+  core::Value ownership;
+  core::Value has_ownership;
+};
+
 // Runs the network in training mode and scores it. The graph regularizer's neighbour of a position
 // is its image under `symmetry`, given as a permutation of the moves.
 Objective ComputeObjective(net::Network& network, const core::ChannelMap& channels,
-                           const LossOptions& weights, const core::Value& planes,
-                           const core::Value& policies, const core::Value& outcomes,
+                           const LossOptions& weights, const BatchValues& batch,
                            const core::Value& symmetry);
 
 }  // namespace kifumill::train

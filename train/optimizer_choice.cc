@@ -17,6 +17,7 @@ std::vector<std::pair<std::string, core::UpdateRule>> AllRules(const OptimizerOp
           {"qhadam", core::QhAdam(0.7, 1, adam)},
           {"radam", core::RAdam(adam)},
           {"lamb", core::Lamb(decay, {.beta1 = options.momentum, .epsilon = 1e-6})},
+          {"muon", core::Muon(decay, adam)},
           {"adabound", core::AdaBound(0.1, 1e-3, adam)}};
 }
 

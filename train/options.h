@@ -16,7 +16,7 @@ struct OptimizerOptions {
   std::string name = "momentum";
   double learning_rate = 0.01;
   double momentum = 0.9;    // Or the Adam family's beta1.
-  double weight_decay = 0;  // Decoupled, for adamw and lamb. Biases and batch norm are exempt.
+  double weight_decay = 0;  // Decoupled, for adamw, lamb and muon; not of biases or batch norm.
   double clip_norm = 0;     // 0 does not clip.
   int accumulate_steps = 1;
   // These count global steps. The rate falls tenfold after each boundary, or else along a cosine.
@@ -31,6 +31,7 @@ struct LossOptions {
   double l2 = 1e-4;
   double gamma_penalty = 0;
   double graph_regularizer = 0;
+  double ownership = 1.5;
 };
 
 enum class Precision {
@@ -42,6 +43,7 @@ enum class Precision {
 struct LearnerOptions {
   OptimizerOptions optimizer = {};
   LossOptions loss = {};
+  int64_t average_steps = 0;  // See WeightAverage; 0 keeps none.
   int batch_size = 256;
   bool random_rotation = true;
   Precision precision = Precision::kAuto;

@@ -108,8 +108,8 @@ int64_t Trainer::Refresh() {
 void Trainer::Train(int64_t steps, const std::stop_token& stop) {
   Random random(options_.learner.seed, Mix(learner_->global_step()) + samples_trained_);
   for (int64_t step = 0; step < steps && !stop.stop_requested(); ++step) {
-    const Batch batch = chunks_->window().Sample(options_.learner.batch_size,
-                                                 options_.learner.random_rotation, random);
+    const Batch batch = chunks_->window().Draw(options_.learner.batch_size,
+                                               options_.learner.random_rotation, random);
     log_.Step(*learner_, batch, static_cast<double>(step) / static_cast<double>(steps));
     samples_trained_ += batch.size();
   }
@@ -120,7 +120,8 @@ Candidate Trainer::Checkpoint() {
   Candidate candidate = {{net::ModelName(NextModelNumber(options_.run), kModelLabel),
                           learner_->global_step(), examples_seen(), log_.TakeMeanLosses()}};
   try {
-    candidate.file = net::SerializeModel(learner_->network());
+    net::Network snapshot = learner_->Snapshot();
+    candidate.file = net::SerializeModel(snapshot);
     const net::CompiledModel model(net::ParseModel(candidate.file),
                                    {net::Precision::kFp32, options_.learner.path});
     const Validation holdout =

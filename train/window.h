@@ -16,15 +16,11 @@ struct WindowOptions {
 // KataGo's (Wu, 2019).
 int64_t WindowSize(const WindowOptions& options, int64_t total);
 
-// The newest examples of a run, in memory with their planes as bits: 660 bytes each on 9x9.
+// The newest examples of a run, in memory: about 860 bytes each on 9x9.
 class Window {
  public:
   // The examples of one chunk.
-  struct Block {
-    std::vector<go::PlaneBits> planes;
-    std::vector<float> targets;  // For each example, the policy and then the outcome.
-    int64_t size = 0;
-  };
+  using Block = std::vector<Sample>;
 
   explicit Window(const net::Architecture& architecture) : architecture_(architecture) {}
 
@@ -36,7 +32,7 @@ class Window {
 
   int64_t size() const { return size_; }
   // Uniformly, with replacement.
-  Batch Sample(int batch_size, bool random_symmetry, Random& random) const;
+  Batch Draw(int batch_size, bool random_symmetry, Random& random) const;
 
  private:
   net::Architecture architecture_;

@@ -61,7 +61,7 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
   EXPECT_EQ(follower.skipped(), 1);
   EXPECT_EQ(follower.window().size(), 20);
   Random random(1);
-  EXPECT_THAT(follower.window().Sample(64, false, random).outcomes.ToVector(), testing::Each(1));
+  EXPECT_THAT(follower.window().Draw(64, false, random).outcomes.ToVector(), testing::Each(1));
 
   EXPECT_ERROR(Window(test::TinyArchitecture(7)).Read(Chunk(1)),
                "000001-a-0.tfrecord.zz: record 1");
@@ -70,10 +70,10 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
 TEST_F(TrainerTest, SamplingTurnsPlanesAndPolicyAlike) {
   Window window(options_.architecture);
   Window::Block block = window.Read(test::WriteTinyChunk(Chunk(1), 1));
-  std::swap(block.targets[1], block.targets[12]);  // The policy now points at the stone.
+  std::swap(block[0].policy[1], block[0].policy[12]);  // The policy now points at the stone.
   window.Append(block);
   Random random(1);
-  const Batch batch = window.Sample(100, true, random);
+  const Batch batch = window.Draw(100, true, random);
   std::set<int64_t> images;
   for (int i = 0; i < 100; ++i) {
     const std::span policy = batch.policies.values().subspan(i * 26, 26);
