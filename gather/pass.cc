@@ -105,26 +105,39 @@ void Pass::GatherModel(const std::string& model, bool take_new) {
     MoveAppend(games, ledger_.Games(State::kWaiting, model));
   }
   const bool hold_back = take_new && !flush_;
-  if (hold_back) {
-    Batch survey{model};
-    ReadGames(std::exchange(games, {}), survey, [](std::span<GameRow>) {});
-    Commit(survey);
-  }
+  if (hold_back) HoldNewest(model, games);
 
-  std::vector<GameRow> due = ledger_.Games(State::kHeld, model);
-  std::ranges::stable_sort(due, {}, [](const GameRow& game) {
+  std::vector<GameRow> held = ledger_.Games(State::kHeld, model);
+  std::ranges::stable_sort(held, {}, [](const GameRow& game) {
     return std::pair(game.taken.examples == 0, game.finished_micros);
   });
-  const int64_t quota = hold_back ? DueExamples(due) : kEverything;
-  size_t needed = 0;
-  for (int64_t sum = 0; needed < due.size() && sum < quota;) sum += Untaken(due[needed++]);
-  due.resize(needed);
-  MoveAppend(due, std::move(games));
-  if (due.empty()) return;
+  if (!hold_back) {
+    MoveAppend(held, std::move(games));
+    games = std::exchange(held, {});
+  }
+  if (games.empty() && DueExamples(held, 0) == 0) return;
 
   Batch batch{model};
-  MakeChunks(std::move(due), quota, batch);
+  MakeChunks(std::move(games), std::move(held), batch);
   Commit(batch);
+}
+
+// Games that may be held back are read twice, first to count their examples. Once those would fill
+// a chunk, all earlier games are sure to be taken, and need be read only once.
+void Pass::HoldNewest(const std::string& model, std::vector<GameRow>& games) {
+  Batch survey{model};
+  int64_t examples = 0;
+  // The steps do not depend on the number of threads, so neither do the chunks.
+  for (size_t step = 2; !games.empty() && examples < options_.examples_per_chunk; step *= 2) {
+    const auto first = games.end() - static_cast<ptrdiff_t>(std::min(step, games.size()));
+    ReadGames({first, games.end()}, survey, [&](std::span<GameRow> wave) {
+      for (size_t i = 0; i < wave.size(); ++i) {
+        if (readers_[i].sound()) examples += Untaken(wave[i]);
+      }
+    });
+    games.erase(first, games.end());
+  }
+  Commit(survey);
 }
 
 void Pass::ReadGames(std::vector<GameRow> games, Batch& batch,
@@ -159,10 +172,11 @@ void Pass::Note(GameRow game, const Reading& reading, Batch& batch) {
   (reading.verdict == Reading::kGone ? batch.gone : batch.games).push_back(std::move(game));
 }
 
-int64_t Pass::DueExamples(std::span<const GameRow> held) const {
+int64_t Pass::DueExamples(std::span<const GameRow> held, int64_t others) const {
   int64_t total = 0;
   for (const GameRow& game : held) total += Untaken(game);
-  const int64_t in_full_chunks = total - total % options_.examples_per_chunk;
+  const int64_t in_full_chunks =
+      std::max<int64_t>(total - (others + total) % options_.examples_per_chunk, 0);
 
   const int64_t now = UnixMicros();
   int64_t sum = 0;
@@ -174,11 +188,19 @@ int64_t Pass::DueExamples(std::span<const GameRow> held) const {
   return in_full_chunks;
 }
 
-void Pass::MakeChunks(std::vector<GameRow> games, int64_t quota, Batch& batch) {
+void Pass::MakeChunks(std::vector<GameRow> whole, std::vector<GameRow> held, Batch& batch) {
   int64_t index = ledger_.NextChunkIndex(batch.model);
   Shuffler shuffler(workspace_, workspace_.memory_bytes / 4 * 3, StagingFolder(options_.run),
                     Random(options_.seed, Fingerprint(batch.model) + index));
-  ReadGames(std::move(games), batch, [&](std::span<GameRow> wave) { Feed(wave, quota, shuffler); });
+  int64_t quota = kEverything;
+  const auto feed = [&](std::span<GameRow> wave) { Feed(wave, quota, shuffler); };
+  ReadGames(std::move(whole), batch, feed);
+
+  quota = DueExamples(held, kEverything - quota);
+  size_t needed = 0;
+  for (int64_t sum = 0; sum < quota;) sum += Untaken(held[needed++]);
+  held.resize(needed);
+  ReadGames(std::move(held), batch, feed);
 
   ChunkWriter writer(workspace_, [&] {
     std::string name = preprocessing::ChunkName(batch.model, index);

@@ -29,14 +29,17 @@ class Pass {
   void GatherModels();
   preprocessing::ExampleShape RunShape(std::span<const std::string> models);
   void GatherModel(const std::string& model, bool take_new);
+  // Takes the last of `games` out of that list, and enters them as held.
+  void HoldNewest(const std::string& model, std::vector<GameRow>& games);
   // Reads the games on all threads, a wave at a time. `use` sees each wave, in which game i was
   // read by readers_[i].
   void ReadGames(std::vector<GameRow> games, Batch& batch,
                  const std::function<void(std::span<GameRow>)>& use);
   void Note(GameRow game, const Reading& reading, Batch& batch);
-  // How many examples of `held`, from the oldest, should go into chunks now.
-  int64_t DueExamples(std::span<const GameRow> held) const;
-  void MakeChunks(std::vector<GameRow> games, int64_t quota, Batch& batch);
+  // How many examples of `held`, from the oldest, should go into chunks now with `others`.
+  int64_t DueExamples(std::span<const GameRow> held, int64_t others) const;
+  // Of all that is in `whole`, and what is due of `held`.
+  void MakeChunks(std::vector<GameRow> whole, std::vector<GameRow> held, Batch& batch);
   void Feed(std::span<GameRow> wave, int64_t& quota, Shuffler& shuffler);
   void Commit(const Batch& batch);
 

@@ -33,6 +33,7 @@ class CrashingRun {
     WriteFileAtomically(run_.directory().gathered_list(), "data/selfplay/0-old/minigo.tfrecord.zz",
                         disk_);
     run_.AddGame("0-old/a", 3);
+    run_.AddGame("1-new/a", 3);  // Early enough for a poll to take it without holding it.
     run_.AddGame("1-new/b", 3);
     run_.AddGame("1-new/hour/c", 4);
     disk_.Wait(10);
@@ -77,6 +78,7 @@ class CrashingRun {
     EXPECT_EQ(run_.Gathered(), run_.played());
     EXPECT_THAT(run_.ListedGames(), testing::ElementsAre("data/selfplay/0-old/a.tfrecord.zz",
                                                          "data/selfplay/0-old/minigo.tfrecord.zz",
+                                                         "data/selfplay/1-new/a.tfrecord.zz",
                                                          "data/selfplay/1-new/b.tfrecord.zz",
                                                          "data/selfplay/1-new/hour/c.tfrecord.zz",
                                                          "data/selfplay/1-new/later.tfrecord.zz"));
@@ -127,7 +129,7 @@ TEST_P(EveryStep, OfPruningRemovesAModelWholeOrNotAtAll) {
     EXPECT_EQ(run.gatherer().Flush().examples, 0);
     const bool pruned = !run.disk().Stat(run.run().GamePath("0-old/a"));
     EXPECT_EQ(run.run().Gathered(),
-              pruned ? (Ids{0, 1, 5, 6, 7, 8, 9, 10, 11}) : run.run().played());
+              pruned ? (Ids{0, 1, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}) : run.run().played());
     return struck;
   });
   EXPECT_GT(steps, 20);

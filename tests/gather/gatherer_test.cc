@@ -70,6 +70,30 @@ TEST(Gatherer, HoldsExamplesUntilAChunkIsFullOrTheyAreOld) {
   EXPECT_EQ(run.Gathered(), run.played());
 }
 
+TEST(Gatherer, HoldsOnlyTheNewestOfManyGamesEvenIfSomeAreDamaged) {
+  TestRun run;
+  Gatherer gatherer(run.options(10));
+  const auto add = [&](int number) {
+    const Path game = run.AddGame(fmt::format("m/{}", number), 3);
+    last_write_time(game, last_write_time(game) - std::chrono::seconds(200 - number));
+  };
+  add(100);
+  EXPECT_EQ(gatherer.Poll().held_examples, 3);
+
+  for (int number = 101; number < 139; ++number) add(number);
+  for (const char* name : {"m/105-cut", "m/137-cut", "m/139-cut"}) {
+    test::Write(run.GamePath(name), GameBytes({1000}).substr(0, 20));
+  }
+  const Summary summary = gatherer.Poll();
+  EXPECT_EQ(std::tuple(summary.chunks, summary.held_examples, summary.newly_skipped),
+            std::tuple(11, 7, 3));
+  EXPECT_EQ(run.Gathered(), Sequence(0, 110));
+  EXPECT_THAT(Audit(run.directory(), 1).problems, IsEmpty());
+
+  gatherer.Flush();
+  EXPECT_EQ(run.Gathered(), run.played());
+}
+
 TEST(Gatherer, CountsGamesOfOldModelsButFlushesThoseItHeld) {
   TestRun run;
   Options options = run.options(100);
