@@ -3,6 +3,7 @@ project(kifumill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KIFUMILL_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KIFUMILL_WERROR "Treat warnings as errors" OFF)
+option(KIFUMILL_ONNXRUNTIME "Build --backend=onnxruntime; see docs/gpu.md" OFF)
 option(KIFUMILL_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 set(KIFUMILL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 

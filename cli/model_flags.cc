@@ -7,6 +7,8 @@
 DEFINE_string(model, "", "A model, or a folder whose newest is taken. The default is models/.");
 DEFINE_string(precision, "auto", "The arithmetic. auto takes the fastest that is accurate.");
 DEFINE_string(kernel, "auto", "The instruction set. auto takes the best that the CPU has.");
+DEFINE_string(backend, "native", "What runs the network. onnxruntime needs a build that has it.");
+DEFINE_string(provider, "cpu", "Where --backend=onnxruntime computes.");
 DEFINE_string(search, "puct", "The search. Gumbel does better on few readouts.");
 DEFINE_int32(num_readouts, 100, "Readouts for each move.");
 DEFINE_int64(num_games, 100, "How many games to play.");
@@ -20,11 +22,17 @@ namespace kifumill::cli {
 
 Flag KernelFlag() { return {.name = "kernel", .choices = {"auto", "avx512", "avx2", "portable"}}; }
 
+Flags BackendFlags() {
+  return {{.name = "backend", .choices = {"native", "onnxruntime"}},
+          {.name = "provider", .choices = {"cpu", "cuda"}}};
+}
+
 Flags InferenceFlags(const std::string& default_precision) {
-  return {{.name = "precision",
-           .choices = {"auto", "fp32", "int8"},
-           .default_value = default_precision},
-          KernelFlag()};
+  return Join({{{.name = "precision",
+                 .choices = {"auto", "fp32", "int8"},
+                 .default_value = default_precision},
+                KernelFlag()},
+               BackendFlags()});
 }
 
 Flags SearchFlags() {
@@ -44,7 +52,15 @@ net::Precision ParsePrecision(std::string_view name) {
 }
 
 net::InferenceOptions InferenceFromFlags() {
-  return {ParsePrecision(FLAGS_precision), KernelFromFlags()};
+  if (FLAGS_provider != "cpu" && FLAGS_backend != "onnxruntime") {
+    throw UsageError(fmt::format("--provider={} needs --backend=onnxruntime", FLAGS_provider));
+  }
+  return {.precision = ParsePrecision(FLAGS_precision),
+          .path = KernelFromFlags(),
+          .backend =
+              FLAGS_backend == "onnxruntime" ? net::Backend::kOnnxRuntime : net::Backend::kNative,
+          .provider = FLAGS_provider == "cuda" ? net::Provider::kCuda : net::Provider::kCpu,
+          .provider_threads = ThreadsFromFlags()};
 }
 
 Path ModelPathFromFlags() {

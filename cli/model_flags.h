@@ -15,7 +15,9 @@ DECLARE_string(sgf_dir);
 namespace kifumill::cli {
 
 Flag KernelFlag();
-// --precision and --kernel.
+// --backend and --provider.
+Flags BackendFlags();
+// --precision, --kernel and the backend's.
 Flags InferenceFlags(const std::string& default_precision = "auto");
 // --search, --num_readouts, --komi, --resign_threshold and --cache_size_mb.
 Flags SearchFlags();

@@ -3,12 +3,17 @@
 #include <cmath>
 
 #include "core/freeze.h"
+#include "net/batcher.h"
 #include "net/engine.h"
 #include "net/graph_evaluator.h"
+#include "net/onnx/runtime.h"
 #include "net/quantization.h"
 
 namespace kifumill::net {
 namespace {
+
+// Bounds the memory of a batch that is gathered across threads.
+constexpr size_t kMaxGatheredPositions = 4096;
 
 void CheckOutputs(go::Evaluator& evaluator) {
   const go::InputFormat input = evaluator.input_format();
@@ -23,19 +28,47 @@ void CheckOutputs(go::Evaluator& evaluator) {
 
 }  // namespace
 
+std::string_view Name(Provider provider) { return provider == Provider::kCuda ? "cuda" : "cpu"; }
+
+void CheckAvailable(const InferenceOptions& options) {
+  if (options.backend == Backend::kNative) {
+    if (options.provider != Provider::kCpu) Fail("only the backend onnxruntime runs on CUDA");
+    return;
+  }
+  if (options.precision == Precision::kInt8) Fail("the backend onnxruntime does not run in int8");
+  RequireOnnxRuntime(options.provider);
+}
+
 CompiledModel::CompiledModel(const Path& path, const InferenceOptions& options)
     : path_(options.path) {
-  NamingFile(path, [&] { Compile(LoadModel(path), options.precision); });
+  NamingFile(path, [&] { Compile(LoadModel(path), options); });
 }
 
 CompiledModel::CompiledModel(Model model, const InferenceOptions& options) : path_(options.path) {
-  Compile(std::move(model), options.precision);
+  Compile(std::move(model), options);
 }
 
-void CompiledModel::Compile(Model model, Precision precision) {
+void CompiledModel::Compile(Model model, const InferenceOptions& options) {
+  CheckAvailable(options);
   name_ = model.name;
   input_ = model.input;
   layout_ = model.layout;
+  if (options.backend == Backend::kOnnxRuntime) {
+    CompileForOnnxRuntime(model, options);
+  } else {
+    CompileNatively(std::move(model), options.precision);
+  }
+}
+
+void CompiledModel::CompileForOnnxRuntime(const Model& model, const InferenceOptions& options) {
+  kernel_ = fmt::format("onnxruntime-{}-fp32", Name(options.provider));
+  batcher_ = std::make_shared<Batcher>(
+      NewOnnxRuntimeEvaluator(model, options.provider, options.provider_threads),
+      kMaxGatheredPositions);
+  CheckOutputs(*NewEvaluator());
+}
+
+void CompiledModel::CompileNatively(Model model, Precision precision) {
   identity_ = model.fingerprint;
   kernel_ = fmt::format("{}-fp32", Name(path_));
 
@@ -70,6 +103,7 @@ std::string CompiledModel::Describe() const {
 }
 
 std::unique_ptr<go::Evaluator> CompiledModel::NewEvaluator() const {
+  if (batcher_) return Batcher::NewClient(batcher_);
   if (program_) return std::make_unique<Engine>(program_, identity_);
   return std::make_unique<GraphEvaluator>(unfused_, core::Device{.path = path_});
 }

@@ -11,6 +11,7 @@
 #include "core/freeze.h"
 #include "core/graph_def.h"
 #include "core/op.h"
+#include "net/onnx/translation.h"
 
 namespace kifumill::net {
 namespace {
@@ -110,41 +111,62 @@ Model ParseBareGraph(std::string_view bytes) {
   return model;
 }
 
-core::Graph FrozenGraph(Network& network) {
-  core::Graph frozen = core::OptimizeForInference(core::Freeze(network.TraceInference()));
-  CheckWeights(frozen);
-  return frozen;
+Model Optimized(Model model) {
+  model.graph = core::OptimizeForInference(model.graph);
+  CheckWeights(model.graph);
+  return model;
+}
+
+Model Frozen(Network& network) {
+  return Optimized({.input = network.architecture().input,
+                    .layout = network.architecture().layout,
+                    .graph = core::Freeze(network.TraceInference())});
 }
 
 // A file that LoadModel would refuse is better not written.
-std::string FrozenGraphDef(Network& network) {
-  std::string bytes = core::ExportGraphDef(FrozenGraph(network));
+std::string GraphDefOf(const Model& model) {
+  std::string bytes = core::ExportGraphDef(model.graph);
   if (bytes.size() > kMaxModelBytes - kMaxMetadataBytes) {
     Fail("the model would be over the limit of {} bytes", kMaxModelBytes);
   }
   return bytes;
 }
 
-std::string InContainer(const std::string& graph, const Architecture& architecture) {
-  const std::string metadata = nlohmann::json{
-      {"engine", "tf"},
-      {"board_size", architecture.input.board_size},
-      {"input_features", Name(architecture.input.features)},
-      {"input_layout", Name(architecture.layout)},
-      {"input_type", "float"},
-      {"trunk_layers", architecture.trunk_layers},
-      {"conv_width", architecture.conv_width},
-      {"fc_width", architecture.fc_width},
-      {"use_SE", architecture.se_width > 0},
-      {"use_SE_bias", architecture.se_bias},
-      {"use_swish", architecture.swish},
-      {kChecksumKey,
-       Crc32c(graph)}}.dump();
+// Metadata that only informs.
+nlohmann::json NotesOn(const Architecture& architecture) {
+  return {{"trunk_layers", architecture.trunk_layers}, {"conv_width", architecture.conv_width},
+          {"fc_width", architecture.fc_width},         {"use_SE", architecture.se_width > 0},
+          {"use_SE_bias", architecture.se_bias},       {"use_swish", architecture.swish}};
+}
+
+std::string InContainer(const Model& model, nlohmann::json notes) {
+  const std::string graph = GraphDefOf(model);
+  const bool takes_bools = model.graph.spec(model.graph.inputs()[0]).dtype == core::DType::kBool;
+  notes.update({{"engine", "tf"},
+                {"board_size", model.input.board_size},
+                {"input_features", Name(model.input.features)},
+                {"input_layout", Name(model.layout)},
+                {"input_type", takes_bools ? "bool" : "float"},
+                {kChecksumKey, Crc32c(graph)}});
+  const std::string metadata = notes.dump();
   std::string bytes(kSignature);
   AppendLittleEndian<uint64_t>(bytes, kContainerVersion);
   AppendLittleEndian<uint64_t>(bytes, kHeaderBytes + metadata.size() + graph.size());
   AppendLittleEndian<uint64_t>(bytes, metadata.size());
   return bytes + metadata + graph;
+}
+
+void WriteModel(const Model& model, const nlohmann::json& notes, const Path& output) {
+  const std::string extension = Lowercase(output.extension().string());
+  if (extension == kModelExtension) {
+    WriteFileAtomically(output, InContainer(model, notes));
+  } else if (extension == ".pb") {
+    WriteFileAtomically(output, GraphDefOf(model));
+  } else if (extension == ".onnx") {
+    WriteFileAtomically(output, TranslateToOnnx(model));
+  } else {
+    core::WriteSavedModel(model.graph, output);
+  }
 }
 
 }  // namespace
@@ -199,20 +221,16 @@ Model LoadModel(const Path& path) {
 }
 
 std::string SerializeModel(Network& network) {
-  return InContainer(FrozenGraphDef(network), network.architecture());
+  return InContainer(Frozen(network), NotesOn(network.architecture()));
 }
 
 void ExportModel(Network& network, const Path& output) {
-  const std::string extension = Lowercase(output.extension().string());
-  NamingFile(output, [&] {
-    if (extension == kModelExtension) {
-      WriteFileAtomically(output, SerializeModel(network));
-    } else if (extension == ".pb") {
-      WriteFileAtomically(output, FrozenGraphDef(network));
-    } else {
-      core::WriteSavedModel(FrozenGraph(network), output);
-    }
-  });
+  NamingFile(output, [&] { WriteModel(Frozen(network), NotesOn(network.architecture()), output); });
+}
+
+void ExportModel(Model model, const Path& output) {
+  NamingFile(output,
+             [&] { WriteModel(Optimized(std::move(model)), nlohmann::json::object(), output); });
 }
 
 }  // namespace kifumill::net

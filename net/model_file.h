@@ -27,8 +27,10 @@ Model ParseModel(std::string_view bytes);
 // The contents of a .minigo file of the network as it is now. Throws if a weight is not finite.
 std::string SerializeModel(Network& network);
 
-// Freezes and optimizes the network, and writes a .minigo file, a .pb file, or else a SavedModel
+// Freezes and optimizes the network, and writes a .minigo, .pb or .onnx file, or else a SavedModel
 // folder. Throws, and writes nothing, if a weight is not finite.
 void ExportModel(Network& network, const Path& output);
+// The same for a network that is frozen already.
+void ExportModel(Model model, const Path& output);
 
 }  // namespace kifumill::net

@@ -1,5 +1,7 @@
 #include "net/model_folder.h"
 
+#include <algorithm>
+
 #include <glog/logging.h>
 
 #include "base/error.h"
@@ -7,16 +9,24 @@
 #include "base/text.h"
 
 namespace kifumill::net {
+namespace {
 
-std::vector<Path> ListModels(const Path& folder) {
+// Every worker asks every second, so an older name costs one comparison. The folder's ctime would
+// be cheaper still, but NFS may answer a stat from its cache for a minute.
+std::vector<Path> ModelsAfter(std::string_view known, const Path& folder) {
   std::vector<Path> models;
-  for (const DirectoryEntry& entry : LocalFileSystem().List(folder)) {
-    if (!entry.name.starts_with('.') && entry.name.ends_with(kModelExtension)) {
-      models.push_back(folder / entry.name);
+  LocalFileSystem().Visit(folder, [&](std::string_view name, bool /*is_directory*/) {
+    if (name > known && !name.starts_with('.') && name.ends_with(kModelExtension)) {
+      models.push_back(folder / name);
     }
-  }
+  });
+  std::ranges::sort(models, {}, &Path::native);
   return models;
 }
+
+}  // namespace
+
+std::vector<Path> ListModels(const Path& folder) { return ModelsAfter("", folder); }
 
 std::string ModelName(int64_t number, std::string_view label) {
   return fmt::format("{:06}-{}", number, label);
@@ -28,6 +38,7 @@ std::optional<int64_t> ModelNumber(std::string_view name) {
 
 ModelFollower::ModelFollower(Path file_or_folder, const InferenceOptions& options)
     : source_(std::move(file_or_folder)), options_(options) {
+  CheckAvailable(options_);  // Or else each model would get the blame.
   const auto info = LocalFileSystem().Stat(source_);
   if (info && !info->is_directory) {
     model_ = std::make_shared<const CompiledModel>(source_, options_);
@@ -41,11 +52,9 @@ ModelFollower::ModelFollower(Path file_or_folder, const InferenceOptions& option
 
 bool ModelFollower::Refresh() {
   if (loaded_ == source_) return false;
-  const std::vector<Path> files = ListModels(source_);
-  for (auto file = files.rbegin(); file != files.rend() && *file > loaded_; ++file) {
-    if (TryLoading(*file)) return true;
-  }
-  return false;
+  const std::vector<Path> newer = ModelsAfter(loaded_.filename().native(), source_);
+  return std::any_of(newer.rbegin(), newer.rend(),
+                     [&](const Path& file) { return TryLoading(file); });
 }
 
 bool ModelFollower::TryLoading(const Path& file) {
