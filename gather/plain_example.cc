@@ -46,6 +46,12 @@ bool AreFinite(std::string_view floats) {
   return not_finite == 0;
 }
 
+bool AreOwners(std::string_view bytes) {
+  int others = 0;
+  for (const char owner : bytes) others += static_cast<uint8_t>(owner + 1) > 2;
+  return others == 0;
+}
+
 // One key with one value.
 struct Entry {
   std::string_view key;
@@ -85,6 +91,10 @@ std::optional<Glance> GlanceAtPlainExample(std::string_view payload,
       has_pi = kind == kBytes && value.size() == (points + 1) * sizeof(float) && AreFinite(value);
     } else if (key == "outcome") {
       has_outcome = kind == kFloats && AreFinite(value);
+    } else if (key == "td_value") {
+      if (kind != kFloats || !AreFinite(value)) return std::nullopt;
+    } else if (key == "ownership") {
+      if (kind != kBytes || value.size() != points || !AreOwners(value)) return std::nullopt;
     } else if (key == "kifumill") {
       marked = kind == kInts;
     } else if (key == "move_number") {

@@ -134,6 +134,8 @@ TEST(PlainExample, AcceptsNothingThatTheCodecReadsOtherwise) {
   preprocessing::Example example = NumberedExample(-1, kShape);
   example.pi[7] = 1;
   example.provenance = {.game = 1 << 20, .worker = "w", .move_number = 1};
+  example.ownership.assign(25, -1);
+  example.td_value = 1;
   const std::string sound = codec.Serialize(example);
   ASSERT_TRUE(GlanceAtPlainExample(sound, kShape));
   EXPECT_FALSE(GlanceAtPlainExample(sound, {5, 2}));

@@ -29,6 +29,9 @@ NETWORKS = [
     "",
     "--use_se --value_head=mover --input_features=mlperf07",
     "--use_se_bias --use_swish --input_layout=nchw",
+    "--network=pooling --value_head=mover --input_features=tactics",
+    "--network=pooling --pattern_embedding --input_features=tactics",
+    "--pattern_embedding --input_layout=nchw",
 ]
 
 
