@@ -3,9 +3,11 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/clock.h"
+#include "base/cpu_quota.h"
 
 namespace kifumill {
 namespace {
@@ -21,12 +23,17 @@ uint32_t AwaitChange(const std::atomic<uint32_t>& value, uint32_t old) {
   return value;
 }
 
-}  // namespace
-
-int AvailableCpus() {
+int CpusInAffinity() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+int AvailableCpus() {
+  const double cpus = CpusInAffinity();
+  return static_cast<int>(std::min(cpus, std::ceil(CpuQuota().value_or(cpus))));
 }
 
 ThreadPool::ThreadPool(int threads) {

@@ -10,7 +10,7 @@
 
 namespace kifumill {
 
-// The CPUs that this process may run on.
+// The CPUs that this process may run on, or its control group's quota, rounded up, if that is less.
 int AvailableCpus();
 
 // Threads for loops. The caller works too, so a pool of one starts no thread.

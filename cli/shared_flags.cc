@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/thread_pool.h"
+#include "cli/slurm.h"
 #include "go/move.h"
 
 DEFINE_string(base_dir, ".", "The run directory, which supplies every path.");
@@ -19,7 +20,7 @@ DEFINE_string(output, "", "The file to write.");
 DEFINE_string(output_dir, "", "Replaces data/selfplay/$MODEL in the run directory.");
 DEFINE_uint64(seed, 0, "Makes the random choices repeatable; 0 takes a fresh seed.");
 DEFINE_bool(strict, false, "Exit with status 1 if any file was skipped.");
-DEFINE_int32(threads, 0, "Threads to work on; 0 takes one a CPU.");
+DEFINE_int32(threads, 0, "Threads to work on; 0 takes one for each CPU that we may use.");
 DEFINE_int64(window, 500'000, "How many of the newest examples to draw from.");
 
 namespace kifumill::cli {
@@ -35,7 +36,11 @@ RunDirectory RunDirectoryFromFlags() {
   return RunDirectory(FLAGS_base_dir.empty() ? "." : FLAGS_base_dir);
 }
 
-int ThreadsFromFlags() { return FLAGS_threads > 0 ? FLAGS_threads : AvailableCpus(); }
+int ThreadsFromFlags() {
+  if (FLAGS_threads > 0) return FLAGS_threads;
+  const int cpus = AvailableCpus();
+  return std::min(cpus, SlurmCpus().value_or(cpus));
+}
 
 uint64_t SeedFromFlags() { return FLAGS_seed != 0 ? FLAGS_seed : Entropy(); }
 

@@ -32,7 +32,7 @@ Flag InputLayoutFlag();
 Flag ThreadsFlag();
 
 RunDirectory RunDirectoryFromFlags();
-// --threads, or the number of CPUs.
+// --threads, or the number of CPUs that the kernel and the scheduler allow.
 int ThreadsFromFlags();
 // --seed, or a random one.
 uint64_t SeedFromFlags();
