@@ -34,11 +34,6 @@ std::string CanonicalName(std::string_view typed) {
   return name;
 }
 
-bool IsSwitch(const std::string& name) {
-  gflags::CommandLineFlagInfo info;
-  return gflags::GetCommandLineFlagInfo(name.c_str(), &info) && info.type == "bool";
-}
-
 struct Setting {
   std::string name;
   std::optional<std::string> value;
@@ -182,6 +177,11 @@ class Parser {
 };
 
 }  // namespace
+
+bool IsSwitch(const std::string& name) {
+  gflags::CommandLineFlagInfo info;
+  return gflags::GetCommandLineFlagInfo(name.c_str(), &info) && info.type == "bool";
+}
 
 std::string FlagValue(const std::string& name) {
   const auto info = gflags::GetCommandLineFlagInfoOrDie(name.c_str());

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/command_line.h"
+#include "core/kernels/kernel_path.h"
 
 namespace kifumill::cli {
 namespace {
@@ -24,14 +25,19 @@ std::string Indented(std::string_view text) {
   return wrapped;
 }
 
-std::string FlagHelp(const Flag& flag) {
+}  // namespace
+
+std::string Usage(const Command& command) {
+  return fmt::format("kifumill {} [FLAGS]{}{}", command.name, command.arguments.empty() ? "" : " ",
+                     command.arguments);
+}
+
+std::string Meaning(const Flag& flag) {
   const auto info = gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str());
   std::string text = flag.help.empty() ? info.description : flag.help;
   if (!flag.choices.empty()) text += fmt::format(" One of: {}.", fmt::join(flag.choices, ", "));
-  return fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(text));
+  return text;
 }
-
-}  // namespace
 
 std::string ProgramHelp() {
   std::string text =
@@ -40,17 +46,29 @@ std::string ProgramHelp() {
   for (const Command& command : Commands()) {
     text += fmt::format("  {:<10} {}\n", command.name, command.summary);
   }
-  return text + "\n'kifumill COMMAND --help' shows a command's flags.\n";
+  text += "\n'kifumill COMMAND --help' shows a command's flags.\n\n";
+  for (const auto& [usage, meaning] : kProgramOptions) {
+    text += fmt::format("kifumill {:<24} {}\n", usage, meaning);
+  }
+  return text;
 }
 
 std::string CommandHelp(const Command& command) {
-  std::string text = fmt::format(
-      "{}\n\nUsage: kifumill {} [FLAGS]{}{}\n\nExample:\n  {}\n\nFlags, with their defaults:\n",
-      command.summary, command.name, command.arguments.empty() ? "" : " ", command.arguments,
-      command.example);
-  for (const Flag& flag : command.flags) text += FlagHelp(flag);
+  std::string text =
+      fmt::format("{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n",
+                  command.summary, Usage(command), command.example);
+  for (const Flag& flag : command.flags) {
+    text +=
+        fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(Meaning(flag)));
+  }
   return text + "  --flagfile=\n" +
          Indented("A file of flags, one a line. Those of other commands are passed over.") + '\n';
+}
+
+std::string Version() {
+  return fmt::format("kifumill {}\nkernels: {}{}{}\n", KIFUMILL_VERSION,
+                     core::Name(core::BestKernelPath()), core::SupportsVnni() ? " vnni" : "",
+                     core::SupportsBf16() ? " bf16" : "");
 }
 
 }  // namespace kifumill::cli

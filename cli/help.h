@@ -1,10 +1,31 @@
 #pragma once
 
+#include <array>
+
 #include "cli/command.h"
 
 namespace kifumill::cli {
 
+// What may stand in place of a command.
+struct ProgramOption {
+  std::string_view usage;
+  std::string_view meaning;
+};
+inline constexpr auto kProgramOptions = std::to_array<ProgramOption>({
+    {"--help [COMMAND]", "List the commands, or one command's flags."},
+    {"--check COMMAND [FLAGS]", "Only check the flags' names and ranges."},
+    {"--version", "Name the release and this CPU's kernels."},
+    {"--man", "Print the man page."},
+    {"--completion", "Print the completion script for bash."},
+});
+
+// "kifumill import [FLAGS] SGF_OR_DIR..."
+std::string Usage(const Command& command);
+// What the flag does, and its choices.
+std::string Meaning(const Flag& flag);
+
 std::string ProgramHelp();
 std::string CommandHelp(const Command& command);
+std::string Version();
 
 }  // namespace kifumill::cli

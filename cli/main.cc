@@ -5,7 +5,9 @@
 #include <glog/logging.h>
 
 #include "cli/command_line.h"
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "cli/spelling.h"
 
 namespace kifumill::cli {
@@ -23,27 +25,31 @@ const Command& FindCommand(const std::string& name) {
   throw UsageError(fmt::format("unknown command \"{}\"{}", name, DidYouMean(name, names)));
 }
 
+int Show(const std::string& text) {
+  fmt::print("{}", text);
+  return 0;
+}
+
 int Dispatch(std::span<const std::string> words, std::string& help_command) {
   if (words.empty()) {
     fmt::print(stderr, "{}", ProgramHelp());
     return 2;
   }
-  if (words[0] == "--version") {
-    fmt::print("kifumill {}\n", KIFUMILL_VERSION);
-    return 0;
-  }
+  if (words[0] == "--version") return Show(Version());
+  if (words[0] == "--man") return Show(ManPage());
+  if (words[0] == "--completion") return Show(BashCompletion());
+  const bool check = words[0] == "--check";
   const bool help = words[0] == "help" || std::ranges::any_of(words, AsksForHelp);
-  if (words[0] == "help" || AsksForHelp(words[0])) words = words.subspan(1);
-  if (words.empty()) {
-    fmt::print("{}", ProgramHelp());
-    return 0;
-  }
+  if (check || words[0] == "help" || AsksForHelp(words[0])) words = words.subspan(1);
+  if (words.empty() && check) throw UsageError("--check needs a command");
+  if (words.empty()) return Show(ProgramHelp());
+
   const Command& command = FindCommand(words[0]);
   help_command = fmt::format("kifumill {} --help", command.name);
   ApplyDefaults(command);
-  if (!help) return command.run(ParseCommandLine(command, words.subspan(1)));
-  fmt::print("{}", CommandHelp(command));
-  return 0;
+  if (help) return Show(CommandHelp(command));
+  const Invocation invocation = ParseCommandLine(command, words.subspan(1));
+  return check ? 0 : command.run(invocation);
 }
 
 int Main(std::span<const std::string> words) {
