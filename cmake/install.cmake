@@ -1,24 +1,14 @@
-# `cmake --install` gives the program, and the core as the CMake package "kifumill".
+# What `cmake --install` gives, as two components: "program", and "library" for C++ users.
 
-include(CMakePackageConfigHelpers)
+option(KIFUMILL_INSTALL "Build everything by default, and install it" ${PROJECT_IS_TOP_LEVEL})
+if(NOT KIFUMILL_INSTALL)
+  # A project that fetches this one compiles only the libraries that it links.
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  return()
+endif()
 
-install(TARGETS kifumill)
-install(TARGETS kifumill_core kifumill_base kifumill_proto EXPORT kifumill-targets)
-
-# An installed header is a promise, so these are only what users include, and what that includes.
-function(kifumill_install_headers folder)
-  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.h" OUTPUT_VARIABLE headers)
-  install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kifumill/${folder})
-endfunction()
-kifumill_install_headers(base error file_system random thread_pool)
-kifumill_install_headers(core
-  attributes channels checkpoint device dtype executor freeze function gradients graph graph_def
-  initializers ops optimizer partitioner schedules shape tensor update_rules value variable
-  variable_storage variable_store)
-kifumill_install_headers(core/kernels kernel_path)
-
-set(package ${CMAKE_INSTALL_LIBDIR}/cmake/kifumill)
-install(EXPORT kifumill-targets NAMESPACE kifumill:: DESTINATION ${package})
-write_basic_package_version_file(kifumill-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/kifumill-config.cmake ${PROJECT_BINARY_DIR}/kifumill-config-version.cmake
-  DESTINATION ${package})
+include(cmake/install_program.cmake)
+include(cmake/install_library.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/debian.cmake)
+endif()

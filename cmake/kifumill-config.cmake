@@ -1,9 +1,12 @@
-# Defines kifumill::core. Its libraries are static, so a program links what they depend on too.
+# Defines kifumill::core and kifumill::preprocessing. They are static libraries, so a program links
+# what they depend on too.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(PkgConfig)
+find_dependency(Boost 1.81 CONFIG)
 find_dependency(Protobuf)
+find_dependency(ZLIB)
 find_dependency(fmt)
 find_dependency(glog)
 find_dependency(hwy)

@@ -30,7 +30,7 @@ def test_the_program_runs(prefix: Path) -> None:
 
 def test_the_headers_need_no_others(prefix: Path, tmp_path: Path) -> None:
     include = prefix / "include/kifumill"
-    assert sorted(folder.name for folder in include.iterdir()) == ["base", "core"]
+    assert sorted(folder.name for folder in include.iterdir()) == ["base", "core", "preprocessing"]
     source = tmp_path / "all.cc"
     source.write_text("".join(f'#include "{header}"\n' for header in include.rglob("*.h")))
     run("c++", "-std=c++20", "-fsyntax-only", "-I", include, source)

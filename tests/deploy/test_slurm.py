@@ -1,0 +1,81 @@
+"""A run on real Slurm. Start this file under scripts/local-slurm."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from deploying import KIFUMILL, TINY_FLAGS, audited_examples, eventually, models, run
+
+
+@pytest.fixture(autouse=True)
+def only_the_local_cluster():
+    assert "LOCAL_SLURM" in os.environ, __doc__
+
+
+def queue():
+    return run("squeue", "--noheader", "--array", "--format=%i").split()
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--workers=0"], 2, "--workers must be"),
+        (["--time=5"], 2, "after --"),
+        (["--flagfile=bad.flags"], 2, "bad.flags: line 1: --precision must be"),
+        (["--worker=--partition=missing"], 1, "partition"),
+    ],
+)
+def test_a_mistake_leaves_no_job_behind(root, tmp_path, options, status, message):
+    (tmp_path / "bad.flags").write_text("--precision=bf16")
+    words = [root / "usr/bin/kifumill-sbatch", "--base_dir=run", *options, "--", "--hold"]
+    result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert result.returncode == status and message in result.stderr
+    assert queue() == []
+
+
+def test_a_run_loses_nothing_to_cancelling_requeueing_and_pre_emption(root, tmp_path):
+    folder = tmp_path / "it's a $run, 100%j"
+    # Each worker holds finished games in memory, which it must save when it is stopped.
+    (tmp_path / "my run.flags").write_text(TINY_FLAGS + "--games_per_file=7\n--json\n")
+    options = [f"--base_dir={folder.name}", "--flagfile=my run.flags", "--workers=3", "--cpus=1"]
+    trainer, gather, array = run(root / "usr/bin/kifumill-sbatch", *options, cwd=tmp_path).split()
+
+    def log(name):
+        path = folder / f"logs/{name}.log"
+        return path.read_text() if path.exists() else ""
+
+    def starts(task):
+        """The ids of those starts of a worker that got as far as playing."""
+        return re.findall(r"Worker (\S+), threads: 1\n.*Playing", log(f"worker-{array}_{task}"))
+
+    def await_model():
+        before = models(folder)
+        eventually(lambda: models(folder) > before)
+
+    eventually(lambda: starts(1) and starts(2) and starts(3))
+    await_model()
+    run("scancel", f"{array}_1")
+    run("scontrol", "requeue", f"{array}_2")
+    await_model()
+    eventually(lambda: len(starts(2)) == 2)
+
+    # This takes both nodes whole, so gather and the trainer are pre-empted too.
+    run("sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--wrap=true", cwd=tmp_path)
+    eventually(lambda: len(starts(2)) == 3 and len(starts(3)) == 2)
+    eventually(lambda: "Resuming from" in log(f"trainer-{trainer}"))
+    await_model()
+    assert set(queue()) == {trainer, gather, f"{array}_2", f"{array}_3"}
+    run("scancel", trainer, gather, array)
+    eventually(lambda: not queue())
+
+    ids = [*starts(1), *starts(2), *starts(3)]
+    assert ids == [f"{array}_{end}" for end in ("1", "2", "2r1", "2r2", "3", "3r1")]
+    logs = "".join(log(f"worker-{array}_{task}") for task in (1, 2, 3))
+    assert "DUE TO PREEMPTION" in logs
+    reports = [json.loads(line) for line in logs.splitlines() if line.startswith("{")]
+    assert len(reports) == len(ids)
+    run(KIFUMILL, "gather", "--base_dir", folder, "--newest_models=100000")
+    assert audited_examples(folder) == sum(report["examples"] for report in reports)
+    print(models(folder), "models and", audited_examples(folder), "examples")
