@@ -41,8 +41,9 @@ void Count(const Example& example, Tally& tally) {
 
 }  // namespace
 
-GameReader::GameReader(Path selfplay, ExampleShape shape, StampRule rule, FileSystem& fs)
-    : selfplay_(std::move(selfplay)), shape_(shape), rule_(rule), fs_(fs), blocks_(fs) {}
+GameReader::GameReader(Path selfplay, ExampleShape shape, StampRule rule, FileSystem& fs,
+                       BlockReader& blocks)
+    : selfplay_(std::move(selfplay)), shape_(shape), rule_(rule), fs_(fs), blocks_(blocks) {}
 
 Reading GameReader::Read(GameRow& game) {
   const Path path = selfplay_ / game.path;

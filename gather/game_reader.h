@@ -19,7 +19,8 @@ struct Reading {
 // example of the run's shape. Use one for many files, on one thread.
 class GameReader {
  public:
-  GameReader(Path selfplay, preprocessing::ExampleShape shape, StampRule rule, FileSystem& fs);
+  GameReader(Path selfplay, preprocessing::ExampleShape shape, StampRule rule, FileSystem& fs,
+             BlockReader& blocks);
 
   // Leaves `game` held or skipped, unless its file is gone.
   Reading Read(GameRow& game);
@@ -37,7 +38,7 @@ class GameReader {
   const preprocessing::ExampleShape shape_;
   const StampRule rule_;
   FileSystem& fs_;
-  BlockReader blocks_;
+  BlockReader& blocks_;
   bool sound_ = false;
   std::optional<Records> kept_;
   preprocessing::ExampleCodec codec_;

@@ -38,7 +38,9 @@ PruneSummary Gatherer::Prune(const PruneLimits& limits) {
 Summary Gatherer::RunPass(bool flush, const std::stop_token& stop) {
   const Stopwatch stopwatch;
   const Workspace workspace{fs_, pool_, options_.memory_bytes, stop};
-  Pass pass(options_, flush, ledger_, workspace);
+  std::unique_ptr<PassMemory> memory =
+      kept_memory_ ? std::move(kept_memory_) : std::make_unique<PassMemory>();
+  Pass pass(options_, flush, ledger_, workspace, *memory);
   try {
     Recover();
     Summary summary = pass.Run();
@@ -47,6 +49,7 @@ Summary Gatherer::RunPass(bool flush, const std::stop_token& stop) {
     summary.seconds = stopwatch.seconds();
     LogNews(summary);
     activity_.RecordPass(summary, pass.arrivals(), std::move(standing), UnixMicros());
+    if (!flush && summary.chunks > 0) kept_memory_ = std::move(memory);
     return summary;
   } catch (const Error& error) {
     activity_.RecordFailure(error.what());

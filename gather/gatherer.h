@@ -6,6 +6,7 @@
 #include "base/thread_pool.h"
 #include "gather/activity.h"
 #include "gather/options.h"
+#include "gather/pass_memory.h"
 #include "gather/prune.h"
 
 namespace kifumill::gather {
@@ -43,6 +44,7 @@ class Gatherer {
   FileLock lock_;
   Ledger ledger_;
   ThreadPool pool_;
+  std::unique_ptr<PassMemory> kept_memory_;
   Activity activity_;
   std::set<std::string> logged_skips_;
   int64_t logged_left_out_ = 0;

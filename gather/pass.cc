@@ -37,11 +37,13 @@ void MoveAppend(std::vector<T>& to, std::vector<T> from) {
 
 }  // namespace
 
-Pass::Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& workspace)
+Pass::Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& workspace,
+           PassMemory& memory)
     : options_(options),
       flush_(flush),
       ledger_(ledger),
       workspace_(workspace),
+      memory_(memory),
       committer_(options.run, ledger, workspace.fs) {}
 
 Summary Pass::Run() {
@@ -61,8 +63,10 @@ void Pass::GatherModels() {
   const std::span newest = std::span(scan.models).last(window);
 
   const preprocessing::ExampleShape shape = RunShape(newest);
-  while (readers_.size() < ReaderCount(workspace_)) {
-    readers_.emplace_back(options_.run.selfplay(), shape, rule, workspace_.fs);
+  while (memory_.blocks.size() < ReaderCount(workspace_))
+    memory_.blocks.emplace_back(workspace_.fs);
+  for (BlockReader& blocks : memory_.blocks) {
+    readers_.emplace_back(options_.run.selfplay(), shape, rule, workspace_.fs, blocks);
   }
   // A folder that is gone is no old model: its games are looked for, and then forgotten.
   const std::set<std::string> old(scan.models.begin(), scan.models.end() - window);
@@ -190,7 +194,8 @@ int64_t Pass::DueExamples(std::span<const GameRow> held, int64_t others) const {
 
 void Pass::MakeChunks(std::vector<GameRow> whole, std::vector<GameRow> held, Batch& batch) {
   int64_t index = ledger_.NextChunkIndex(batch.model);
-  Shuffler shuffler(workspace_, workspace_.memory_bytes / 4 * 3, StagingFolder(options_.run),
+  Shuffler shuffler(workspace_, memory_.shuffled, workspace_.memory_bytes / 4 * 3,
+                    StagingFolder(options_.run),
                     Random(options_.seed, Fingerprint(batch.model) + index));
   int64_t quota = kEverything;
   const auto feed = [&](std::span<GameRow> wave) { Feed(wave, quota, shuffler); };

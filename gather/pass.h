@@ -7,6 +7,7 @@
 #include "gather/commit.h"
 #include "gather/game_reader.h"
 #include "gather/options.h"
+#include "gather/pass_memory.h"
 #include "gather/shuffler.h"
 
 namespace kifumill::gather {
@@ -18,7 +19,8 @@ namespace kifumill::gather {
 class Pass {
  public:
   // Without `flush`, examples wait until they fill a chunk or reach the age limit.
-  Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& workspace);
+  Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& workspace,
+       PassMemory& memory);
 
   // The ledger must be recovered before, and afterwards too if the pass failed or was stopped.
   Summary Run();
@@ -47,6 +49,7 @@ class Pass {
   const bool flush_;
   Ledger& ledger_;
   const Workspace& workspace_;
+  PassMemory& memory_;
   Committer committer_;
   std::deque<GameReader> readers_;
   Progress progress_;

@@ -115,7 +115,8 @@ SampleSummary WriteSample(const SampleOptions& options, const Workspace& workspa
   }
 
   const ScratchFolder scratch(options.output);
-  Shuffler shuffler(workspace, options.memory_bytes / 4 * 3, scratch.path(),
+  Arena arena;
+  Shuffler shuffler(workspace, arena, options.memory_bytes / 4 * 3, scratch.path(),
                     Random(options.seed, 0));
   Draw(window, summary.window, summary.examples, Random(options.seed, 1), workspace, shuffler);
   ChunkWriter writer(workspace, [&] {

@@ -62,8 +62,15 @@ class Unpacker {
 
 }  // namespace
 
-Shuffler::Shuffler(const Workspace& workspace, size_t capacity, Path folder, Random random)
-    : workspace_(workspace), capacity_(capacity), folder_(std::move(folder)), random_(random) {}
+Shuffler::Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path folder,
+                   Random random)
+    : workspace_(workspace),
+      capacity_(capacity),
+      folder_(std::move(folder)),
+      random_(random),
+      arena_(arena) {
+  arena_.Reset();
+}
 
 void Shuffler::Add(Records records) {
   while (!(records = records.subspan(Admit(records))).empty()) Spill();

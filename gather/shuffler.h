@@ -14,9 +14,9 @@ namespace kifumill::gather {
 // the records, the seed and the capacity, but not on the number of threads.
 class Shuffler {
  public:
-  // Holds at most `capacity` bytes. Spills into the existing `folder`, where a failure leaves files
-  // for the caller to remove.
-  Shuffler(const Workspace& workspace, size_t capacity, Path folder, Random random);
+  // Holds at most `capacity` bytes, in `arena`, which it resets. Spills into the existing `folder`,
+  // where a failure leaves files for the caller to remove.
+  Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path folder, Random random);
 
   // Copies the records.
   void Add(Records records);
@@ -43,7 +43,7 @@ class Shuffler {
   const Path folder_;
   Random random_;
 
-  Arena arena_;
+  Arena& arena_;
   std::vector<PackedRecord> records_;
   size_t cost_ = 0;  // Of records_, in bytes, were none of them to shrink by packing.
 

@@ -36,7 +36,8 @@ Ids Shuffled(int count, size_t capacity, uint64_t seed, FileSystem& fs, const Pa
   }
   ThreadPool pool(threads);
   const Workspace workspace{fs, pool, capacity};
-  Shuffler shuffler(workspace, capacity, folder, Random(seed));
+  Arena arena;
+  Shuffler shuffler(workspace, arena, capacity, folder, Random(seed));
   shuffler.Add(std::vector<std::string_view>(framed.begin(), framed.end()));
   Ids order;
   shuffler.Drain([&](Records records) {
