@@ -7,6 +7,7 @@
 #include "core/ops.h"
 #include "net/compiled_model.h"
 #include "net/graph_evaluator.h"
+#include "net/patterns.h"
 #include "net/plan.h"
 #include "preprocessing/evaluate_file.h"
 #include "tests/support/boards.h"
@@ -53,12 +54,12 @@ float LargestGap(const Outputs& a, const Outputs& b) {
   return gap;
 }
 
-// A fresh network's biases and batch norms do nothing, which would hide mistakes in them.
+// A fresh network's biases, batch norms and pattern table do nothing, which would hide mistakes in them.
 Model RandomModel(const Architecture& architecture) {
   Network network(architecture, 1);
   Random random(2);
   for (const core::Variable& variable : network.store().variables()) {
-    if (variable.shape().size() == 1)
+    if (variable.shape().size() == 1 || variable.name() == kPatternTableName)
       variable.AssignAdd(core::RandomUniform(-0.2, 0.3)(variable.spec(), random));
   }
   return ParseModel(SerializeModel(network));
@@ -74,6 +75,9 @@ TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
            {{{8, kMlperf07}, kNhwc, 1, 12, 9, /*se_width=*/5}, 5},
            {{{9, kAgz}, kNchw, 1, 9, 17, /*se_width=*/4, /*se_bias=*/true, /*swish=*/true}, 3},
            {{{13, kMlperf07}, kNhwc, 1, 6, 8, 0, false, false, /*value_for_mover=*/true}, 2},
+           {{.input = {7, kTactics}, .trunk_layers = 4, .conv_width = 20, .value_for_mover = true, .pooling = true}, 18},
+           {{.input = {9, kTactics}, .layout = kNchw, .trunk_layers = 2, .conv_width = 5, .se_width = 2, .pooling = true, .pattern_embedding = true}, 6},
+           {{.input = {5, kAgz}, .trunk_layers = 1, .conv_width = 3, .pattern_embedding = true}, 7},
            {{{19, kAgz}, kNhwc, 1, 3, 4}, 2}}) {
     const auto model = std::make_shared<const Model>(RandomModel(architecture));
     GraphEvaluator reference(model, {.path = core::KernelPath::kPortable, .reference = true});
@@ -88,9 +92,12 @@ TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
 }
 
 TEST(Engine, Int8IsCloseToFp32AndAlikeOnEveryPath) {
-  for (const int se_width : {0, 3}) {
-    const Model model =
-        RandomModel({{5, go::FeatureSet::kMlperf07}, go::Layout::kNhwc, 1, 6, 8, se_width});
+  const go::InputFormat input = {5, go::FeatureSet::kMlperf07};
+  for (const Architecture& architecture : std::vector<Architecture>{
+           {input, go::Layout::kNhwc, 1, 6, 8},
+           {input, go::Layout::kNhwc, 1, 6, 8, /*se_width=*/3},
+           {.input = input, .trunk_layers = 2, .conv_width = 6, .pooling = true}}) {
+    const Model model = RandomModel(architecture);
     const auto outputs = [&](Precision precision, core::KernelPath path) {
       return OutputsInRandomGame(*CompiledModel(model, {precision, path}).NewEvaluator(), 11);
     };
@@ -111,6 +118,17 @@ TEST(Engine, FusesEachConvolutionWithAllThatFollowsIt) {
   }
   // Each head has its 1x1 convolution and a flattening; then there are three dense layers.
   EXPECT_EQ(plan.layers.size(), 7 + 4 + 3);
+}
+
+TEST(Engine, RefusesPlanesThatNameNoPattern) {
+  const CompiledModel model(
+      RandomModel({.input = {5}, .trunk_layers = 0, .conv_width = 2, .pattern_embedding = true}),
+      {Precision::kFp32});
+  const std::vector<go::PlaneBits> both_colours_everywhere(25, 0b11);
+  std::vector<float> logits(26);
+  float value = 0;
+  EXPECT_ERROR(model.NewEvaluator()->Evaluate(both_colours_everywhere, logits, {&value, 1}),
+               "is not in [0, 22923)");
 }
 
 // A 5x5 model whose value is `value_of` the mean of its planes.

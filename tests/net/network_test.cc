@@ -5,6 +5,7 @@
 #include "core/executor.h"
 #include "core/ops.h"
 #include "net/model_file.h"
+#include "net/patterns.h"
 #include "preprocessing/record_reader.h"
 #include "tests/core/helpers.h"
 
@@ -84,13 +85,15 @@ TEST(Network, InNchwIsMinigos) {
 
 TEST(Network, ComesBackFromItsCheckpoint) {
   const test::TempDir dir;
-  for (int variant = 0; variant < 4; ++variant) {
+  for (int variant = 0; variant < 8; ++variant) {
     Architecture architecture = kSmallNetwork;
     architecture.trunk_layers = variant;
     architecture.layout = variant == 1 ? go::Layout::kNchw : go::Layout::kNhwc;
-    architecture.se_width = variant >= 2 ? 2 : 0;
+    architecture.se_width = variant % 4 >= 2 ? 2 : 0;
     architecture.se_bias = architecture.swish = variant == 3;
     architecture.value_for_mover = variant % 2 == 0;
+    architecture.pooling = variant >= 5;
+    architecture.pattern_embedding = variant == 4 || variant == 7;
     Network saved(architecture, 7, {2});
     saved.store().GlobalStep().Assign(12);
     saved.Save(dir / "c");
@@ -100,6 +103,34 @@ TEST(Network, ComesBackFromItsCheckpoint) {
     EXPECT_EQ(core::Text(loaded.store().GlobalStep()), "int64[]{12}");
     EXPECT_TRUE(SerializeModel(loaded) == SerializeModel(saved));
   }
+}
+
+TEST(Network, EachPatternHasARowOfItsOwn) {
+  constexpr int64_t kSize = 5;
+  std::map<int64_t, std::string> pattern_of_row;
+  std::map<std::string, int64_t> row_of_pattern;
+  Random random(1);
+  for (int board = 0; board < 500; ++board) {
+    std::string stones(kSize * kSize, 'O');
+    if (board > 0) std::ranges::generate(stones, [&] { return "..XO"[random.Below(4)]; });
+    std::vector<float> planes;
+    for (const char stone : stones) planes.insert(planes.end(), {1.0F * (stone == 'X'), 1.0F * (stone == 'O')});
+    const core::IntList rows =
+        PatternRows(core::Tensor::Of({1, kSize, kSize, 2}, planes)).tensor().Integers();
+
+    for (int point = 0; point < kSize * kSize; ++point) {
+      std::string pattern;
+      for (int cell = 0; cell < 9; ++cell) {
+        const int64_t y = point / kSize + cell / 3 - 1;
+        const int64_t x = point % kSize + cell % 3 - 1;
+        pattern += std::min(x, y) < 0 || std::max(x, y) >= kSize ? '#' : stones[y * kSize + x];
+      }
+      ASSERT_EQ(pattern_of_row.try_emplace(rows[point], pattern).first->second, pattern);
+      ASSERT_EQ(row_of_pattern.try_emplace(pattern, rows[point]).first->second, rows[point]);
+    }
+  }
+  EXPECT_EQ(pattern_of_row.begin()->first, 0);
+  EXPECT_EQ(pattern_of_row.rbegin()->first, kNumPatterns - 1);
 }
 
 TEST(Network, TrainingMovesPartitionedStatisticsAsWholeOnes) {

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/run_directory.h"
+#include "go/pass_alive.h"
 #include "go/replay.h"
 #include "go/scoring.h"
 #include "go/sgf_reader.h"
@@ -156,6 +157,45 @@ TEST_F(WorkerTest, ResignsHopelessGamesAndChecksThosePlayedOut) {
   EXPECT_GT(totals.wrong_resignations, 0);
   EXPECT_EQ(totals.wrong_resignations, totals.checked_resignations);
   EXPECT_THAT(FormatReport(totals), HasSubstr("would have been wrong (100.0%)"));
+}
+
+TEST_F(WorkerTest, RecordsTheFinalOwnersAndTdValues) {
+  options_.game.no_resign_fraction = 1;
+  options_.game.record_ownership = true;
+  options_.game.td_lambda = 0.75;
+  Play(1);
+  const go::Ownership owners = FinalOwnership(
+      go::Replay(go::ReadSgfFile(Files("sgf/000000-a/clean").at(0))).board());
+  const std::vector<Example> game = Games("games").begin()->second;
+  for (size_t turn = 0; turn < game.size(); ++turn) {
+    const float later = turn + 1 < game.size() ? game[turn + 1].td_value.value() : game[0].outcome;
+    EXPECT_NEAR(game[turn].td_value.value(), 0.25 * game[turn].q.value() + 0.75 * later, 1e-6);
+    ASSERT_THAT(game[turn].ownership, SizeIs(25));
+    for (go::Point point = 0; point < 25; ++point) {
+      EXPECT_EQ(game[turn].ownership[point],
+                (owners[point] == go::Color::kBlack) - (owners[point] == go::Color::kWhite));
+    }
+  }
+}
+
+TEST_F(WorkerTest, FinishesAResignedGameForItsOwnersAlone) {
+  net::Network sure_of_white(test::TinyArchitecture(), 1);
+  test::SetVariable(sure_of_white, "dense_2/bias", {-9});
+  std::vector<float> never_passes(25);
+  never_passes.push_back(-30);
+  test::SetVariable(sure_of_white, "dense/bias", never_passes);
+  net::ExportModel(sure_of_white, dir_ / "models/000001-b.minigo");
+  options_.game.no_resign_fraction = 0;
+  options_.game.record_ownership = true;
+  const Totals totals = Play(4);
+  EXPECT_EQ(totals.resignations, 4);
+  EXPECT_EQ(totals.examples, 4 * 2);
+  for (const auto& [id, game] : Games("games")) {
+    ASSERT_THAT(game, SizeIs(2));
+    EXPECT_EQ(game[1].outcome, -1);
+    EXPECT_EQ(game[1].provenance->ending, "resignation");
+    EXPECT_LT(std::ranges::count(game[1].ownership, 0), 20);  // Two stones would leave 23.
+  }
 }
 
 TEST_F(WorkerTest, FilesEachGameUnderTheModelThatBeganIt) {

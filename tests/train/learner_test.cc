@@ -1,5 +1,7 @@
 #include "train/learner.h"
 
+#include "core/ops.h"
+#include "net/patterns.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/tiny_network.h"
 
@@ -91,6 +93,76 @@ TEST_F(LearnerTest, TheGraphRegularizerPullsImagesTogether) {
     return gap;
   };
   EXPECT_LT(gap_after_training(3), gap_after_training(0) / 2);
+}
+
+TEST_F(LearnerTest, ThePoolingNetworkLearnsOwnershipWhereExamplesHaveIt) {
+  architecture_.pooling = architecture_.value_for_mover = true;
+  options_.optimizer = {.name = "muon", .learning_rate = 0.03};
+  EXPECT_NEAR(Extra(Train(1).first), 0, 1e-5);
+
+  for (preprocessing::Example& example : examples_) {
+    example.ownership.assign(25, -1);
+    std::fill_n(example.ownership.begin(), 5, 1);
+  }
+  Learner learner(architecture_, options_);
+  Train(learner, 60);
+  const Batch batch(architecture_, examples_);
+  const net::Prediction prediction = learner.network()(batch.planes, net::Mode::kTraining);
+  EXPECT_EQ(Sign(prediction.ownership).tensor().ToVector(), batch.ownership.ToVector());
+  EXPECT_THAT(prediction.lead.tensor().ToVector(), testing::Each(testing::FloatNear(-15.0F / 5, 1)));
+}
+
+TEST_F(LearnerTest, ATdValueStandsInForTheOutcome) {
+  examples_[0].td_value = 0.25;
+  EXPECT_THAT(Batch(architecture_, examples_).outcomes.ToVector(),
+              testing::ElementsAre(0.25, 1, -1, -1));
+}
+
+TEST_F(LearnerTest, AStepMovesOnlyThePatternsThatItMeets) {
+  architecture_.pattern_embedding = true;
+  options_.optimizer.name = "muon";
+  options_.loss.l2 = 1e-4;
+  options_.partitions = 3;
+  Learner learner(architecture_, options_);
+  const core::Variable table = learner.network().store().Get(net::kPatternTableName);
+  EXPECT_EQ(table.partitions(), (core::Shape{3, 1}));
+  Train(learner, 1);
+
+  // Dense moments would go on moving the rows of the examples that are gone.
+  examples_.resize(1);
+  const core::Tensor before = table.value();
+  Train(learner, 1);
+  const core::Tensor change = Sum(Abs(table.Read() - before), {1}).tensor();
+  std::set<int64_t> moved;
+  for (int64_t row = 0; row < net::kNumPatterns; ++row) {
+    if (change.data()[row] > 0) moved.insert(row);
+  }
+  const core::IntList met =
+      net::PatternRows(Batch(architecture_, examples_).planes).tensor().Integers();
+  EXPECT_EQ(moved, std::set(met.begin(), met.end()));
+}
+
+TEST_F(LearnerTest, ModelsGetTheAverageWhileTrainingGoesOnFromTheLastWeights) {
+  options_.average_steps = 4;
+  Learner learner(architecture_, options_);
+  Train(learner, 40);
+  const auto bias = [](net::Network& network) {
+    return network.store().Get("dense_2/bias").value().data()[0];
+  };
+  net::Network earlier = learner.Snapshot();
+  Train(learner, 1);
+  net::Network averaged = learner.Snapshot();
+  EXPECT_NE(bias(averaged), bias(learner.network()));
+  EXPECT_FLOAT_EQ(bias(averaged), 0.75F * bias(earlier) + 0.25F * bias(learner.network()));
+
+  learner.network().Save(dir_ / "net");
+  net::Network frozen(core::Checkpoint(dir_ / "net"));
+  EXPECT_TRUE(SerializeModel(frozen) == SerializeModel(averaged));
+  Learner resumed(core::Checkpoint(dir_ / "net"), {}, options_);
+  EXPECT_EQ(Train(resumed, 2).second.total, Train(learner, 2).second.total);
+  net::Network ours = learner.Snapshot();
+  net::Network theirs = resumed.Snapshot();
+  EXPECT_EQ(bias(ours), bias(theirs));
 }
 
 TEST_F(LearnerTest, Bf16FollowsFp32WhereTheCpuHasIt) {

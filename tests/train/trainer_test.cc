@@ -67,10 +67,12 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
                "000001-a-0.tfrecord.zz: record 1");
 }
 
-TEST_F(TrainerTest, SamplingTurnsPlanesAndPolicyAlike) {
+TEST_F(TrainerTest, SamplingTurnsPlanesAndTargetsAlike) {
   Window window(options_.architecture);
   Window::Block block = window.Read(test::WriteTinyChunk(Chunk(1), 1));
   std::swap(block[0].policy[1], block[0].policy[12]);  // The policy now points at the stone.
+  block[0].ownership.resize(25);
+  block[0].ownership[1] = 1;
   window.Append(block);
   Random random(1);
   const Batch batch = window.Draw(100, true, random);
@@ -79,6 +81,7 @@ TEST_F(TrainerTest, SamplingTurnsPlanesAndPolicyAlike) {
     const std::span policy = batch.policies.values().subspan(i * 26, 26);
     const int64_t point = std::ranges::max_element(policy) - policy.begin();
     EXPECT_EQ(batch.planes.values()[(i * 25 + point) * 17 + 1], 1);
+    EXPECT_EQ(batch.ownership.values()[i * 25 + point], 1);
     images.insert(point);
   }
   EXPECT_EQ(images.size(), 8);
