@@ -175,12 +175,27 @@ Symbol SymbolOfValue(uint32_t value) {
   return value < 256 ? Symbol{value, {}} : LengthSymbol(std::max(value - 256, kMinMatch));
 }
 
+void PutTokens(std::span<const Token> tokens, std::span<const Code> values,
+               std::span<const Code> distances, BitWriter& writer) {
+  BitWriter out = writer;  // No store can reach a copy, so it stays in registers.
+  for (const Token& token : tokens) {
+    out.Put(values[token.value],
+            Join(distances[token.distance_symbol], {token.extra_bits, token.extra_length}));
+  }
+  writer = out;
+}
+
 std::string EncodeBlock(std::span<const Token> tokens) {
   std::array<uint32_t, Token::kValues> value_counts{};
-  std::array<uint32_t, kDistanceSymbols + 1> distance_counts{};
+  // With a single counter, each literal of a run would wait for the one before.
+  std::array<std::array<uint32_t, 4>, kDistanceSymbols + 1> partial_counts{};
   for (const Token& token : tokens) {
     ++value_counts[token.value];
-    ++distance_counts[token.distance_symbol];
+    ++partial_counts[token.distance_symbol][token.value % 4];
+  }
+  std::array<uint32_t, kDistanceSymbols> distance_counts{};
+  for (int symbol = 0; symbol < kDistanceSymbols; ++symbol) {
+    for (const uint32_t count : partial_counts[symbol]) distance_counts[symbol] += count;
   }
   std::array<uint32_t, kLengthSymbols> length_counts{};
   length_counts[kEndOfBlock] = 1;
@@ -188,7 +203,7 @@ std::string EncodeBlock(std::span<const Token> tokens) {
     length_counts[SymbolOfValue(value).symbol] += value_counts[value];
   }
   const std::vector<Code> lengths = HuffmanCode(length_counts);
-  std::vector<Code> distances = HuffmanCode(std::span(distance_counts).first(kDistanceSymbols));
+  std::vector<Code> distances = HuffmanCode(distance_counts);
   std::array<Code, Token::kValues> values;
   for (int value = 0; value < Token::kValues; ++value) {
     const auto [symbol, extra] = SymbolOfValue(value);
@@ -202,10 +217,7 @@ std::string EncodeBlock(std::span<const Token> tokens) {
   BitWriter out(output.get());
   PutBlockHeader(lengths, distances, out);
   distances.emplace_back();
-  for (const Token& token : tokens) {
-    out.Put(values[token.value],
-            Join(distances[token.distance_symbol], {token.extra_bits, token.extra_length}));
-  }
+  PutTokens(tokens, values, distances, out);
   // An empty stored block (3.2.4) brings the piece to a whole byte.
   out.Put(lengths[kEndOfBlock], {0, 3});
   out.PadToByte();

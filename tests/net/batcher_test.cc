@@ -1,7 +1,6 @@
 #include "net/batcher.h"
 
 #include <future>
-#include <semaphore>
 #include <thread>
 
 #include "base/error.h"
@@ -59,7 +58,7 @@ class BusyBatcher : public testing::Test {
  protected:
   BusyBatcher() {
     first_ = Call(1, 1);
-    entered_.acquire();
+    entered_future_.wait();
   }
 
   std::future<bool> Queue(go::PlaneBits first, size_t count) {
@@ -75,20 +74,22 @@ class BusyBatcher : public testing::Test {
     });
   }
 
-  void Release() { released_.release(); }
+  void Release() { released_.set_value(); }
   const std::vector<size_t>& sizes() const { return sizes_; }
 
  private:
   void OnBatch(size_t size) {
     sizes_.push_back(size);
     if (sizes_.size() > 1) return;
-    entered_.release();
-    released_.acquire();
+    entered_.set_value();
+    released_future_.wait();
   }
 
   std::vector<size_t> sizes_;
-  std::binary_semaphore entered_{0};
-  std::binary_semaphore released_{0};
+  std::promise<void> entered_;
+  std::future<void> entered_future_ = entered_.get_future();
+  std::promise<void> released_;
+  std::future<void> released_future_ = released_.get_future();
   std::shared_ptr<Batcher> batcher_ = std::make_shared<Batcher>(
       std::make_unique<EchoEvaluator>([this](size_t size) { OnBatch(size); }), 10);
   std::future<bool> first_;
