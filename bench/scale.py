@@ -27,7 +27,12 @@ from typing import Any
 KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
 MINIGO_SEARCH = ["--search=puct", "--num_readouts=100"]
 RUN_SEARCH = ["--search=gumbel", "--num_readouts=16", "--end_settled_games"]
-RUN_SEARCH += ["--record_ownership", "--td_lambda=0.97"]
+RUN_SEARCH += [
+    "--gumbel_moves=8",
+    "--resign_threshold=0.9",
+    "--record_ownership",
+    "--td_lambda=0.97",
+]
 CHUNK = 10_000
 GAMES = "data/selfplay/999999-model"
 CHUNKS = "data/training_chunks"

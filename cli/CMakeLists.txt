@@ -5,4 +5,7 @@ target_compile_definitions(kifumill PRIVATE KIFUMILL_VERSION="${PROJECT_VERSION}
 list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
 target_link_libraries(kifumill PRIVATE
   ${targets} Boost::headers gflags glog::glog nlohmann_json::nlohmann_json)
+set(model ${PROJECT_SOURCE_DIR}/pretrained/9x9.minigo)
+set_source_files_properties(built_in_model.cc PROPERTIES
+  COMPILE_DEFINITIONS KIFUMILL_MODEL="${model}" OBJECT_DEPENDS ${model})
 kifumill_configure(kifumill)

@@ -6,13 +6,26 @@
 
 #include "arena/gtp_engine.h"
 #include "arena/line_reader.h"
+#include "cli/built_in_model.h"
 #include "cli/model_flags.h"
+#include "net/model_file.h"
+#include "net/model_folder.h"
 
 namespace kifumill::cli {
 namespace {
 
+std::shared_ptr<const net::CompiledModel> ModelToPlayWith(const Invocation& invocation) {
+  if (invocation.Has("model") || invocation.Has("base_dir") ||
+      !net::ListModels(ModelPathFromFlags()).empty()) {
+    return ModelFromFlags();
+  }
+  net::Model model = net::ParseModel(BuiltInModel());
+  model.name = "built-in 9x9";
+  return std::make_shared<const net::CompiledModel>(std::move(model), InferenceFromFlags());
+}
+
 int RunGtp(const Invocation& invocation) {
-  const auto model = ModelFromFlags();
+  const auto model = ModelToPlayWith(invocation);
   LOG(INFO) << "Playing with " << model->Describe();
   arena::LineReader input(STDIN_FILENO);
   bool output_is_open = true;
@@ -40,7 +53,10 @@ const Registration kGtpCommand({
     .name = "gtp",
     .summary = "Play by the Go Text Protocol, on standard input and output.",
     .example = "kifumill gtp --model=run/models --num_readouts=800",
-    .flags = WithDefaults(Join({{{"base_dir"}, {"model"}},
+    .flags = WithDefaults(Join({{{"base_dir"},
+                                 {.name = "model",
+                                  .help = "A model, or a folder whose newest is taken. The default "
+                                          "is models/, or else the built-in 9x9 model."}},
                                 SearchFlags(),
                                 InferenceFlags(),
                                 {ThreadsFlag(), {"seed"}}}),

@@ -52,15 +52,17 @@ Path CheckpointAt(const Path& path) {
   throw Error(path, "there is no checkpoint here: no such .index file, or folder with one");
 }
 
-void CheckNetworkFlags(const Invocation& invocation, const net::Architecture& actual) {
+void CheckNetworkFlags(const Invocation& invocation, const net::Architecture& actual, int grow_to) {
   const net::Architecture asked = ArchitectureFromFlags();
+  const bool grown =
+      actual.pooling && actual.trunk_layers > asked.trunk_layers && actual.trunk_layers <= grow_to;
   for (const auto& [flag, agrees] :
        {std::pair("board_size", asked.input.board_size == actual.input.board_size),
         {"input_features", asked.input.features == actual.input.features},
         {"input_layout", asked.layout == actual.layout},
         {"network", asked.pooling == actual.pooling},
         {"pattern_embedding", asked.pattern_embedding == actual.pattern_embedding},
-        {"trunk_layers", asked.trunk_layers == actual.trunk_layers},
+        {"trunk_layers", asked.trunk_layers == actual.trunk_layers || grown},
         {"conv_width", asked.conv_width == actual.conv_width},
         {"fc_width", asked.fc_width == actual.fc_width},
         {"use_se", (asked.se_width > 0) == (actual.se_width > 0)},

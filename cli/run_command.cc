@@ -38,8 +38,9 @@ loop::Options LoopFromFlags(const Invocation& invocation) {
 int RunLoop(const Invocation& invocation) {
   const StopOnSignal signals;
   const std::string address = ListenAddressFromFlags();
-  loop::Loop loop(LoopFromFlags(invocation));
-  CheckNetworkFlags(invocation, loop.architecture());
+  const loop::Options options = LoopFromFlags(invocation);
+  loop::Loop loop(options);
+  CheckNetworkFlags(invocation, loop.architecture(), options.trainer.growth.max_blocks);
   SaveSettings(invocation, RunDirectoryFromFlags());
   std::optional<monitor::Monitor> monitor;
   if (!address.empty()) monitor.emplace(address, loop.Dashboard());
@@ -85,22 +86,18 @@ const Registration kRunCommand({
                ThreadsFlag(),
                {"seed"},
                {"json"}}}),
-        // Minigo's settings are made for a cluster. These learn on a laptop; see docs/training.md.
-        {{"num_games", "0"},
-         {"search", "gumbel"},
-         {"num_readouts", "16"},
-         {"end_settled_games", "true"},
-         {"sgf_pct", "0.02"},
-         {"games_per_file", "20"},
-         {"input_features", "mlperf07"},
-         {"trunk_layers", "4"},
-         {"value_head", "mover"},
-         {"optimizer", "adam"},
-         {"learning_rate", "0.003"},
-         {"batch_size", "128"},
-         {"train_ratio", "2"},
-         {"steps_per_model", "100"},
-         {"min_window", "10000"}}),
+        // Minigo's settings are made for a cluster. These are configs/fast-9x9.flags, and
+        // docs/recipe.md says what each is worth.
+        {{"num_games", "0"},          {"input_features", "tactics"}, {"network", "pooling"},
+         {"value_head", "mover"},     {"trunk_layers", "2"},         {"grow_to", "6"},
+         {"search", "gumbel"},        {"num_readouts", "16"},        {"gumbel_moves", "8"},
+         {"resign_threshold", "0.9"}, {"end_settled_games", "true"}, {"record_ownership", "true"},
+         {"td_lambda", "0.97"},       {"optimizer", "muon"},         {"learning_rate", "0.02"},
+         {"decay_steps", "4000"},     {"weight_decay", "0.03"},      {"l2_strength", "0"},
+         {"batch_size", "64"},        {"average_steps", "1000"},     {"train_ratio", "2"},
+         {"min_window", "3000"},      {"steps_per_model", "50"},     {"model_spacing", "0.01"},
+         {"games_per_file", "20"},    {"holdout_pct", "0.02"},       {"sgf_pct", "0.02"},
+         {"rating_share", "0.02"}}),
     .run = RunLoop,
 });
 

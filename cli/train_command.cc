@@ -60,8 +60,9 @@ train::Summary TrainOnNamedFiles(const Invocation& invocation, const std::stop_t
 train::Summary TrainOnRun(const Invocation& invocation, const std::stop_token& stop) {
   if (!FLAGS_save.empty())
     throw UsageError("--save goes with files to train on; a run saves to its checkpoints/");
-  train::Trainer trainer(TrainerFromFlags(invocation));
-  CheckNetworkFlags(invocation, trainer.architecture());
+  const train::TrainerOptions options = TrainerFromFlags(invocation);
+  train::Trainer trainer(options);
+  CheckNetworkFlags(invocation, trainer.architecture(), options.growth.max_blocks);
   SaveSettings(invocation, RunDirectoryFromFlags());
   return trainer.Follow(FLAGS_steps, stop);
 }

@@ -12,6 +12,8 @@ DEFINE_string(lr_boundaries, "",
               "Steps after which the learning rate falls tenfold, such as 4000,6000.");
 DEFINE_int64(cosine_steps, 0,
              "Lower the learning rate along a cosine, to a hundredth at this step.");
+DEFINE_int64(decay_steps, 0,
+             "Without those two, lower the learning rate as 1/sqrt(step) from this step on.");
 DEFINE_double(weight_decay, 0, "Decoupled weight decay, for adamw, lamb and muon.");
 DEFINE_double(clip_norm, 0, "Clip gradients to this global norm; 0 does not clip.");
 DEFINE_int32(accumulate_steps, 1, "Update once in this many batches, by their mean gradient.");
@@ -32,6 +34,11 @@ DEFINE_double(train_ratio, 4, "Training samples for each new example.");
 DEFINE_int64(min_window, 20'000, "The window's size at the start of a run.");
 DEFINE_int64(steps_per_model, 200,
              "Steps between checkpoints, each of which publishes a model in a run.");
+DEFINE_double(model_spacing, 0,
+              "In a run, raise --steps_per_model to this fraction of all steps so far.");
+DEFINE_int32(grow_to, 0, "In a run, add blocks to a pooling network until it has this many.");
+DEFINE_int64(grow_steps, 4000,
+             "The step at which the third block comes. Each further one waits twice as long.");
 DEFINE_int32(keep_checkpoints, 5, "How many of a run's newest checkpoints to keep.");
 
 namespace kifumill::cli {
@@ -53,8 +60,8 @@ std::vector<int64_t> RateBoundariesFromFlags() {
 }
 
 train::LearnerOptions LearnerFromFlags(const Invocation& invocation) {
-  if (FLAGS_weight_decay > 0 && FLAGS_optimizer != "adamw" && FLAGS_optimizer != "lamb" &&
-      FLAGS_optimizer != "muon") {
+  if (invocation.Has("weight_decay") && FLAGS_weight_decay > 0 && FLAGS_optimizer != "adamw" &&
+      FLAGS_optimizer != "lamb" && FLAGS_optimizer != "muon") {
     throw UsageError(
         "--weight_decay needs --optimizer=adamw, lamb or muon; others have --l2_strength");
   }
@@ -66,7 +73,8 @@ train::LearnerOptions LearnerFromFlags(const Invocation& invocation) {
                         .accumulate_steps = FLAGS_accumulate_steps,
                         .warmup_steps = FLAGS_warmup_steps,
                         .rate_boundaries = RateBoundariesFromFlags(),
-                        .cosine_steps = FLAGS_cosine_steps},
+                        .cosine_steps = FLAGS_cosine_steps,
+                        .decay_steps = FLAGS_decay_steps},
           .loss = {FLAGS_value_cost_weight, FLAGS_l2_strength, FLAGS_gamma_penalty,
                    FLAGS_graph_regularizer, FLAGS_ownership_cost_weight},
           .average_steps = FLAGS_average_steps,
@@ -93,6 +101,7 @@ Flags TrainerFlags() {
                 {"warmup_steps", 0},
                 {"lr_boundaries"},
                 {"cosine_steps", 0},
+                {"decay_steps", 0},
                 {"weight_decay", 0},
                 {"clip_norm", 0},
                 {"accumulate_steps", 1, 65536},
@@ -107,11 +116,16 @@ Flags TrainerFlags() {
                 {"min_window", 1},
                 {.name = "window", .min = 1, .help = "The most examples that the window grows to."},
                 {"steps_per_model", 1, 1e9},
+                {"model_spacing", 0, 1},
+                {"grow_to", 0, 80},
+                {"grow_steps", 1, 1e12},
                 {"keep_checkpoints", 1}},
                NetworkFlags()});
 }
 
 train::TrainerOptions TrainerFromFlags(const Invocation& invocation) {
+  // Whoever names a number of blocks gets just that many, whatever the command's default growth.
+  const bool grows = invocation.Has("grow_to") || !invocation.Has("trunk_layers");
   return {.run = RunDirectoryFromFlags(),
           .learner = LearnerFromFlags(invocation),
           .architecture = ArchitectureFromFlags(),
@@ -119,6 +133,8 @@ train::TrainerOptions TrainerFromFlags(const Invocation& invocation) {
           .window = {FLAGS_min_window, FLAGS_window},
           .train_ratio = FLAGS_train_ratio,
           .steps_per_model = FLAGS_steps_per_model,
+          .model_spacing = FLAGS_model_spacing,
+          .growth = {grows ? FLAGS_grow_to : 0, FLAGS_grow_steps},
           .keep_checkpoints = FLAGS_keep_checkpoints};
 }
 

@@ -28,6 +28,11 @@ Schedule CosineDecay(double rate, int64_t steps, double final_fraction) {
   });
 }
 
+Schedule InverseSqrtDecay(double rate, int64_t steps) {
+  if (steps < 1) Fail("an inverse square root schedule needs at least one step");
+  return Schedule([=](const Value& step) { return rate / Sqrt(Maximum(step / steps, 1)); });
+}
+
 Schedule WarmUp(int64_t steps, const Schedule& schedule) {
   if (steps < 1) return schedule;
   return Schedule(

@@ -27,6 +27,9 @@ Schedule PiecewiseConstant(const std::vector<int64_t>& boundaries,
 // Half a cosine from `rate` down to `final_fraction` of it, which it reaches at `steps` and keeps.
 Schedule CosineDecay(double rate, int64_t steps, double final_fraction = 0);
 
+// `rate` up to `steps`, and from there in proportion to 1 / sqrt(step). It needs no planned end.
+Schedule InverseSqrtDecay(double rate, int64_t steps);
+
 // `schedule`, scaled by (step + 1) / steps until that is 1.
 Schedule WarmUp(int64_t steps, const Schedule& schedule);
 

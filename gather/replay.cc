@@ -16,7 +16,7 @@ struct Diagram {
   Color to_play = Color::kBlack;
 };
 
-// Both feature sets start with the mover's stones and the opponent's.
+// All feature sets start with the mover's stones and the opponent's.
 Diagram DiagramOf(const preprocessing::Example& example, go::Layout layout) {
   const auto [size, num_planes] = example.shape();
   const auto features = go::FeatureSetWithPlanes(num_planes);
@@ -24,7 +24,7 @@ Diagram DiagramOf(const preprocessing::Example& example, go::Layout layout) {
   std::vector<go::PlaneBits> planes(size * size);
   go::PackPlanes(example.x, layout, planes);
 
-  const int black_to_move_plane = features == go::FeatureSet::kAgz ? 16 : 8;
+  const int black_to_move_plane = BlackToMovePlane(*features);
   const Color mover = (planes[0] >> black_to_move_plane & 1) != 0 ? Color::kBlack : Color::kWhite;
   Diagram diagram{.to_play = mover};
   for (const go::PlaneBits bits : planes) {

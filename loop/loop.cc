@@ -1,5 +1,6 @@
 #include "loop/loop.h"
 
+#include <future>
 #include <utility>
 
 #include "gather/dashboard.h"
@@ -7,6 +8,11 @@
 
 namespace kifumill::loop {
 namespace {
+
+Options WithThreadsToTrain(Options options) {
+  options.trainer.learner.threads = std::max(options.trainer.learner.threads / 2, 1);
+  return options;
+}
 
 // A resumed run must not play its last games again, however it was seeded.
 selfplay::Options WorkerOptions(const Options& options, const train::Trainer& trainer) {
@@ -40,8 +46,8 @@ const train::Trainer& CatchUp(train::Trainer& trainer, gather::Gatherer& gathere
 }  // namespace
 
 Loop::Loop(const Options& options)
-    : options_(options),
-      trainer_(options.trainer),
+    : options_(WithThreadsToTrain(options)),
+      trainer_(options_.trainer),
       gatherer_(options.gather),
       worker_(WorkerOptions(options, CatchUp(trainer_, gatherer_))),
       rater_(options.trainer.run, options.rating, RatingMatch(options, trainer_.architecture()),
@@ -57,23 +63,18 @@ Summary Loop::Run(const std::function<void(const train::HistoryEntry&)>& report,
   });
 
   Summary summary;
-  while (!end.stop_requested() && !OutOfGames()) {
+  for (bool last = false; !last && !end.stop_requested();) {
     const int64_t steps = CollectExamples(end.get_token());
+    last = OutOfGames();
     if (steps == 0 || end.stop_requested()) break;
-    trainer_.Train(steps, end.get_token());
-
-    const selfplay::Totals played = worker_.totals();
-    train::Candidate candidate = trainer_.Checkpoint();
-    candidate.entry.games = played.games - std::exchange(summary.games, played.games);
-    rater_.Judge(candidate, played.evaluations, end.get_token());
-    trainer_.Publish(candidate);
-    report(candidate.entry);
+    report(MakeModel(steps, end.get_token()));
     ++summary.generations;
     if (options_.max_disk_bytes > 0) {
       KeepToBudget(gatherer_, options_.max_disk_bytes,
                    WindowSize(options_.trainer.window, trainer_.examples_seen()));
     }
   }
+  gatherer_.Flush();
   summary.model = net::ListModels(options_.trainer.run.models()).back();
   summary.games = worker_.totals().games;
   summary.evaluations = worker_.totals().evaluations;
@@ -82,22 +83,47 @@ Summary Loop::Run(const std::function<void(const train::HistoryEntry&)>& report,
 }
 
 int64_t Loop::CollectExamples(const std::stop_token& stop) {
+  const int64_t due = trainer_.steps_per_model();
+  int64_t steps = trainer_.Refresh();
+  do {
+    if (steps < due) worker_.Play(TargetFor(due - steps), stop);
+    gatherer_.Flush();
+    examples_gathered_ = worker_.totals().examples;
+    steps = trainer_.Refresh();
+  } while (steps < due && !stop.stop_requested() && !OutOfGames());
+  // Imported games or other workers may have brought much more, which is worth several models.
+  return std::min(steps, 2 * due);
+}
+
+train::HistoryEntry Loop::MakeModel(int64_t steps, const std::stop_token& stop) {
+  const selfplay::Totals played = worker_.totals();
+  selfplay::Target target = TargetFor(trainer_.steps_per_model());
+  target.resting_threads = options_.trainer.learner.threads;
+  std::packaged_task<void(std::stop_token)> play([&](const std::stop_token& done) {
+    if (target.resting_threads < options_.selfplay.threads) worker_.Play(target, done);
+  });
+  std::future<void> finished = play.get_future();
+  std::jthread players(std::move(play));
+
+  trainer_.Train(steps, stop);
+  train::Candidate candidate = trainer_.Checkpoint();
+  const selfplay::Totals before = std::exchange(reported_, played);
+  candidate.entry.games = played.games - before.games;
+  candidate.entry.evaluations = played.evaluations - before.evaluations;
+  rater_.Judge(candidate, played.evaluations, stop);
+  trainer_.Publish(candidate);
+  players.request_stop();
+  finished.get();
+  return candidate.entry;
+}
+
+selfplay::Target Loop::TargetFor(int64_t steps) const {
   const train::TrainerOptions& trainer = options_.trainer;
   const double kept = 1 - options_.selfplay.game.holdout_fraction;
   const double examples_per_step = trainer.learner.batch_size / trainer.train_ratio / kept;
-  int64_t steps = trainer_.Refresh();
-  while (steps < trainer.steps_per_model && !stop.stop_requested() && !OutOfGames()) {
-    const auto missing =
-        static_cast<int64_t>(examples_per_step * (trainer.steps_per_model - steps));
-    worker_.Play(
-        {.games_finished = options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
-         .examples = worker_.totals().examples + missing + 1},
-        stop);
-    gatherer_.Flush();
-    steps = trainer_.Refresh();
-  }
-  // Imported games or other workers may have brought much more, which is worth several models.
-  return std::min(steps, 2 * trainer.steps_per_model);
+  return {
+      .games_finished = options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
+      .examples = examples_gathered_ + static_cast<int64_t>(examples_per_step * steps) + 1};
 }
 
 bool Loop::OutOfGames() const {

@@ -25,9 +25,9 @@ struct Summary {
   double seconds = 0;
 };
 
-// Self-play, gather, train and publish in turn, each on all the threads. Taking turns keeps the
-// cores busy whatever the balance between the roles, and unfinished games wait through the
-// training. All state is in the run directory, so a new Loop carries on where any other ended.
+// Self-play, gather, train and publish in turn. A step of a small network keeps few cores busy, so
+// training takes half the threads while the others play on towards the next model; then all play.
+// All state is in the run directory, so a new Loop carries on where any other ended.
 class Loop {
  public:
   // Throws if another trainer or gatherer has the run.
@@ -44,6 +44,10 @@ class Loop {
  private:
   // Plays until the trainer may take a model's steps, and returns how many it may.
   int64_t CollectExamples(const std::stop_token& stop);
+  // Trains, rates and publishes.
+  train::HistoryEntry MakeModel(int64_t steps, const std::stop_token& stop);
+  // Where play may pause with the examples for `steps` more.
+  selfplay::Target TargetFor(int64_t steps) const;
   bool OutOfGames() const;
 
   const Options options_;
@@ -52,6 +56,9 @@ class Loop {
   gather::Gatherer gatherer_;
   selfplay::Worker worker_;
   Rater rater_;
+  // The worker's totals at the last gathering, and at the last model.
+  int64_t examples_gathered_ = 0;
+  selfplay::Totals reported_;
 };
 
 }  // namespace kifumill::loop

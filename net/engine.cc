@@ -29,7 +29,8 @@ void LookUpRows(std::span<const float> table, const float* rows, const Program::
                 float* out) {
   const size_t limit = table.size() / to.stride;
   for (const float row : std::span(rows, to.points)) {
-    if (!(row >= 0 && row < static_cast<float>(limit))) {
+    const bool in_table = row >= 0 && row < static_cast<float>(limit);  // NaN is not.
+    if (!in_table) {
       Fail("index {} is not in [0, {})", row, limit);
     }
     out = std::copy_n(&table[static_cast<size_t>(row) * to.stride], to.stride, out);

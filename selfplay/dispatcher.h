@@ -16,6 +16,8 @@ struct Target {
   // Play pauses at either of these, and unfinished games carry on in the next spell.
   int64_t games_finished = kNoLimit;
   int64_t examples = kNoLimit;
+  // Threads that sit this spell out, so that other work has their cores. Their games wait.
+  int resting_threads = 0;
 };
 
 // One round of one thread.

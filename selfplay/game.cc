@@ -40,15 +40,12 @@ void Game::PlayMove() {
     // Not on the first move: a game without one would have no examples.
     if (!log_.played_out && position.move_number() > 0 &&
         result.value * Sign(position.to_play()) < -log_.resign_threshold) {
-      Resign();
-      if (over_) return;
-    } else {
-      log_.turns.push_back({std::move(result), {}});
-      if (log_.full_sgf) log_.turns.back().statistics = search_.Statistics(kMovesInStatistics);
+      return Resign();
     }
+    log_.turns.push_back({std::move(result), {}});
+    if (log_.full_sgf) log_.turns.back().statistics = search_.Statistics(kMovesInStatistics);
   }
   search_.Play(move);
-  if (resigned_) search_.Restart(1);
 
   const auto ending = EndingHere();
   if (!ending) return;
@@ -64,6 +61,9 @@ void Game::Resign() {
   log_.ending = Ending::kResignation;
   log_.outcome = -Sign(search_.position().to_play());
   over_ = !options_.record_ownership;
+  // With one readout, Gumbel search just draws from the policy.
+  search_ = mcts::Search(search_.position(),
+                         {.algorithm = mcts::Algorithm::kGumbel, .readouts = 1, .explore = true});
 }
 
 std::optional<std::pair<Ending, float>> Game::EndingHere() const {

@@ -1,6 +1,7 @@
 #include "selfplay/worker.h"
 
 #include <future>
+#include <ranges>
 
 #include <glog/logging.h>
 
@@ -37,10 +38,11 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
       static_cast<size_t>(std::min<int64_t>(options_.games_per_thread, fair_share));
   std::stop_source halt;
   const std::stop_callback pass_on(stop, [&] { halt.request_stop(); });
-  std::atomic<size_t> playing = players_.size();
+  const int active = options_.threads - target.resting_threads;
+  std::atomic<int> playing = active;
   std::vector<std::future<void>> threads;
   try {
-    for (Player& player : players_) {
+    for (Player& player : players_ | std::views::take(active)) {
       threads.push_back(std::async(std::launch::async, [&] {
         try {
           player.Play(max_games, halt.get_token());

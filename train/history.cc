@@ -22,6 +22,7 @@ void AppendToHistory(const Path& file, const HistoryEntry& entry) {
       {"policy_loss", entry.losses.policy}, {"value_loss", entry.losses.value},
       {"published", entry.published}};
   if (entry.games) line["games"] = *entry.games;
+  if (entry.evaluations) line["evaluations"] = *entry.evaluations;
   if (const auto& holdout = entry.holdout) {
     line["holdout"] = {{"examples", holdout->examples},
                        {"policy_loss", holdout->policy_loss},

@@ -12,7 +12,8 @@ struct HistoryEntry {
   int64_t examples = 0;  // That the trainer has received so far.
   Losses losses = {};    // Means since the last model.
   std::optional<Validation> holdout = {};
-  std::optional<int64_t> games = {};  // Played for this model's training.
+  std::optional<int64_t> games = {};        // Played for this model's training.
+  std::optional<int64_t> evaluations = {};  // That self-play made meanwhile.
   std::optional<double> elo = {};
   bool published = true;  // False for a model that gating turned down.
 };

@@ -24,6 +24,8 @@ class Learner {
   // From a checkpoint, with the optimizer's state if it has that too. See net::InferArchitecture.
   Learner(const core::Checkpoint& checkpoint, const net::Architecture& assumed,
           const LearnerOptions& options);
+  // From those weights.
+  Learner(net::Network network, const LearnerOptions& options);
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
 
@@ -41,7 +43,6 @@ class Learner {
   std::string kernel() const;
 
  private:
-  Learner(net::Network network, const LearnerOptions& options);
   core::Values TraceStep(const core::Values& inputs);
 
   const LearnerOptions options_;

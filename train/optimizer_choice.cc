@@ -21,13 +21,13 @@ std::vector<std::pair<std::string, core::UpdateRule>> AllRules(const OptimizerOp
           {"adabound", core::AdaBound(0.1, 1e-3, adam)}};
 }
 
-core::Schedule MakeSchedule(const OptimizerOptions& options) {
+core::Schedule MakeDecay(const OptimizerOptions& options) {
   std::vector<double> rates = {options.learning_rate};
   while (rates.size() <= options.rate_boundaries.size()) rates.push_back(rates.back() / 10);
-  return WarmUp(options.warmup_steps,
-                options.cosine_steps > 0
-                    ? core::CosineDecay(options.learning_rate, options.cosine_steps, 0.01)
-                    : core::PiecewiseConstant(options.rate_boundaries, rates));
+  if (rates.size() > 1) return core::PiecewiseConstant(options.rate_boundaries, rates);
+  if (options.cosine_steps > 0) return core::CosineDecay(rates[0], options.cosine_steps, 0.01);
+  if (options.decay_steps > 0) return core::InverseSqrtDecay(rates[0], options.decay_steps);
+  return rates[0];
 }
 
 }  // namespace
@@ -43,11 +43,12 @@ const std::vector<std::string>& OptimizerNames() {
 
 std::unique_ptr<core::Optimizer> MakeOptimizer(const OptimizerOptions& options,
                                                core::VariableStore& store) {
+  const core::Schedule schedule = WarmUp(options.warmup_steps, MakeDecay(options));
   for (const auto& [name, rule] : AllRules(options)) {
     if (name != options.name) continue;
     if (options.accumulate_steps == 1)
-      return std::make_unique<core::Optimizer>(store, rule, MakeSchedule(options));
-    return std::make_unique<core::AccumulatingOptimizer>(store, rule, MakeSchedule(options),
+      return std::make_unique<core::Optimizer>(store, rule, schedule);
+    return std::make_unique<core::AccumulatingOptimizer>(store, rule, schedule,
                                                          options.accumulate_steps);
   }
   Fail("unknown optimizer \"{}\"", options.name);

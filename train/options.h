@@ -19,10 +19,11 @@ struct OptimizerOptions {
   double weight_decay = 0;  // Decoupled, for adamw, lamb and muon; not of biases or batch norm.
   double clip_norm = 0;     // 0 does not clip.
   int accumulate_steps = 1;
-  // These count global steps. The rate falls tenfold after each boundary, or else along a cosine.
+  // These count global steps. The rate follows the first of the last three that is set.
   int64_t warmup_steps = 0;
-  std::vector<int64_t> rate_boundaries = {};
+  std::vector<int64_t> rate_boundaries = {};  // It falls tenfold after each.
   int64_t cosine_steps = 0;
+  int64_t decay_steps = 0;  // See core::InverseSqrtDecay.
 };
 
 // Weights of the terms beside the policy's cross-entropy.

@@ -15,16 +15,19 @@ namespace {
 // Only checkpoints that a Trainer saved have this.
 constexpr const char* kSamplesTrainedName = "kifumill/samples_trained";
 constexpr std::string_view kModelLabel = "kifumill";
-// Enough for the holdout losses to be good to about 0.02.
-constexpr int64_t kHoldoutExamples = 3000;
+
+// 3,000 make the holdout losses good to about 0.02, but frequent models cannot afford so many.
+int64_t HoldoutExamples(int64_t samples_per_model) {
+  return std::clamp<int64_t>(samples_per_model / 8, 400, 3000);
+}
 
 // Newest first, and no more than validation can use.
-std::vector<Path> NewestHoldoutFiles(const RunDirectory& run) {
+std::vector<Path> NewestHoldoutFiles(const RunDirectory& run, int64_t examples) {
   std::vector<DirectoryEntry> models = LocalFileSystem().List(run.holdout());
   std::ranges::sort(models, preprocessing::IsOlderModel, &DirectoryEntry::name);
   std::vector<Path> files;
-  for (auto model = models.rbegin();
-       model != models.rend() && std::ssize(files) < kHoldoutExamples / 10; ++model) {
+  for (auto model = models.rbegin(); model != models.rend() && std::ssize(files) < examples / 10;
+       ++model) {
     if (!model->is_directory) continue;
     const auto found = FindFiles(run.holdout() / model->name, preprocessing::IsRecordFileName);
     files.insert(files.end(), found.rbegin(), found.rend());
@@ -79,13 +82,13 @@ void Trainer::Start() {
     throw Error(options_.run.checkpoints(),
                 "the run has models but no checkpoint; name one with --checkpoint");
   }
-  learner_.emplace(options_.architecture, options_.learner);
+  learner_ = std::make_unique<Learner>(options_.architecture, options_.learner);
   chunks_.emplace(options_.run.chunks(), architecture(), options_.window);
 }
 
 void Trainer::StartFrom(const Path& prefix, bool resume) {
   const core::Checkpoint checkpoint(prefix);
-  learner_.emplace(checkpoint, options_.architecture, options_.learner);
+  learner_ = std::make_unique<Learner>(checkpoint, options_.architecture, options_.learner);
   chunks_.emplace(options_.run.chunks(), architecture(), options_.window);
   if (resume) {
     chunks_->Restore(checkpoint);
@@ -97,7 +100,7 @@ void Trainer::StartFrom(const Path& prefix, bool resume) {
 int64_t Trainer::Refresh() {
   chunks_->Refresh();
   if (chunks_->window().size() == 0) return 0;
-  if (options_.train_ratio == 0) return options_.steps_per_model;
+  if (options_.train_ratio == 0) return steps_per_model();
   const auto allowed =
       static_cast<int64_t>(options_.train_ratio * static_cast<double>(examples_seen()));
   // What was trained under a higher ratio is no debt.
@@ -105,7 +108,19 @@ int64_t Trainer::Refresh() {
   return (allowed - samples_trained_) / options_.learner.batch_size;
 }
 
+int64_t Trainer::steps_per_model() {
+  const double spaced = options_.model_spacing * static_cast<double>(learner_->global_step());
+  return std::max(options_.steps_per_model, static_cast<int64_t>(spaced));
+}
+
+void Trainer::Grow() {
+  learner_ = WithAnotherBlock(*learner_, options_.learner);
+  LOG(INFO) << "At step " << learner_->global_step() << " the network grows to "
+            << architecture().trunk_layers << " blocks";
+}
+
 void Trainer::Train(int64_t steps, const std::stop_token& stop) {
+  if (IsDueToGrow(options_.growth, architecture(), learner_->global_step())) Grow();
   Random random(options_.learner.seed, Mix(learner_->global_step()) + samples_trained_);
   for (int64_t step = 0; step < steps && !stop.stop_requested(); ++step) {
     const Batch batch = chunks_->window().Draw(options_.learner.batch_size,
@@ -124,9 +139,10 @@ Candidate Trainer::Checkpoint() {
     candidate.file = net::SerializeModel(snapshot);
     const net::CompiledModel model(net::ParseModel(candidate.file),
                                    {net::Precision::kFp32, options_.learner.path});
+    const int64_t examples = HoldoutExamples(steps_per_model() * options_.learner.batch_size);
     const Validation holdout =
-        Validate(model, NewestHoldoutFiles(options_.run),
-                 {architecture().layout, {}, kHoldoutExamples, options_.learner.threads});
+        Validate(model, NewestHoldoutFiles(options_.run, examples),
+                 {architecture().layout, {}, examples, options_.learner.threads});
     if (holdout.examples > 0) candidate.entry.holdout = holdout;
   } catch (const Error& error) {
     if (!error.path().empty()) throw;
@@ -162,16 +178,17 @@ Summary Trainer::Follow(int64_t steps, const std::stop_token& stop) {
   const Stopwatch clock;
   Summary& summary = log_.summary();
   int64_t published_at = 0;
+  int64_t next_model = steps_per_model();
   const auto publish = [&] {
     const Candidate candidate = Checkpoint();
     Publish(candidate);
     LOG(INFO) << "Published " << Describe(candidate.entry);
     published_at = summary.steps;
+    next_model = published_at + steps_per_model();
   };
   const int64_t last = steps > 0 ? steps : std::numeric_limits<int64_t>::max();
   std::optional<Stopwatch> since_told;
   while (summary.steps < last && !stop.stop_requested()) {
-    const int64_t next_model = published_at + options_.steps_per_model;
     const int64_t allowed = std::min(Refresh(), std::min(next_model, last) - summary.steps);
     Train(allowed, stop);
     if (summary.steps == next_model) publish();

@@ -3,6 +3,7 @@
 #include "base/file_lock.h"
 #include "base/run_directory.h"
 #include "train/chunk_follower.h"
+#include "train/growth.h"
 #include "train/history.h"
 #include "train/step_log.h"
 
@@ -20,6 +21,10 @@ struct TrainerOptions {
   // Training samples for each new example. 0 never waits for self-play.
   double train_ratio = 4;
   int64_t steps_per_model = 200;
+  // Models come at least this fraction of all steps apart. A young network changes quickly and an
+  // old one slowly, and each model is a folder more to list.
+  double model_spacing = 0;
+  GrowthOptions growth = {};
   int keep_checkpoints = 5;
 };
 
@@ -49,16 +54,20 @@ class Trainer {
   // is published too.
   Summary Follow(int64_t steps, const std::stop_token& stop);
 
+  // How many steps the next model is due to have.
+  int64_t steps_per_model();
+  // Until the next Train, which may add a block.
   const net::Architecture& architecture() const { return learner_->architecture(); }
   int64_t examples_seen() const { return chunks_->examples_seen(); }
 
  private:
   void Start();
   void StartFrom(const Path& prefix, bool resume);
+  void Grow();
 
   const TrainerOptions options_;
   FileLock lock_;
-  std::optional<Learner> learner_;
+  std::unique_ptr<Learner> learner_;
   std::optional<ChunkFollower> chunks_;
   StepLog log_;
   int64_t samples_trained_ = 0;

@@ -18,6 +18,17 @@ TEST(GtpCommand, WritesNothingButRepliesAndStopsAtQuit) {
                            "=1 \n\n=2 ([A-E][1-5]|pass)\n\n\\? unknown command\n\n= \n\n"));
 }
 
+TEST(GtpCommand, WithoutAModelPlaysWithTheBuiltInOne) {
+  const test::Outcome run =
+      test::Kifumill({"gtp", "--num_readouts=8", "--threads=1", "--seed=1"}, "genmove b\n");
+  EXPECT_THAT(run.err, testing::HasSubstr("built-in 9x9"));
+  EXPECT_THAT(run.out, testing::MatchesRegex("= [C-G][3-7]\n\n"));
+
+  const test::TempDir empty_run;
+  EXPECT_THAT(test::Kifumill({"gtp", "--base_dir", empty_run.path()}).err,
+              testing::HasSubstr("there is no model here"));
+}
+
 TEST(GtpCommand, OutlivesAnEndlessLineAndAnswersAnUnfinishedOne) {
   EXPECT_EQ(GtpSession("name " + std::string(1 << 20, 'x') + "\nname").out,
             "? the line is longer than 65536 bytes\n\n= kifumill\n\n");

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "tests/support/status_client.h"
 
 namespace kifumill::cli {
@@ -53,6 +54,41 @@ TEST_F(RunCommandTest, StopsAfterItsDurationAndKeepsToItsNetwork) {
   const test::Outcome changed = test::Process(TinyRun({"--duration=1s", "--use_swish"})).Wait();
   EXPECT_EQ(changed.status, 2);
   EXPECT_THAT(changed.err, HasSubstr("--use_swish does not fit"));
+}
+
+TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
+  const auto log_of = [&](std::vector<std::string> flags) {
+    flags.insert(flags.end(), {"--num_games=20", "--grow_steps=1"});
+    const test::Outcome run = test::Process(TinyRun(flags)).Wait();
+    EXPECT_EQ(run.status, 0) << run.err;
+    return run.err;
+  };
+  EXPECT_THAT(log_of({}), testing::Not(HasSubstr("grows")));
+  EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("grows to 2 blocks"));
+  EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("2 blocks of 8, pooling from step"));
+}
+
+TEST_F(RunCommandTest, ItsDefaultsAreThoseOfTheFlagFile) {
+  const auto settings = [&](const std::string& name, const std::string& flag) {
+    const Path run = dir_ / name;
+    test::Process(
+        test::KifumillCommand({"run", "--base_dir", run, "--duration=1ms", "--seed=1", flag}))
+        .Wait();
+    std::set<std::string> lines;
+    const std::string text = test::Read(test::FilesUnder(run / "settings").at(0));
+    for (const std::string_view line : Split(text, "\n")) {
+      if (line.find("--base_dir") == std::string_view::npos)
+        lines.emplace(line.substr(line.starts_with("# ") ? 2 : 0));
+    }
+    return lines;
+  };
+  EXPECT_EQ(
+      settings("plain", "--json=false"),
+      settings("from_file", "--flagfile=" + test::SourceFile("configs/fast-9x9.flags").string()));
+}
+
+TEST_F(RunCommandTest, TakesOptimizersThatHaveNoWeightDecay) {
+  EXPECT_EQ(test::Process(TinyRun({"--duration=1ms", "--optimizer=adam"})).Wait().status, 0);
 }
 
 }  // namespace

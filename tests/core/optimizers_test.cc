@@ -94,6 +94,26 @@ TEST(Optimizers, AdaBoundFollowsItsPaper) {
   }
 }
 
+TEST(Optimizers, MuonEvensOutTheDirectionsOfAFilter) {
+  // As a 4x2 matrix, its singular values are 5 and 0.1.
+  const Tensor gradient = Tensor::Of({2, 2, 1, 2}, std::vector<float>{3, 0, 4, 0, 0, 0.1, 0, 0});
+  VariableStore store;
+  const Variable filter = WeightsIn(store, Tensor::Zeros(gradient.spec()));
+  Optimizer(store, Muon(), 1).Apply({{filter, gradient}});
+  const std::vector<float> step = (filter.Read() / -0.4).tensor().ToVector();
+  EXPECT_NEAR(std::hypot(step[0], step[2]), 1, 0.35);
+  EXPECT_NEAR(step[0] / step[2], 0.75, 1e-4);
+  EXPECT_NEAR(step[5], 1, 0.35);
+
+  const Variable matrix = WeightsIn(store, Tensor::Zeros({.shape = {4, 2}}), 1, "matrix");
+  VariableStore other_store;
+  const Variable by_adam = WeightsIn(other_store, matrix.value());
+  Optimizer(other_store, Adam(), 1).Apply({{by_adam, gradient.Reshaped({4, 2})}});
+  store.Get("Adam/step").Assign(0);
+  Optimizer(store, Muon(), 1).Apply({{matrix, gradient.Reshaped({4, 2})}});
+  ExpectClose(matrix.value(), by_adam.value());
+}
+
 TEST(Optimizers, AccumulationAppliesTheMeanOfEachGroup) {
   for (const bool traced : {false, true}) {
     VariableStore store;
@@ -230,6 +250,7 @@ TEST(Optimizers, Schedules) {
   ExpectClose(at(PiecewiseConstant({10, 20}, {3, 2, 1}), {0, 10, 11, 20, 21}),
               Floats({3, 3, 2, 2, 1}));
   ExpectClose(at(CosineDecay(2, 100, 0.1), {0, 50, 100, 200}), Floats({2, 1.1, 0.2, 0.2}));
+  ExpectClose(at(InverseSqrtDecay(2, 100), {0, 100, 400}), Floats({2, 2, 1}));
   ExpectClose(at(WarmUp(4, 2.0), {0, 1, 3, 9}), Floats({0.5, 1, 2, 2}));
   EXPECT_ERROR(PiecewiseConstant({2, 1}, {1, 2, 3}), "rising boundaries");
 }

@@ -1,5 +1,7 @@
 #include "go/tactics.h"
 
+#include <fmt/core.h>
+
 #include "go/tactical_planes.h"
 #include "tests/support/boards.h"
 #include "tests/support/property.h"
@@ -49,6 +51,44 @@ TEST(TacticalPlanes, ShowAKoAndHowItCameAbout) {
   EXPECT_EQ(PointsOf(position, kCaptures), "D5");
   EXPECT_EQ(PointsOf(position, kOpponentPassed), PointsOf(position, kOnBoard));
   EXPECT_EQ(PointsOf(position, kBlackToMove), PointsOf(position, kOnBoard));
+}
+
+TEST(TacticalPlanes, FollowALadderAcrossTheBoard) {
+  const auto position = [](std::string_view far_corner) {
+    return Position(test::BoardOf(fmt::format(R"(
+        . . . . . . .
+        . . X . . . .
+        . X O . . . .
+        . X . . . . .
+        . . . . . . .
+        . . . . . {} .
+        . . . . . . .)",
+                                              far_corner)),
+                    Color::kBlack, 0);
+  };
+  EXPECT_EQ(PointsOf(position("."), kLaddered), "C5");
+  EXPECT_EQ(PointsOf(position("."), kStartsLadder), "D5");
+  EXPECT_EQ(PointsOf(position("O"), kLaddered), "");
+
+  Position running = position(".");
+  test::PlayAll(running, "D5");
+  EXPECT_EQ(PointsOf(running, kLaddered), "C5");
+  EXPECT_EQ(PointsOf(running, kStartsLadder), "");
+}
+
+TEST(Ladders, AreEscapedByCapturingAnAttacker) {
+  const auto is_caught = [](std::string_view neighbour) {
+    const Board board = test::BoardOf(fmt::format(R"(
+        X O . . .
+        {} X X . .
+        O O . . .
+        . . . . .
+        . . . . .)",
+                                                  neighbour));
+    return IsCaughtInLadder(board, ParseMove("B5", 5).value());
+  };
+  EXPECT_TRUE(is_caught("X"));
+  EXPECT_FALSE(is_caught("."));
 }
 
 RC_GTEST_PROP(TacticalPlanes, AgreeWithPlayingEachMove, (uint64_t seed)) {

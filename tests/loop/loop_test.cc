@@ -1,6 +1,8 @@
 #include "loop/loop.h"
 
+#include "base/files.h"
 #include "loop/disk_budget.h"
+#include "preprocessing/record_reader.h"
 #include "tests/support/tiny_network.h"
 
 namespace kifumill::loop {
@@ -87,6 +89,29 @@ TEST_F(LoopTest, ASeedFixesTheModelsAndANewLoopCarriesOn) {
   EXPECT_EQ(next.model, "000003-kifumill");
   EXPECT_GE(next.step, entries[1].step + 3);
   EXPECT_LE(next.step * 8, next.examples * 0.25);
+}
+
+TEST_F(LoopTest, GamesPlayedDuringTrainingAreGatheredAndCounted) {
+  options_.selfplay.threads = options_.trainer.learner.threads = 3;
+  options_.selfplay.game.holdout_fraction = 0;
+  const auto entries = Generations(options_, 4);
+  const auto count = [](const Path& folder) {
+    size_t examples = 0;
+    for (const Path& file : FindFiles(folder, preprocessing::IsRecordFileName)) {
+      examples += preprocessing::ReadExamples(file).size();
+    }
+    return examples;
+  };
+  EXPECT_EQ(count(run_.chunks()), count(run_.selfplay()));
+  EXPECT_GT(entries[0].evaluations.value(), 0);
+  EXPECT_LE(entries[3].step * 8, entries[3].examples * 0.25);
+}
+
+TEST_F(LoopTest, ModelsComeFurtherApartAsTheRunAges) {
+  options_.trainer.model_spacing = 1;
+  const auto entries = Generations(options_, 3);
+  EXPECT_GE(entries[1].step, 2 * entries[0].step);
+  EXPECT_GE(entries[2].step, 2 * entries[1].step);
 }
 
 TEST_F(LoopTest, RatingsWaitForTheirShareAndAddUp) {

@@ -114,7 +114,8 @@ TEST(Network, EachPatternHasARowOfItsOwn) {
     std::string stones(kSize * kSize, 'O');
     if (board > 0) std::ranges::generate(stones, [&] { return "..XO"[random.Below(4)]; });
     std::vector<float> planes;
-    for (const char stone : stones) planes.insert(planes.end(), {1.0F * (stone == 'X'), 1.0F * (stone == 'O')});
+    for (const char stone : stones)
+      planes.insert(planes.end(), {1.0F * (stone == 'X'), 1.0F * (stone == 'O')});
     const core::IntList rows =
         PatternRows(core::Tensor::Of({1, kSize, kSize, 2}, planes)).tensor().Integers();
 
@@ -171,7 +172,7 @@ TEST(Network, RefusesCheckpointsOfSomethingElse) {
   };
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Floats({1})}), "it is not Minigo's network");
   EXPECT_ERROR(load_with({"dense/bias", core::Floats({1})}), "tensor \"dense/bias\" is float32[1]");
-  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(2)}), "version 2 is newer");
+  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(3)}), "version 3 is newer");
   // This one shape would ask for 7 GB of weights.
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Counting({0, 3, 17, 10'000})}),
                "cannot hold its network");

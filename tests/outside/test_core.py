@@ -77,6 +77,8 @@ def test_tensorflow_reads_our_checkpoints(tmp_path: Path, partitions: int) -> No
         ("nchw", 0, ["--value_head=mover"]),
         ("nhwc", 8, ["--value_head=mover"]),
         ("nchw", 16, ["--use_swish"]),
+        ("nhwc", 0, ["--network=pooling", "--value_head=mover"]),
+        ("nchw", 0, ["--network=pooling", "--pattern_embedding"]),
     ],
 )
 def test_tensorflow_runs_our_models(

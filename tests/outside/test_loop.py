@@ -28,18 +28,9 @@ PLAY = [
 LOOP = [
     *PLAY,
     f"--board_size={SIZE}",
-    "--input_features=mlperf07",
-    "--trunk_layers=2",
     "--conv_width=16",
     "--fc_width=32",
-    "--value_head=mover",
-    "--end_settled_games",
-    "--games_per_file=20",
-    "--optimizer=adam",
-    "--learning_rate=0.005",
-    "--batch_size=64",
-    "--train_ratio=3",
-    "--min_window=4000",
+    "--grow_steps=1000",
     "--rating_games=10",
     "--rating_share=0.05",
 ]
@@ -77,6 +68,7 @@ def trained(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def played(trained: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
     run = tmp_path_factory.mktemp("played")
     flags = ["--num_games=8", "--holdout_pct=0", "--worker_id=seven"]
+    flags += ["--record_ownership", "--td_lambda=0.9"]
     flags += ["--resign_threshold=0.6", "--disable_resign_pct=0.5"]
     summary("selfplay", "--base_dir", run, "--model", trained / "models", *flags, *PLAY)
     return run
@@ -113,6 +105,12 @@ def test_a_run_killed_again_and_again_keeps_learning(tmp_path: Path) -> None:
     assert wins_in_100_against_the_first_model(tmp_path) >= 90
 
 
+@pytest.mark.parametrize("flags", sorted(Path("configs").iterdir()), ids=lambda path: path.name)
+def test_every_role_takes_each_flag_file(flags: Path) -> None:
+    for command in ("run", "bootstrap", "selfplay", "gather", "train"):
+        subprocess.run([KIFUMILL, "--check", command, f"--flagfile={flags}"], check=True)
+
+
 def test_tensorboard_loads_the_events(trained: Path) -> None:
     events = EventAccumulator(str(trained / "tensorboard")).Reload()
     losses = events.Scalars("loss/policy")
@@ -129,8 +127,8 @@ def test_tensorboard_loads_the_events(trained: Path) -> None:
 
 def test_tensorflow_reads_selfplay_records(played: Path) -> None:
     types = {
-        tf.string: ["x", "pi", "worker", "ending"],
-        tf.float32: ["outcome", "q", "score"],
+        tf.string: ["x", "pi", "worker", "ending", "ownership"],
+        tf.float32: ["outcome", "q", "score", "td_value"],
         tf.int64: ["n", "c", "kifumill", "game", "move_number", "game_length"],
     }
     keys = {key: tf.io.FixedLenFeature([], kind) for kind, names in types.items() for key in names}
@@ -138,10 +136,12 @@ def test_tensorflow_reads_selfplay_records(played: Path) -> None:
     for path in played.glob("data/selfplay/*/*"):
         records = list(tf.data.TFRecordDataset(str(path), "ZLIB").as_numpy_iterator())
         game = {key: value.numpy() for key, value in tf.io.parse_example(records, keys).items()}
-        assert tf.io.decode_raw(game["x"], tf.uint8).shape == (len(records), SIZE * SIZE * 13)
+        assert tf.io.decode_raw(game["x"], tf.uint8).shape == (len(records), SIZE * SIZE * 16)
         pi = tf.io.decode_raw(game["pi"], tf.float32).numpy()
         np.testing.assert_allclose(pi.sum(axis=1), 1, atol=1e-5)
         assert (pi[range(len(records)), game["c"]] > 0).all()
+        owners = tf.io.decode_raw(game["ownership"], tf.int8).numpy()
+        assert owners.shape == (len(records), SIZE * SIZE) and abs(owners).max() == 1
         assert (game["n"] >= 16).all() and (abs(game["q"]) <= 1).all()
         assert game["move_number"].tolist() == list(range(game["game_length"][0]))
         assert len(set(game["game"])) == 1 and game["worker"][0].endswith(b"/seven")

@@ -162,6 +162,8 @@ RC_GTEST_PROP(ApplySymmetry, GivesTheExampleOfTheMirroredGame, (uint64_t seed, b
                     .pi = std::vector(from.pass() + 1, 0.0F),
                     .c = played};
     example.pi[played] = 1;
+    example.ownership.resize(from.pass());
+    if (played != from.pass()) example.ownership[played] = -1;
     return example;
   };
   Example example = example_of(position, move);

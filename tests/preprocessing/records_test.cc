@@ -119,6 +119,8 @@ TEST(ExampleCodec, KeepsEveryKey) {
   full.n = 100;
   full.c = 25;
   full.provenance = {-7, "host/3", 4, 60, "passes", -2.5F};
+  full.ownership.assign(25, -1);
+  full.td_value = 0.25F;
 
   ExampleCodec codec;
   for (const Example& example : {full, plain, full}) {
@@ -138,6 +140,15 @@ TEST(ExampleCodec, NamesWhatIsWrong) {
   EXPECT_ERROR(reparse(25, 27, 1), "pi has 27 values");
   EXPECT_ERROR(reparse(26, 26, 1), "x has 26 bytes");
   EXPECT_ERROR(reparse(25, 26, NAN), "not finite");
+
+  Example ours = {
+      .x = std::vector<uint8_t>(25), .pi = std::vector(26, 0.F), .provenance = Provenance{}};
+  for (const auto& owners : {std::vector<int8_t>(24), std::vector<int8_t>(25, 2)}) {
+    ours.ownership = owners;
+    EXPECT_ERROR(codec.Parse(codec.Serialize(ours)), "ownership must have one byte");
+  }
+  ours.td_value = NAN;
+  EXPECT_ERROR(codec.Parse(codec.Serialize(ours)), "td_value is not finite");
 }
 
 }  // namespace

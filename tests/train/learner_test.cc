@@ -4,6 +4,7 @@
 #include "net/patterns.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/tiny_network.h"
+#include "train/growth.h"
 
 namespace kifumill::train {
 namespace {
@@ -109,7 +110,8 @@ TEST_F(LearnerTest, ThePoolingNetworkLearnsOwnershipWhereExamplesHaveIt) {
   const Batch batch(architecture_, examples_);
   const net::Prediction prediction = learner.network()(batch.planes, net::Mode::kTraining);
   EXPECT_EQ(Sign(prediction.ownership).tensor().ToVector(), batch.ownership.ToVector());
-  EXPECT_THAT(prediction.lead.tensor().ToVector(), testing::Each(testing::FloatNear(-15.0F / 5, 1)));
+  EXPECT_THAT(prediction.lead.tensor().ToVector(),
+              testing::Each(testing::FloatNear(-15.0F / 5, 1)));
 }
 
 TEST_F(LearnerTest, ATdValueStandsInForTheOutcome) {
@@ -163,6 +165,37 @@ TEST_F(LearnerTest, ModelsGetTheAverageWhileTrainingGoesOnFromTheLastWeights) {
   net::Network ours = learner.Snapshot();
   net::Network theirs = resumed.Snapshot();
   EXPECT_EQ(bias(ours), bias(theirs));
+}
+
+TEST_F(LearnerTest, ANewBlockChangesNothingUntilItHasLearnt) {
+  architecture_.pooling = true;
+  options_.optimizer.name = "muon";
+  options_.average_steps = 4;
+  Learner learner(architecture_, options_);
+  Train(learner, 30);
+  const std::unique_ptr<Learner> grown = WithAnotherBlock(learner, options_);
+  EXPECT_EQ(grown->architecture().trunk_layers, 2);
+  EXPECT_EQ(grown->global_step(), 30);
+
+  const auto averaged_logits = [&](const Learner& of) {
+    const Batch batch(architecture_, examples_);
+    return of.Snapshot()(batch.planes, net::Mode::kInference).logits.tensor().ToVector();
+  };
+  EXPECT_EQ(averaged_logits(*grown), averaged_logits(learner));
+  EXPECT_EQ(Train(*grown, 1).first.total, Train(learner, 1).first.total);
+  Train(*grown, 3);
+  Train(learner, 3);
+  EXPECT_NE(averaged_logits(*grown), averaged_logits(learner));
+}
+
+TEST(Growth, AddsABlockWheneverTheStepsHaveDoubled) {
+  const GrowthOptions growth = {.max_blocks = 5, .first_step = 100};
+  EXPECT_FALSE(IsDueToGrow(growth, {.trunk_layers = 2, .pooling = true}, 99));
+  EXPECT_TRUE(IsDueToGrow(growth, {.trunk_layers = 2, .pooling = true}, 100));
+  EXPECT_FALSE(IsDueToGrow(growth, {.trunk_layers = 4, .pooling = true}, 399));
+  EXPECT_TRUE(IsDueToGrow(growth, {.trunk_layers = 4, .pooling = true}, 400));
+  EXPECT_FALSE(IsDueToGrow(growth, {.trunk_layers = 5, .pooling = true}, 1'000'000));
+  EXPECT_FALSE(IsDueToGrow(growth, {.trunk_layers = 2}, 1'000'000));
 }
 
 TEST_F(LearnerTest, Bf16FollowsFp32WhereTheCpuHasIt) {

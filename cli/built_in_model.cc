@@ -1,0 +1,16 @@
+#include "cli/built_in_model.h"
+
+asm(".pushsection .rodata\n"
+    "kifumill_model_begin: .incbin \"" KIFUMILL_MODEL
+    "\"\n"
+    "kifumill_model_end:\n"
+    ".popsection");
+
+extern "C" const char kifumill_model_begin[];
+extern "C" const char kifumill_model_end[];
+
+namespace kifumill::cli {
+
+std::string_view BuiltInModel() { return {kifumill_model_begin, kifumill_model_end}; }
+
+}  // namespace kifumill::cli

@@ -1,0 +1,31 @@
+#include "train/growth.h"
+
+#include <cmath>
+
+#include "core/ops.h"
+
+namespace kifumill::train {
+
+bool IsDueToGrow(const GrowthOptions& options, const net::Architecture& architecture,
+                 int64_t step) {
+  const int blocks = architecture.trunk_layers;
+  return architecture.pooling && blocks < options.max_blocks &&
+         static_cast<double>(step) >= std::ldexp(options.first_step, blocks - 2);
+}
+
+std::unique_ptr<Learner> WithAnotherBlock(Learner& learner, const LearnerOptions& options) {
+  net::Architecture architecture = learner.architecture();
+  const int last_layer = 2 * ++architecture.trunk_layers;
+  net::Network network(architecture, options.seed, {options.partitions, -1});
+  const core::Variable scale =
+      network.store().Get(net::LayerName("batch_normalization", last_layer) + "/gamma");
+  scale.Assign(ZerosLike(scale));
+
+  auto grown = std::make_unique<Learner>(std::move(network), options);
+  for (const core::Variable& variable : grown->network().store().variables()) {
+    if (const auto old = learner.network().store().Find(variable.name())) variable.Assign(*old);
+  }
+  return grown;
+}
+
+}  // namespace kifumill::train
