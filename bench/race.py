@@ -2,8 +2,9 @@
 """How strong `kifumill run` gets from nothing in an hour on two cores, measured against GNU Go.
 
 Each entrant learns by the wall clock, and then the model that it had at each mark plays GNU Go.
-That takes an hour and a half an entrant; run nothing else meanwhile. The results join those in
---results, and all of them are drawn beside it and printed as a Markdown table.
+That takes an hour and a half an entrant; run nothing else meanwhile. What is finished in
+--folder is not repeated. The results join those in --results, and all of them are drawn beside it
+and printed as a Markdown table.
 """
 
 import argparse
@@ -43,7 +44,7 @@ def cpu_name() -> str:
 
 
 def learn(run: Path, flags: list[str], minutes: int) -> float:
-    """Returns when the run began. One that was finished before is not repeated."""
+    """Returns when the run began."""
     began = run / "began.txt"
     if not began.exists():
         if run.exists():
@@ -58,6 +59,13 @@ def learn(run: Path, flags: list[str], minutes: int) -> float:
 
 
 def measure(run: Path, start: float, minutes: int, games: int) -> Mark:
+    saved = run / f"mark-{minutes}-of-{games}.json"
+    if not saved.exists():
+        saved.write_text(json.dumps(asdict(play_gnu_go(run, start, minutes, games))))
+    return Mark(**json.loads(saved.read_text()))
+
+
+def play_gnu_go(run: Path, start: float, minutes: int, games: int) -> Mark:
     history = map(json.loads, (run / "history.jsonl").read_text().splitlines())
     # The history's times are rounded down.
     so_far = [line for line in history if line["time"] + 1 <= start + 60 * minutes]
@@ -97,7 +105,7 @@ def print_table(curves: dict[str, Curve]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", nargs="*", choices=ENTRANTS, default=list(ENTRANTS))
-    parser.add_argument("--marks", nargs="+", type=int, default=[1, 2, 5, 10, 20, 30, 60])
+    parser.add_argument("--marks", nargs="+", type=int, default=[2, 5, 10, 20, 30, 60])
     parser.add_argument("--games", type=int, default=100, help="against GNU Go at each mark")
     parser.add_argument("--folder", type=Path, default=ROOT / "runs/race")
     parser.add_argument("--results", type=Path, default=ROOT / "docs/race.json")

@@ -13,8 +13,8 @@ Ownership PassAliveOwnership(const Board& board);
 // Area ownership, with the dead stones in those regions taken off.
 Ownership FinalOwnership(const Board& board);
 
-// The score by FinalOwnership, if the pass-alive area of one colour wins
-// the game whatever becomes of the rest.
+// The score by FinalOwnership, if the pass-alive area of one colour wins the game whatever becomes
+// of the rest.
 std::optional<float> SettledScore(const Board& board, float komi);
 
 }  // namespace kifumill::go
