@@ -54,7 +54,8 @@ float LargestGap(const Outputs& a, const Outputs& b) {
   return gap;
 }
 
-// A fresh network's biases, batch norms and pattern table do nothing, which would hide mistakes in them.
+// A fresh network's biases, batch norms and pattern table do nothing, which would hide mistakes in
+// them.
 Model RandomModel(const Architecture& architecture) {
   Network network(architecture, 1);
   Random random(2);
@@ -75,8 +76,20 @@ TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
            {{{8, kMlperf07}, kNhwc, 1, 12, 9, /*se_width=*/5}, 5},
            {{{9, kAgz}, kNchw, 1, 9, 17, /*se_width=*/4, /*se_bias=*/true, /*swish=*/true}, 3},
            {{{13, kMlperf07}, kNhwc, 1, 6, 8, 0, false, false, /*value_for_mover=*/true}, 2},
-           {{.input = {7, kTactics}, .trunk_layers = 4, .conv_width = 20, .value_for_mover = true, .pooling = true}, 18},
-           {{.input = {9, kTactics}, .layout = kNchw, .trunk_layers = 2, .conv_width = 5, .se_width = 2, .pooling = true, .pattern_embedding = true}, 6},
+           {{.input = {7, kTactics},
+             .trunk_layers = 4,
+             .conv_width = 20,
+             .value_for_mover = true,
+             .pooling = true},
+            18},
+           {{.input = {9, kTactics},
+             .layout = kNchw,
+             .trunk_layers = 2,
+             .conv_width = 5,
+             .se_width = 2,
+             .pooling = true,
+             .pattern_embedding = true},
+            6},
            {{.input = {5, kAgz}, .trunk_layers = 1, .conv_width = 3, .pattern_embedding = true}, 7},
            {{{19, kAgz}, kNhwc, 1, 3, 4}, 2}}) {
     const auto model = std::make_shared<const Model>(RandomModel(architecture));

@@ -164,8 +164,8 @@ TEST_F(WorkerTest, RecordsTheFinalOwnersAndTdValues) {
   options_.game.record_ownership = true;
   options_.game.td_lambda = 0.75;
   Play(1);
-  const go::Ownership owners = FinalOwnership(
-      go::Replay(go::ReadSgfFile(Files("sgf/000000-a/clean").at(0))).board());
+  const go::Ownership owners =
+      FinalOwnership(go::Replay(go::ReadSgfFile(Files("sgf/000000-a/clean").at(0))).board());
   const std::vector<Example> game = Games("games").begin()->second;
   for (size_t turn = 0; turn < game.size(); ++turn) {
     const float later = turn + 1 < game.size() ? game[turn + 1].td_value.value() : game[0].outcome;
