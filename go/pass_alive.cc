@@ -71,6 +71,14 @@ PointSet PassAliveArea(const Board& board, Color color) {
   return area;
 }
 
+Ownership WithDeadStonesOff(const Board& board, const Ownership& settled) {
+  Ownership ownership = AreaOwnership(board);
+  for (Point point = 0; point < board.points(); ++point) {
+    if (settled[point] != Color::kEmpty) ownership[point] = settled[point];
+  }
+  return ownership;
+}
+
 }  // namespace
 
 Ownership PassAliveOwnership(const Board& board) {
@@ -85,12 +93,7 @@ Ownership PassAliveOwnership(const Board& board) {
 }
 
 Ownership FinalOwnership(const Board& board) {
-  const Ownership settled = PassAliveOwnership(board);
-  Ownership ownership = AreaOwnership(board);
-  for (Point point = 0; point < board.points(); ++point) {
-    if (settled[point] != Color::kEmpty) ownership[point] = settled[point];
-  }
-  return ownership;
+  return WithDeadStonesOff(board, PassAliveOwnership(board));
 }
 
 std::optional<float> SettledScore(const Board& board, float komi) {
@@ -100,7 +103,7 @@ std::optional<float> SettledScore(const Board& board, float komi) {
            Sign(color) * komi;
   };
   if (lead_at_worst(Color::kBlack) <= 0 && lead_at_worst(Color::kWhite) <= 0) return std::nullopt;
-  return Score(FinalOwnership(board), komi);
+  return Score(WithDeadStonesOff(board, settled), komi);
 }
 
 }  // namespace kifumill::go
