@@ -86,22 +86,21 @@ core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout, int64_t bat
 Network::Network(const Architecture& architecture, uint64_t seed, core::Partitioner partitioner)
     : architecture_(architecture), partitioner_(partitioner), store_(seed) {
   TraceInference();  // Creates the variables.
+  weights_ = store_.variables();
   store_.GlobalStep();
 }
 
 Network::Network(const core::Checkpoint& checkpoint, const Architecture& assumed,
                  core::Partitioner partitioner)
     : Network(InferArchitecture(checkpoint, assumed), 0, partitioner) {
-  std::vector<core::Variable> weights = store_.variables();
-  std::erase(weights, store_.GlobalStep());
-  checkpoint.Restore(weights);
+  checkpoint.Restore(weights_);
   checkpoint.WarmStart({store_.GlobalStep()});
 
   std::map<std::string, std::string> averages;
-  for (const core::Variable& weight : weights) {
+  for (const core::Variable& weight : weights_) {
     averages[weight.name()] = fmt::format("{}/{}", weight.name(), kAverageName);
   }
-  checkpoint.WarmStart(weights, averages);
+  checkpoint.WarmStart(weights_, averages);
 }
 
 Prediction Network::operator()(const Value& planes, Mode mode) {

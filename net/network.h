@@ -46,11 +46,14 @@ class Network {
 
   const Architecture& architecture() const { return architecture_; }
   core::VariableStore& store() { return store_; }
+  // The store's variables without the global step, or what an optimizer adds.
+  const std::vector<core::Variable>& weights() const { return weights_; }
 
  private:
   Architecture architecture_;
   core::Partitioner partitioner_;
   core::VariableStore store_;
+  std::vector<core::Variable> weights_;
 };
 
 }  // namespace kifumill::net

@@ -17,12 +17,6 @@ bool UsesBf16(const LearnerOptions& options) {
   return possible && options.precision != Precision::kFp32;
 }
 
-std::vector<core::Variable> WeightsOf(net::Network& network) {
-  std::vector<core::Variable> weights = network.store().variables();
-  std::erase(weights, network.store().GlobalStep());
-  return weights;
-}
-
 }  // namespace
 
 Learner::Learner(const net::Architecture& architecture, const LearnerOptions& options)
@@ -37,7 +31,6 @@ Learner::Learner(const core::Checkpoint& checkpoint, const net::Architecture& as
 Learner::Learner(net::Network network, const LearnerOptions& options)
     : options_(options),
       network_(std::move(network)),
-      weights_(WeightsOf(network_)),
       channels_(network_.TraceInference(), network_.store()),
       optimizer_(MakeOptimizer(options.optimizer, network_.store())),
       step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
@@ -46,7 +39,7 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
       random_(options.seed, global_step()) {
   optimizer_->CreateSlots(network_.store().TrainableVariables());
   if (options.average_steps > 0)
-    average_.emplace(network_.store(), weights_, options.average_steps);
+    average_.emplace(network_.store(), network_.weights(), options.average_steps);
 }
 
 core::Values Learner::TraceStep(const core::Values& inputs) {
@@ -79,8 +72,9 @@ Losses Learner::Step(const Batch& batch) {
 
 net::Network Learner::Snapshot() const {
   net::Network copy(architecture(), 0);
-  for (size_t i = 0; i < weights_.size(); ++i) {
-    copy.store().Get(weights_[i].name()).Assign((average_ ? average_->means() : weights_)[i]);
+  const std::vector<core::Variable>& weights = network_.weights();
+  for (size_t i = 0; i < weights.size(); ++i) {
+    copy.store().Get(weights[i].name()).Assign((average_ ? average_->means() : weights)[i]);
   }
   return copy;
 }

@@ -47,7 +47,6 @@ class Learner {
 
   const LearnerOptions options_;
   net::Network network_;
-  const std::vector<core::Variable> weights_;  // The network's own variables.
   std::optional<WeightAverage> average_;
   core::ChannelMap channels_;
   std::unique_ptr<core::Optimizer> optimizer_;
