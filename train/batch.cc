@@ -3,12 +3,23 @@
 #include "preprocessing/evaluate_file.h"
 
 namespace kifumill::train {
+namespace {
+
+template <typename From, typename To>
+void CopyTurned(const std::vector<From>& from, int board_size, go::Symmetry symmetry, To* to) {
+  const std::span images = go::Geometry::Of(board_size).images(symmetry);
+  for (size_t i = 0; i < from.size(); ++i) to[images[i]] = from[i];
+}
+
+}  // namespace
+
+Targets::Targets(const preprocessing::Example& example)
+    : policy(example.pi),
+      ownership(example.ownership),
+      outcome(example.td_value.value_or(example.outcome)) {}
 
 Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture)
-    : planes(architecture.input.points()),
-      policy(example.pi),
-      ownership(example.ownership),
-      outcome(example.td_value.value_or(example.outcome)) {
+    : planes(architecture.input.points()), targets(example) {
   PackExample(example, architecture.input, architecture.layout, planes);
 }
 
@@ -24,23 +35,28 @@ Batch::Batch(const net::Architecture& architecture, int64_t size)
 Batch::Batch(const net::Architecture& architecture,
              std::span<const preprocessing::Example> examples)
     : Batch(architecture, std::ssize(examples)) {
-  for (int64_t row = 0; row < size(); ++row) Set(row, Sample(examples[row], architecture), 0);
+  float* x = planes.mutable_data();
+  for (int64_t row = 0; row < size(); ++row) {
+    x = std::ranges::copy(examples[row].x, x).out;
+    SetTargets(row, Targets(examples[row]), 0);
+  }
 }
 
 void Batch::Set(int64_t row, const Sample& sample, go::Symmetry symmetry) {
-  const std::span images = go::Geometry::Of(input.board_size).images(symmetry);
-  const auto copy_turned = [&](const auto& from, auto* to) {
-    for (size_t i = 0; i < from.size(); ++i) to[images[i]] = from[i];
-  };
   std::vector<go::PlaneBits> bits(input.points());
-  copy_turned(sample.planes, bits.data());
+  CopyTurned(sample.planes, input.board_size, symmetry, bits.data());
   const std::vector<uint8_t> bytes = UnpackPlanes(bits, NumPlanes(input.features), layout);
   std::ranges::copy(bytes, planes.mutable_data() + row * bytes.size());
+  SetTargets(row, sample.targets, symmetry);
+}
 
-  copy_turned(sample.policy, policies.mutable_data() + row * input.moves());
-  copy_turned(sample.ownership, ownership.mutable_data() + row * input.points());
-  outcomes.mutable_data()[row] = sample.outcome;
-  has_ownership.mutable_data()[row] = sample.ownership.empty() ? 0 : 1;
+void Batch::SetTargets(int64_t row, const Targets& targets, go::Symmetry symmetry) {
+  CopyTurned(targets.policy, input.board_size, symmetry,
+             policies.mutable_data() + row * input.moves());
+  CopyTurned(targets.ownership, input.board_size, symmetry,
+             ownership.mutable_data() + row * input.points());
+  outcomes.mutable_data()[row] = targets.outcome;
+  has_ownership.mutable_data()[row] = targets.ownership.empty() ? 0 : 1;
 }
 
 }  // namespace kifumill::train

@@ -120,6 +120,11 @@ TEST_F(LearnerTest, ATdValueStandsInForTheOutcome) {
               testing::ElementsAre(0.25, 1, -1, -1));
 }
 
+TEST_F(LearnerTest, PlanesFromFilesMayHoldMoreThanBits) {
+  examples_[1].x[3] = 7;
+  EXPECT_EQ(Batch(architecture_, examples_).planes.ToVector()[examples_[0].x.size() + 3], 7);
+}
+
 TEST_F(LearnerTest, AStepMovesOnlyThePatternsThatItMeets) {
   architecture_.pattern_embedding = true;
   options_.optimizer.name = "muon";

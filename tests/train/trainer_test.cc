@@ -70,9 +70,10 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
 TEST_F(TrainerTest, SamplingTurnsPlanesAndTargetsAlike) {
   Window window(options_.architecture);
   Window::Block block = window.Read(test::WriteTinyChunk(Chunk(1), 1));
-  std::swap(block[0].policy[1], block[0].policy[12]);  // The policy now points at the stone.
-  block[0].ownership.resize(25);
-  block[0].ownership[1] = 1;
+  Targets& targets = block[0].targets;
+  std::swap(targets.policy[1], targets.policy[12]);  // The policy now points at the stone.
+  targets.ownership.resize(25);
+  targets.ownership[1] = 1;
   window.Append(block);
   Random random(1);
   const Batch batch = window.Draw(100, true, random);
