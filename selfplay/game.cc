@@ -35,7 +35,7 @@ void Game::PlayMove() {
   const go::Position& position = search_.position();
   mcts::SearchResult result = search_.Result(random_);
   const go::Move move = result.move;
-  if (!resigned_) {
+  if (!resigned()) {
     if (options_.verbosity > 0) LogMove(result);
     // Not on the first move: a game without one would have no examples.
     if (!log_.played_out && position.move_number() > 0 &&
@@ -51,13 +51,12 @@ void Game::PlayMove() {
   if (!ending) return;
   over_ = true;
   if (options_.record_ownership) log_.ownership = FinalOwnership(position.board());
-  if (resigned_) return;
+  if (resigned()) return;
   std::tie(log_.ending, log_.score) = *ending;
   log_.outcome = go::OutcomeOf(log_.score);
 }
 
 void Game::Resign() {
-  resigned_ = true;
   log_.ending = Ending::kResignation;
   log_.outcome = -Sign(search_.position().to_play());
   over_ = !options_.record_ownership;

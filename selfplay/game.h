@@ -55,7 +55,9 @@ class Game {
   GameLog TakeLog() { return std::move(log_); }
 
  private:
+  // A resigned game goes on, unrecorded, if its owners are wanted.
   void Resign();
+  bool resigned() const { return log_.ending == Ending::kResignation; }
   // Why the game ends in the present position, if it does, and Black's lead.
   std::optional<std::pair<Ending, float>> EndingHere() const;
   void LogMove(const mcts::SearchResult& result) const;
@@ -64,7 +66,6 @@ class Game {
   Random random_;
   mcts::Search search_;
   GameLog log_;
-  bool resigned_ = false;
   bool over_ = false;
 };
 

@@ -10,7 +10,10 @@
 #include "preprocessing/record_format.h"
 
 namespace kifumill::selfplay {
+namespace {
 
+// For each turn, 1 - lambda of its search's value and lambda of the next turn's return. After the
+// last turn comes the outcome.
 std::vector<float> LambdaReturns(const GameLog& game) {
   std::vector<float> returns(game.turns.size());
   float later = game.outcome;
@@ -19,6 +22,8 @@ std::vector<float> LambdaReturns(const GameLog& game) {
   }
   return returns;
 }
+
+}  // namespace
 
 void AppendExamples(const GameLog& game, const std::string& worker, std::string& records) {
   preprocessing::ExampleCodec codec;

@@ -6,10 +6,6 @@
 
 namespace kifumill::selfplay {
 
-// For each turn, 1 - lambda of its search's value and lambda of the next turn's return. After the
-// last turn comes the outcome.
-std::vector<float> LambdaReturns(const GameLog& game);
-
 // Appends one framed example for each move.
 void AppendExamples(const GameLog& game, const std::string& worker, std::string& records);
 
