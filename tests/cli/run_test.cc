@@ -68,6 +68,21 @@ TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
   EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("2 blocks of 8, pooling from step"));
 }
 
+TEST_F(RunCommandTest, ResumesARunWhoseNetworkAndRecordsAreNotItsDefaults) {
+  const test::Outcome first =
+      test::Process(TinyRun({"--num_games=20", "--network=minigo", "--input_features=mlperf07",
+                             "--record_ownership=false", "--td_lambda=1", "--optimizer=adam",
+                             "--average_steps=0"}))
+          .Wait();
+  ASSERT_EQ(first.status, 0) << first.err;
+
+  const test::Outcome resumed = test::Process(TinyRun({"--num_games=20", "--json"})).Wait();
+  ASSERT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_THAT(resumed.err, HasSubstr("Resuming from"));
+  EXPECT_THAT(resumed.err, HasSubstr("5x5, mlperf07, 1 blocks of 8 from step"));
+  EXPECT_GT(resumed.json()["generations"], 0);
+}
+
 TEST_F(RunCommandTest, ItsDefaultsAreThoseOfTheFlagFile) {
   const auto settings = [&](const std::string& name, const std::string& flag) {
     const Path run = dir_ / name;
