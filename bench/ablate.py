@@ -21,11 +21,15 @@ CHANGES = {
     "No ownership target, and Minigo's heads": ["--record_ownership=false", "--network=minigo"],
     "A value head for Black": ["--value_head=black"],
     "The outcome as the value target": ["--td_lambda=1"],
+    "Games played to their end": ["--resign_threshold=0", "--end_settled_games=false"],
     "Adam at 0.005": ["--optimizer=adam", "--learning_rate=0.005"],
     "No averaging of weights": ["--average_steps=0"],
     "Six blocks from the start": ["--trunk_layers=6"],
+    "A model in 200 steps, and a first window of 20,000": [
+        "--steps_per_model=200",
+        "--min_window=20000",
+    ],
     "With `--pattern_embedding`": ["--pattern_embedding"],
-    "All of plain AlphaZero": [f"--flagfile={ROOT}/configs/9x9.flags"],
 }
 
 

@@ -92,20 +92,20 @@ def play_gnu_go(run: Path, start: float, minutes: int, games: int) -> Mark:
 
 
 def print_table(curves: dict[str, Curve]) -> None:
-    print("| entrant | minutes | games | evaluations, millions | wins against GNU Go |")
-    print("| --- | --: | --: | --: | --: |")
+    print("| entrant | minutes | games | evaluations, millions | wins against GNU Go | distinct |")
+    print("| --- | --: | --: | --: | --: | --: |")
     for name, curve in curves.items():
         for mark in curve.marks:
             print(
                 f"| {name} | {mark.minutes} | {mark.games:,} | {mark.evaluations / 1e6:.0f}"
-                f" | {mark.wins} of {mark.played} |"
+                f" | {mark.wins} of {mark.played} | {mark.distinct} |"
             )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", nargs="*", choices=ENTRANTS, default=list(ENTRANTS))
-    parser.add_argument("--marks", nargs="+", type=int, default=[2, 5, 10, 20, 30, 60])
+    parser.add_argument("--marks", nargs="+", type=int, default=[5, 10, 20, 30, 60])
     parser.add_argument("--games", type=int, default=100, help="against GNU Go at each mark")
     parser.add_argument("--folder", type=Path, default=ROOT / "runs/race")
     parser.add_argument("--results", type=Path, default=ROOT / "docs/race.json")
