@@ -48,7 +48,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         defaults, *others = list(pool.map(learn, [[], *CHANGES.values()]))
         print(f"The defaults played {defaults['games']:,} games.\n")
-        print("| change | games played | wins | Elo, with its 95% interval |")
+        print(f"| change | games played | wins of {flags.games} | Elo, with its 95% interval |")
         print("| --- | --: | --: | --: |")
         for name, run in zip(CHANGES, others, strict=True):
             players = [f"--player={run['model']}", f"--opponent={defaults['model']}"]
