@@ -27,8 +27,9 @@ set(libraries
   base proto
   core go
   mcts monitor net preprocessing
-  arena gather selfplay train
-  loop
+  store
+  arena gather import selfplay train
+  loop status
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

@@ -9,8 +9,8 @@
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/progress.h"
-#include "base/run_directory.h"
 #include "go/sgf_writer.h"
+#include "store/run_directory.h"
 
 namespace kifumill::arena {
 namespace {

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(kifumill ${sources})
 set_target_properties(kifumill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(kifumill PRIVATE KIFUMILL_VERSION="${PROJECT_VERSION}")

@@ -4,11 +4,11 @@
 
 #include <glog/logging.h>
 
-#include "cli/command_line.h"
-#include "cli/completion.h"
-#include "cli/help.h"
-#include "cli/man_page.h"
-#include "cli/spelling.h"
+#include "cli/help/completion.h"
+#include "cli/help/help.h"
+#include "cli/help/man_page.h"
+#include "cli/settings/command_line.h"
+#include "cli/settings/spelling.h"
 
 namespace kifumill::cli {
 namespace {

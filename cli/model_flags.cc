@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "net/model_folder.h"
+#include "store/models.h"
 
 DEFINE_string(model, "", "A model, or a folder whose newest is taken. The default is models/.");
 DEFINE_string(precision, "auto", "The arithmetic. auto takes the fastest that is accurate.");

@@ -4,8 +4,8 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "base/clock.h"
-#include "base/run_directory.h"
 #include "cli/command.h"
+#include "store/run_directory.h"
 
 // Flags that several unrelated commands take. A flag of one command is defined in its file.
 

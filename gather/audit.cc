@@ -4,11 +4,11 @@
 #include <set>
 
 #include "base/thread_pool.h"
-#include "gather/block_reader.h"
-#include "gather/commit.h"
-#include "gather/gathered_list.h"
-#include "gather/scan.h"
-#include "preprocessing/chunks.h"
+#include "gather/ledger/commit.h"
+#include "gather/ledger/gathered_list.h"
+#include "gather/pass/scan.h"
+#include "preprocessing/block_reader.h"
+#include "store/chunks.h"
 
 namespace kifumill::gather {
 namespace {

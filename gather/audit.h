@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/run_directory.h"
+#include "store/run_directory.h"
 
 namespace kifumill::gather {
 

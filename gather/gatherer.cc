@@ -3,7 +3,7 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
-#include "gather/pass.h"
+#include "gather/pass/pass.h"
 
 namespace kifumill::gather {
 namespace {

@@ -5,9 +5,9 @@
 #include "base/file_lock.h"
 #include "base/thread_pool.h"
 #include "gather/activity.h"
+#include "gather/ledger/prune.h"
 #include "gather/options.h"
-#include "gather/pass_memory.h"
-#include "gather/prune.h"
+#include "gather/pass/pass_memory.h"
 
 namespace kifumill::gather {
 

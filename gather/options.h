@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/run_directory.h"
+#include "store/run_directory.h"
 
 namespace kifumill::gather {
 

@@ -4,11 +4,11 @@
 
 #include "base/atomic_file.h"
 #include "base/files.h"
-#include "base/run_directory.h"
-#include "gather/block_reader.h"
-#include "gather/chunk_writer.h"
-#include "gather/shuffler.h"
-#include "preprocessing/chunks.h"
+#include "gather/chunks/chunk_writer.h"
+#include "gather/chunks/shuffler.h"
+#include "preprocessing/block_reader.h"
+#include "store/chunks.h"
+#include "store/run_directory.h"
 
 namespace kifumill::gather {
 namespace {

@@ -5,8 +5,8 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
-#include "net/model_folder.h"
-#include "train/history.h"
+#include "store/history.h"
+#include "store/models.h"
 
 namespace kifumill::loop {
 namespace {

@@ -3,8 +3,8 @@
 #include <future>
 #include <utility>
 
-#include "gather/dashboard.h"
 #include "loop/disk_budget.h"
+#include "status/dashboard.h"
 
 namespace kifumill::loop {
 namespace {

@@ -3,7 +3,7 @@
 #include <glog/logging.h>
 
 #include "net/model_file.h"
-#include "net/model_folder.h"
+#include "store/models.h"
 
 namespace kifumill::loop {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "core/freeze.h"
-#include "net/batcher.h"
-#include "net/engine.h"
-#include "net/graph_evaluator.h"
+#include "net/backends/batcher.h"
+#include "net/backends/engine.h"
+#include "net/backends/graph_evaluator.h"
+#include "net/backends/quantization.h"
 #include "net/onnx/runtime.h"
-#include "net/quantization.h"
 
 namespace kifumill::net {
 namespace {

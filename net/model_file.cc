@@ -6,12 +6,12 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/files.h"
-#include "base/run_directory.h"
 #include "base/text.h"
 #include "core/freeze.h"
 #include "core/graph_def.h"
-#include "core/op.h"
+#include "core/ops/op.h"
 #include "net/onnx/translation.h"
+#include "store/run_directory.h"
 
 namespace kifumill::net {
 namespace {

@@ -1,3 +1,3 @@
 kifumill_library(preprocessing
   PUBLIC kifumill::base kifumill::go
-  PRIVATE kifumill::proto glog::glog ZLIB::ZLIB PkgConfig::deflate)
+  PRIVATE kifumill::proto glog::glog ZLIB::ZLIB PkgConfig::isal)

@@ -1,3 +1,3 @@
 kifumill_library(selfplay
-  PUBLIC kifumill::mcts kifumill::monitor kifumill::net kifumill::preprocessing
+  PUBLIC kifumill::mcts kifumill::monitor kifumill::store
   PRIVATE glog::glog)

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/compression.h"
-#include "base/run_directory.h"
 #include "selfplay/game_files.h"
+#include "store/run_directory.h"
 
 namespace kifumill::selfplay {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "base/run_directory.h"
+#include "store/run_directory.h"
 
 namespace kifumill::selfplay {
 

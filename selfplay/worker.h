@@ -1,7 +1,7 @@
 #pragma once
 
-#include "net/model_folder.h"
 #include "selfplay/player.h"
+#include "store/models.h"
 
 namespace kifumill::selfplay {
 

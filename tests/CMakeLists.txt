@@ -11,7 +11,7 @@ target_compile_definitions(kifumill_test_support PRIVATE
   KIFUMILL_PROGRAM="$<TARGET_FILE:kifumill>"
   KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(kifumill_test_support PUBLIC
-  kifumill::base kifumill::go GTest::gmock GTest::gtest rapidcheck
+  kifumill::store SQLite::SQLite3 GTest::gmock GTest::gtest rapidcheck
   Boost::headers glog::glog nlohmann_json::nlohmann_json)
 kifumill_configure(kifumill_test_support)
 
@@ -26,7 +26,7 @@ foreach(folder ${libraries} cli)
   # The code under test is optimized; the tests gain nothing from it but compile time.
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE
-    kifumill_test_support kifumill::proto kifumill::preprocessing)
+    kifumill_test_support kifumill::proto)
   if(folder STREQUAL cli)
     list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
     target_link_libraries(cli_test PRIVATE ${targets})

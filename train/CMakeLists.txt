@@ -1,3 +1,3 @@
 kifumill_library(train
-  PUBLIC kifumill::net kifumill::preprocessing
-  PRIVATE kifumill::proto glog::glog nlohmann_json::nlohmann_json)
+  PUBLIC kifumill::monitor kifumill::store
+  PRIVATE kifumill::proto glog::glog)

@@ -1,7 +1,7 @@
 #include "train/bootstrap.h"
 
 #include "net/model_file.h"
-#include "net/model_folder.h"
+#include "store/models.h"
 
 namespace kifumill::train {
 

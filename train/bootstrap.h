@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/run_directory.h"
 #include "net/network.h"
+#include "store/run_directory.h"
 
 namespace kifumill::train {
 

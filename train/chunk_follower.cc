@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "preprocessing/chunks.h"
+#include "store/chunks.h"
 
 namespace kifumill::train {
 namespace {

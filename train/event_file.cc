@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "base/run_directory.h"
 #include "preprocessing/record_format.h"
 #include "proto/event.pb.h"
+#include "store/run_directory.h"
 
 namespace kifumill::train {
 

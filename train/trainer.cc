@@ -5,8 +5,8 @@
 #include "base/atomic_file.h"
 #include "base/files.h"
 #include "net/model_file.h"
-#include "net/model_folder.h"
-#include "preprocessing/chunks.h"
+#include "store/chunks.h"
+#include "store/models.h"
 #include "train/bootstrap.h"
 
 namespace kifumill::train {

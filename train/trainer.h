@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/file_lock.h"
-#include "base/run_directory.h"
+#include "store/history.h"
+#include "store/run_directory.h"
 #include "train/chunk_follower.h"
 #include "train/growth.h"
-#include "train/history.h"
 #include "train/step_log.h"
 
 namespace kifumill::train {

@@ -1,9 +1,9 @@
 // Branches and loops, whose bodies are graphs of their own.
 
 #include "core/executor.h"
+#include "core/graphs/trace.h"
 #include "core/ops.h"
 #include "core/ops/families.h"
-#include "core/trace.h"
 
 namespace kifumill::core {
 namespace {

@@ -1,6 +1,6 @@
 // Arithmetic on single elements. Floats run on the vector kernels, integers on plain loops.
 
-#include "core/elementwise_program.h"
+#include "core/graphs/elementwise_program.h"
 #include "core/ops.h"
 #include "core/ops/families.h"
 

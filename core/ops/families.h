@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/op.h"
+#include "core/ops/op.h"
 
 namespace kifumill::core {
 

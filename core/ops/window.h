@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/op.h"
+#include "core/ops/op.h"
 
 namespace kifumill::core {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/freeze.h"
-#include "core/op.h"
+#include "core/ops/op.h"
 #include "net/onnx/builder.h"
 
 namespace kifumill::net {

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/random.h"
-#include "base/run_directory.h"
 #include "base/thread_pool.h"
+#include "store/run_directory.h"
 #include "tests/support/testing.h"
 
 namespace kifumill {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "net/model_folder.h"
+#include "store/models.h"
 #include "tests/support/process.h"
 #include "tests/support/tiny_network.h"
 #include "train/options.h"

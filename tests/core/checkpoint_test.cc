@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/checksum.h"
-#include "core/leveldb_table.h"
+#include "core/formats/leveldb_table.h"
 #include "tests/core/helpers.h"
 
 namespace kifumill::core {

@@ -1,7 +1,7 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
-#include "core/bundle_layout.h"
 #include "core/checkpoint.h"
+#include "core/formats/bundle_layout.h"
 #include "net/network.h"
 #include "tests/fuzz/fuzzing.h"
 

@@ -1,11 +1,11 @@
 #include "base/compression.h"
-#include "gather/block_reader.h"
-#include "gather/deflate.h"
-#include "gather/huffman.h"
-#include "gather/packing.h"
+#include "gather/chunks/deflate.h"
+#include "gather/chunks/huffman.h"
+#include "gather/chunks/packing.h"
 #include "gather/plain_example.h"
+#include "preprocessing/block_reader.h"
 #include "preprocessing/record_reader.h"
-#include "tests/gather/games.h"
+#include "tests/support/games.h"
 #include "tests/support/property.h"
 
 namespace kifumill::gather {

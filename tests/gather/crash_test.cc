@@ -5,8 +5,8 @@
 #include "base/atomic_file.h"
 #include "base/files.h"
 #include "gather/gatherer.h"
-#include "tests/gather/fragile_disk.h"
-#include "tests/gather/games.h"
+#include "tests/support/fragile_disk.h"
+#include "tests/support/games.h"
 
 namespace kifumill::gather {
 namespace {

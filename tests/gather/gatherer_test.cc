@@ -5,9 +5,9 @@
 #include "base/atomic_file.h"
 #include "base/compression.h"
 #include "gather/audit.h"
-#include "gather/block_reader.h"
-#include "tests/gather/fragile_disk.h"
-#include "tests/gather/games.h"
+#include "preprocessing/block_reader.h"
+#include "tests/support/fragile_disk.h"
+#include "tests/support/games.h"
 #include "tests/support/property.h"
 
 namespace kifumill::gather {

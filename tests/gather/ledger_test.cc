@@ -1,8 +1,8 @@
-#include "gather/ledger.h"
+#include "gather/ledger/ledger.h"
 
 #include "gather/audit.h"
 #include "gather/gatherer.h"
-#include "tests/gather/games.h"
+#include "tests/support/games.h"
 
 namespace kifumill::gather {
 namespace {

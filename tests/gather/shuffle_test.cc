@@ -1,12 +1,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "gather/chunks/shuffler.h"
 #include "gather/gatherer.h"
 #include "gather/sample.h"
-#include "gather/shuffler.h"
 #include "preprocessing/record_format.h"
-#include "tests/gather/fragile_disk.h"
-#include "tests/gather/games.h"
+#include "tests/support/fragile_disk.h"
+#include "tests/support/games.h"
 
 namespace kifumill::gather {
 namespace {

@@ -1,4 +1,4 @@
-#include "net/batcher.h"
+#include "net/backends/batcher.h"
 
 #include <future>
 #include <thread>

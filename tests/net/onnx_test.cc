@@ -2,9 +2,9 @@
 
 #include "core/function.h"
 #include "core/ops.h"
-#include "net/model_folder.h"
 #include "net/onnx/translation.h"
 #include "onnx/onnx.pb.h"
+#include "store/models.h"
 #include "tests/support/tiny_network.h"
 
 namespace kifumill::net {

@@ -4,12 +4,12 @@
 #include <set>
 
 #include "base/files.h"
-#include "base/run_directory.h"
 #include "go/pass_alive.h"
 #include "go/replay.h"
 #include "go/scoring.h"
 #include "go/sgf_reader.h"
 #include "preprocessing/record_reader.h"
+#include "store/run_directory.h"
 #include "tests/support/process.h"
 #include "tests/support/tiny_network.h"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "net/model_folder.h"
+#include "store/models.h"
 #include "tests/support/tiny_network.h"
 
 namespace kifumill::train {

@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+#include <glog/logging.h>
+#include <nlohmann/json.hpp>
+
+#include "base/progress.h"
+#include "cli/settings/saved_settings.h"
+#include "cli/shared_flags.h"
+#include "cli/signals.h"
+#include "import/import.h"
+
+DECLARE_uint64(seed);
+
+namespace kifumill::cli {
+namespace {
+
+// Stands where a model's name does in a run directory, and sorts among the oldest.
+constexpr std::string_view kImportedModel = "000000-import";
+
+preprocessing::ImportOptions ImportOptionsFromFlags(const Invocation& invocation) {
+  const RunDirectory run = RunDirectoryFromFlags();
+  const auto folder = [](const std::string& flag, const Path& standard) {
+    return flag.empty() ? standard / kImportedModel : ExpandModel(flag, kImportedModel);
+  };
+  preprocessing::ImportOptions options{.output_dir = folder(FLAGS_output_dir, run.selfplay()),
+                                       .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),
+                                       .holdout_fraction = FLAGS_holdout_pct,
+                                       .seed = FLAGS_seed,
+                                       .features = go::ParseFeatureSet(FLAGS_input_features),
+                                       .layout = go::ParseLayout(FLAGS_input_layout),
+                                       .threads = ThreadsFromFlags()};
+  if (!invocation.Has("holdout_pct") && FLAGS_holdout_dir.empty()) options.holdout_fraction = 0;
+  if (FLAGS_board_size != 0) options.board_size = FLAGS_board_size;
+  return options;
+}
+
+void PrintImportSummary(const preprocessing::ImportSummary& summary,
+                        const preprocessing::ImportOptions& options, double seconds) {
+  std::string text = fmt::format("Imported {} games with {} examples into {} in {}.",
+                                 summary.games - summary.holdout_games,
+                                 summary.examples - summary.holdout_examples,
+                                 options.output_dir.string(), FormatDuration(seconds));
+  if (summary.holdout_games > 0) {
+    text += fmt::format("\nHeld out {} more with {} examples in {}.", summary.holdout_games,
+                        summary.holdout_examples, options.holdout_dir.string());
+  }
+  if (summary.games > 0 && summary.files_written == 0) text += "\nAll were there already.";
+  for (const auto& [reason, count] : summary.skipped_by_reason) {
+    text += fmt::format("\nSkipped {}: {}", count, reason);
+  }
+  auto sizes = nlohmann::ordered_json::object();
+  for (const auto& [size, games] : summary.games_by_board_size) sizes[std::to_string(size)] = games;
+  if (sizes.size() > 1) {
+    text += fmt::format("\nGames by board size: {}. A model takes one size; see --board_size.",
+                        sizes.dump());
+  }
+  PrintSummary({{"games", summary.games},
+                {"examples", summary.examples},
+                {"skipped", summary.skipped()},
+                {"skipped_by_reason", summary.skipped_by_reason},
+                {"holdout_games", summary.holdout_games},
+                {"holdout_examples", summary.holdout_examples},
+                {"board_sizes", sizes},
+                {"files_written", summary.files_written},
+                {"seconds", seconds}},
+               text);
+}
+
+int RunImport(const Invocation& invocation) {
+  if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
+  const Stopwatch stopwatch;
+  const std::vector<Path> files = preprocessing::FindSgfFiles(invocation.arguments);
+  preprocessing::ImportOptions options = ImportOptionsFromFlags(invocation);
+  if (FLAGS_output_dir.empty() || (options.holdout_fraction > 0 && FLAGS_holdout_dir.empty())) {
+    SaveSettings(invocation, RunDirectoryFromFlags());
+  }
+
+  const StopOnSignal signals;
+  options.stop = signals.token();
+  options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
+  std::optional<Progress> progress(std::in_place);
+  options.on_progress = [&](const preprocessing::ImportSummary& so_far) {
+    if (!progress->due()) return;
+    progress->Show(fmt::format("{} of {} files, {} games, {:.0f} examples/s", so_far.files,
+                               files.size(), so_far.games, so_far.examples / stopwatch.seconds()),
+                   static_cast<double>(so_far.files) / files.size());
+  };
+  const preprocessing::ImportSummary summary = preprocessing::ImportGames(files, options);
+  progress.reset();
+  if (summary.files < std::ssize(files)) {
+    Fail("stopped after {} of {} files; the same command imports the rest", summary.files,
+         files.size());
+  }
+  PrintImportSummary(summary, options, stopwatch.seconds());
+  return BatchStatus(summary.games, summary.skipped());
+}
+
+const Registration kImportCommand({
+    .name = "import",
+    .summary = "Turn SGF files into training records.",
+    .arguments = "SGF_OR_DIR...",
+    .example = "kifumill import --base_dir=run --board_size=9 --holdout_pct=0.05 games/",
+    .flags = {{"base_dir"},
+              {.name = "output_dir",
+               .help = "Replaces data/selfplay/000000-import in the run directory."},
+              {.name = "holdout_dir",
+               .help = "Replaces data/holdout/000000-import in the run directory."},
+              {.name = "holdout_pct",
+               .min = 0,
+               .max = 1,
+               .help =
+                   "The fraction of games held out. None are without this flag or --holdout_dir."},
+              {.name = "board_size",
+               .min = go::kMinBoardSize,
+               .max = go::kMaxBoardSize,
+               .default_value = "0",
+               .help = "Skip games of any other size. Without it, each game keeps its own."},
+              InputFeaturesFlag(),
+              InputLayoutFlag(),
+              {.name = "seed", .help = "Chooses which games are held out."},
+              ThreadsFlag(),
+              {.name = "strict", .help = "Exit with status 1 if any game was skipped."},
+              {"json"}},
+    .run = RunImport,
+});
+
+}  // namespace
+}  // namespace kifumill::cli

@@ -1,0 +1,74 @@
+#include "cli/help/help.h"
+
+#include <fmt/format.h>
+#include <gflags/gflags.h>
+
+#include "base/text.h"
+#include "cli/settings/command_line.h"
+#include "core/kernels/kernel_path.h"
+
+namespace kifumill::cli {
+namespace {
+
+std::string Indented(std::string_view text) {
+  constexpr size_t kColumns = 80;
+  constexpr std::string_view kIndent = "     ";
+  std::string wrapped(kIndent);
+  size_t line_start = 0;
+  for (const std::string_view word : Split(text, " ")) {
+    if (wrapped.size() - line_start + word.size() >= kColumns) {
+      line_start = wrapped.size() + 1;
+      wrapped.append("\n").append(kIndent);
+    }
+    wrapped.append(" ").append(word);
+  }
+  return wrapped;
+}
+
+}  // namespace
+
+std::string Usage(const Command& command) {
+  return fmt::format("kifumill {} [FLAGS]{}{}", command.name, command.arguments.empty() ? "" : " ",
+                     command.arguments);
+}
+
+std::string Meaning(const Flag& flag) {
+  const auto info = gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str());
+  std::string text = flag.help.empty() ? info.description : flag.help;
+  if (!flag.choices.empty()) text += fmt::format(" One of: {}.", fmt::join(flag.choices, ", "));
+  return text;
+}
+
+std::string ProgramHelp() {
+  std::string text =
+      "kifumill turns CPU time into Go training data, and that data into a stronger player.\n\n"
+      "Usage: kifumill COMMAND [FLAGS] [ARGUMENTS]\n\n";
+  for (const Command& command : Commands()) {
+    text += fmt::format("  {:<10} {}\n", command.name, command.summary);
+  }
+  text += "\n'kifumill COMMAND --help' shows a command's flags.\n\n";
+  for (const auto& [usage, meaning] : kProgramOptions) {
+    text += fmt::format("kifumill {:<24} {}\n", usage, meaning);
+  }
+  return text;
+}
+
+std::string CommandHelp(const Command& command) {
+  std::string text =
+      fmt::format("{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n",
+                  command.summary, Usage(command), command.example);
+  for (const Flag& flag : command.flags) {
+    text +=
+        fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(Meaning(flag)));
+  }
+  return text + "  --flagfile=\n" +
+         Indented("A file of flags, one a line. Those of other commands are passed over.") + '\n';
+}
+
+std::string Version() {
+  return fmt::format("kifumill {}\nkernels: {}{}{}\n", KIFUMILL_VERSION,
+                     core::Name(core::BestKernelPath()), core::SupportsVnni() ? " vnni" : "",
+                     core::SupportsBf16() ? " bf16" : "");
+}
+
+}  // namespace kifumill::cli

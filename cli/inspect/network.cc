@@ -1,0 +1,172 @@
+#include "cli/inspect/network.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/network_flags.h"
+#include "core/channels.h"
+#include "core/graph_def.h"
+#include "net/model_file.h"
+
+DEFINE_string(tensor, "", "Of a checkpoint or model, print this tensor's values.");
+DEFINE_double(alive_threshold, 0.01,
+              "A channel is alive if its batch norm scale is above this in size.");
+
+namespace kifumill::cli {
+namespace {
+
+struct NetworkReport {
+  nlohmann::ordered_json json;
+  std::string text;
+};
+
+int PrintTensor(std::string_view kind, const core::Tensor& tensor) {
+  nlohmann::ordered_json json = {{"kind", kind},
+                                 {"name", FLAGS_tensor},
+                                 {"dtype", Name(tensor.dtype())},
+                                 {"shape", tensor.shape()}};
+  core::VisitType(tensor.dtype(), [&]<typename T>(T) { json["values"] = tensor.ToVector<T>(); });
+  PrintSummary(json, FLAGS_tensor + " = " + Format(tensor, tensor.size()));
+  return 0;
+}
+
+void AddTensorRow(const std::string& name, const core::CheckpointEntry& entry,
+                  NetworkReport& report) {
+  report.json["variables"].push_back({{"name", name},
+                                      {"dtype", Name(entry.spec.dtype)},
+                                      {"shape", entry.spec.shape},
+                                      {"partitions", entry.partitions}});
+  const bool is_split =
+      std::ranges::any_of(entry.partitions, [](int64_t parts) { return parts > 1; });
+  report.text +=
+      fmt::format("\n  {:<48} {}{}", name, Format(entry.spec),
+                  is_split ? fmt::format(" in ({}) parts", fmt::join(entry.partitions, ", ")) : "");
+}
+
+void AddCounts(const core::Graph& graph, int64_t parameters, NetworkReport& report) {
+  std::map<std::string, int> counts;
+  for (const core::Node& node : graph.nodes()) ++counts[std::string(node.op())];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [op, count] : counts) parts.push_back(fmt::format("{} {}", count, op));
+  const int64_t multiplications = CountMultiplications(graph);
+  report.json.update({{"parameters", parameters},
+                      {"multiplications", multiplications},
+                      {"operations", graph.nodes().size()},
+                      {"ops", counts}});
+  report.text +=
+      fmt::format("\n{} parameters; {} multiplications a position\n{} operations: {}", parameters,
+                  multiplications, graph.nodes().size(), fmt::join(parts, ", "));
+}
+
+void AddNetwork(net::Network& network, NetworkReport& report) {
+  const core::Graph graph = network.TraceInference();
+  report.json["network"] = Describe(network.architecture());
+  report.text += "\nnetwork: " + Describe(network.architecture());
+  int64_t parameters = 0;
+  for (const core::Variable& variable : network.store().TrainableVariables())
+    parameters += core::NumElements(variable.shape());
+  AddCounts(graph, parameters, report);
+
+  report.text += fmt::format("\nchannels alive, with |gamma| > {}:\n  {:<20} {:>9} {:>9}",
+                             FLAGS_alive_threshold, "convolution", "in", "out");
+  for (const auto& layer :
+       core::ChannelMap(graph, network.store()).Report(static_cast<float>(FLAGS_alive_threshold))) {
+    report.json["convolutions"].push_back(
+        {{"name", layer.name},
+         {"gamma", layer.gamma.empty() ? nullptr : nlohmann::ordered_json(layer.gamma)},
+         {"inputs", layer.inputs},
+         {"alive_inputs", layer.live_inputs},
+         {"channels", layer.outputs},
+         {"alive", layer.live_outputs}});
+    report.text += fmt::format("\n  {:<20} {:>9} {:>9}  {}", layer.name,
+                               fmt::format("{}/{}", layer.live_inputs, layer.inputs),
+                               fmt::format("{}/{}", layer.live_outputs, layer.outputs),
+                               layer.gamma.empty() ? "no gamma" : layer.gamma);
+  }
+}
+
+std::string ExtensionOf(const Path& path) { return Lowercase(path.extension().string()); }
+
+}  // namespace
+
+Flags InspectNetworkFlags() { return {{"tensor"}, {"alive_threshold", 0}}; }
+
+bool IsCheckpoint(const Path& path) {
+  // A folder with more in it than checkpoints is not one of them.
+  const auto is_other = [](const DirectoryEntry& entry) {
+    return entry.name.find(".tfrecord") != std::string::npos;
+  };
+  return core::FindCheckpoint(path) &&
+         (!is_directory(path) || std::ranges::none_of(LocalFileSystem().List(path), is_other));
+}
+
+int InspectCheckpoint(const Path& path) {
+  const core::Checkpoint checkpoint(CheckpointAt(path));
+  if (!FLAGS_tensor.empty()) return PrintTensor("checkpoint", checkpoint.Read(FLAGS_tensor));
+
+  NetworkReport report = {{{"kind", "checkpoint"}, {"path", checkpoint.prefix().string()}},
+                          fmt::format("{}: a checkpoint of {} variables",
+                                      checkpoint.prefix().string(), checkpoint.entries().size())};
+  for (const auto& [name, entry] : checkpoint.entries()) {
+    // Reading verifies the checksums.
+    if (entry.spec.dtype == core::DType::kFloat32 || IsInteger(entry.spec.dtype))
+      checkpoint.Read(name);
+    AddTensorRow(name, entry, report);
+  }
+  try {
+    net::Network network(checkpoint);
+    AddNetwork(network, report);
+  } catch (const Error& error) {
+    report.text += "\nno network: " + error.cause();
+  }
+  PrintSummary(report.json, report.text);
+  return 0;
+}
+
+bool IsModel(const Path& path) {
+  return ExtensionOf(path) == kModelExtension || ExtensionOf(path) == ".pb";
+}
+
+int InspectModel(const Path& path) {
+  NetworkReport report = {{{"kind", "model"}, {"path", path.string()}},
+                          path.string() + ": a model"};
+  core::Graph graph;
+  if (ExtensionOf(path) == ".pb") {
+    graph =
+        NamingFile(path, [&] { return core::ImportGraphDef(ReadFile(path, net::kMaxModelBytes)); });
+  } else {
+    net::Model model = net::LoadModel(path);
+    graph = std::move(model.graph);
+    report.json.update({{"board_size", model.input.board_size},
+                        {"input_features", Name(model.input.features)},
+                        {"input_layout", Name(model.layout)}});
+    report.text += fmt::format(" for {0}x{0}, {1}, {2}", model.input.board_size,
+                               Name(model.input.features), Name(model.layout));
+  }
+  if (!FLAGS_tensor.empty()) {
+    return NamingFile(path, [&] {
+      const bool has_port = FLAGS_tensor.find(':') != std::string::npos;
+      const core::Tensor* constant =
+          graph.constant(graph.FindTensor(has_port ? FLAGS_tensor : FLAGS_tensor + ":0"));
+      if (!constant) Fail("\"{}\" is computed, and has no stored values", FLAGS_tensor);
+      return PrintTensor("model", *constant);
+    });
+  }
+
+  int64_t parameters = 0;
+  for (core::Output tensor; tensor.node < std::ssize(graph.nodes()); ++tensor.node) {
+    const core::Tensor* weights = graph.constant(tensor);
+    if (!weights || weights->dtype() != core::DType::kFloat32) continue;
+    parameters += weights->size();
+    AddTensorRow(graph.node(tensor).name,
+                 {weights->spec(), core::Shape(weights->shape().size(), 1)}, report);
+  }
+  AddCounts(graph, parameters, report);
+  PrintSummary(report.json, report.text);
+  return 0;
+}
+
+}  // namespace kifumill::cli

@@ -1,0 +1,126 @@
+#include "cli/inspect/records.h"
+
+#include <fmt/format.h>
+#include <glog/logging.h>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "cli/record_flags.h"
+#include "cli/shared_flags.h"
+#include "preprocessing/example_diagram.h"
+#include "preprocessing/record_survey.h"
+#include "preprocessing/record_writer.h"
+
+DEFINE_int64(example, 0, "Draw this example as a board with its policy, counting from 1.");
+
+namespace kifumill::cli {
+namespace {
+
+// Null unless all examples agree.
+nlohmann::ordered_json OnlyValue(const std::set<int>& values) {
+  return values.size() == 1 ? nlohmann::ordered_json(*values.begin()) : nullptr;
+}
+
+nlohmann::ordered_json SurveyJson(const preprocessing::RecordSurvey& survey) {
+  auto damaged = nlohmann::ordered_json::array();
+  for (const auto& [error, good_records] : survey.damaged) {
+    damaged.push_back({{"path", error.path()},
+                       {"first_bad_record", good_records + 1},
+                       {"good_records", good_records},
+                       {"cause", error.cause()}});
+  }
+  return {{"kind", "records"},
+          {"files", survey.files},
+          {"examples", survey.examples},
+          {"board_size", OnlyValue(survey.board_sizes)},
+          {"planes", OnlyValue(survey.planes)},
+          {"keys", survey.examples_by_key},
+          {"black_wins", survey.black_wins},
+          {"white_wins", survey.white_wins},
+          {"draws", survey.draws},
+          {"duplicates", survey.duplicates},
+          {"damaged", damaged}};
+}
+
+std::string SurveyText(const preprocessing::RecordSurvey& survey) {
+  std::string text =
+      fmt::format("files       {}, {}\nexamples    {}", survey.files,
+                  survey.damaged.empty() ? "all checksums good"
+                                         : fmt::format("{} damaged", survey.damaged.size()),
+                  survey.examples);
+  if (survey.examples == 0) return text;
+
+  std::vector<std::string> planes;
+  for (const int count : survey.planes) {
+    const auto features = go::FeatureSetWithPlanes(count);
+    planes.push_back(fmt::format("{} ({})", count, features ? go::Name(*features) : "unknown"));
+  }
+  std::vector<std::string> keys;
+  keys.reserve(survey.examples_by_key.size());
+  for (const auto& [key, count] : survey.examples_by_key) {
+    keys.push_back(Excerpt(key) + (count == survey.examples ? "" : fmt::format(" (in {})", count)));
+  }
+  const auto share = [&](int64_t count) {
+    return fmt::format("{} ({:.1f}%)", count, 100.0 * count / survey.examples);
+  };
+  return text + fmt::format(
+                    "\nboard size  {}\nplanes      {}\nkeys        {}\n"
+                    "outcomes    Black {}, White {}, drawn {}\nduplicates  {}",
+                    fmt::join(survey.board_sizes, ", "), fmt::join(planes, ", "),
+                    fmt::join(keys, ", "), share(survey.black_wins), share(survey.white_wins),
+                    share(survey.draws), share(survey.duplicates));
+}
+
+}  // namespace
+
+Flags InspectRecordsFlags() {
+  return {{"example", 0},
+          {.name = "output",
+           .help = "Save the good records, those before any damage, to this new file."},
+          CompressionFlag(),
+          InputLayoutFlag()};
+}
+
+int InspectRecords(std::span<const std::string> paths) {
+  const std::vector<Path> files = preprocessing::FindRecordFiles(paths);
+  std::optional<preprocessing::RecordWriter> salvage;
+  if (!FLAGS_output.empty()) {
+    if (LocalFileSystem().Stat(FLAGS_output)) {
+      throw Error(FLAGS_output, "exists already; --output must name a new file");
+    }
+    salvage.emplace(FLAGS_output);
+  }
+
+  const go::Layout layout = go::ParseLayout(FLAGS_input_layout);
+  int64_t number = 0;
+  std::string diagram;
+  const auto visit = [&](std::string_view record, const preprocessing::Example& example) {
+    if (++number == FLAGS_example) diagram = preprocessing::DrawExample(example, layout);
+    if (salvage) salvage->Write(record);
+  };
+  const auto survey = preprocessing::SurveyRecords(files, {CompressionFromFlags(), layout, visit});
+  for (const auto& [error, good_records] : survey.damaged) {
+    LOG(ERROR) << error.what() << "; good records before it: " << good_records;
+  }
+  if (FLAGS_example > survey.examples) {
+    Fail("--example is {}, but the good examples number {}", FLAGS_example, survey.examples);
+  }
+
+  nlohmann::ordered_json json = SurveyJson(survey);
+  std::string text = SurveyText(survey);
+  const bool salvaged = salvage && survey.examples > 0;
+  if (salvaged) {
+    salvage->Commit();
+    json["output"] = FLAGS_output;
+    text += "\nsaved to    " + FLAGS_output;
+  }
+  if (!diagram.empty()) {
+    json["diagram"] = diagram;
+    text += fmt::format("\n\nExample {}: {}", FLAGS_example, diagram);
+  }
+  PrintSummary(json, text);
+  if (salvage && !salvaged) throw Error(FLAGS_output, "not written, since no record is good");
+  return survey.damaged.empty() || salvaged ? 0 : 1;
+}
+
+}  // namespace kifumill::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/random.h"
+#include "gather/chunks/deflate.h"
+#include "gather/chunks/packing.h"
+#include "gather/workspace.h"
+
+namespace kifumill::gather {
+
+// Puts any number of records in uniformly random order, in bounded memory.
+//
+// What fits is shuffled in place. Beyond that, each record goes to a randomly chosen file, and the
+// files are shuffled one after another in the same way (Rao and Sandelius). The order depends on
+// the records, the seed and the capacity, but not on the number of threads.
+class Shuffler {
+ public:
+  // Holds at most `capacity` bytes, in `arena`, which it resets. Spills into the existing `folder`,
+  // where a failure leaves files for the caller to remove.
+  Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path folder, Random random);
+
+  // Copies the records.
+  void Add(Records records);
+  // Hands over all records, a stretch at a time, and leaves the shuffler empty.
+  void Drain(const std::function<void(Records)>& take);
+
+ private:
+  struct Bucket {
+    Path path;
+    size_t records = 0;
+    size_t cost = 0;
+  };
+
+  // Copies as many as fit, and returns how many.
+  size_t Admit(Records records);
+  void Spill();
+  void FinishSpilling();
+  void LoadBuckets();
+  void HandOver(const std::function<void(Records)>& take);
+  void Clear();
+
+  const Workspace& workspace_;
+  const size_t capacity_;
+  const Path folder_;
+  Random random_;
+
+  Arena& arena_;
+  std::vector<PackedRecord> records_;
+  size_t cost_ = 0;  // Of records_, in bytes, were none of them to shrink by packing.
+
+  std::vector<std::pair<Path, PieceFile>> filling_;
+  std::vector<Bucket> buckets_;  // The last is the next to come out.
+  int64_t files_made_ = 0;
+};
+
+}  // namespace kifumill::gather

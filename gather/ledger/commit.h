@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gather/ledger/ledger.h"
+
+// The commit protocol, which docs/gather.md explains:
+//
+//   1. Chunks are written into the staging folder and synced.
+//   2. One transaction enters them and the examples that they took. This is the commit.
+//   3. They are renamed into place.
+//   4. The finished games are appended to meta.txt.
+//   5. A second transaction notes that nothing is left to do.
+//
+// A crash before step 2 is undone by emptying the staging folder, and one after it is completed by
+// running steps 3 to 5 again.
+
+namespace kifumill::gather {
+
+Path StagingFolder(const RunDirectory& run);
+Path StagedPath(const RunDirectory& run, std::string_view chunk_name);
+
+// The changes that step 2 makes together.
+struct Batch {
+  std::string model;
+  std::vector<ChunkRow> chunks = {};  // Staged, with their contents synced.
+  std::vector<GameRow> games = {};
+  std::vector<GameRow> gone = {};
+  Tally tally = {};
+};
+
+class Committer {
+ public:
+  Committer(RunDirectory run, Ledger& ledger, FileSystem& fs)
+      : run_(std::move(run)), ledger_(ledger), fs_(fs) {}
+
+  // Completes what the ledger holds as under way, pruning too, and removes the staging folder.
+  void Recover();
+  // Makes the staging folder, and returns the time on the file system's clock.
+  int64_t Begin();
+  // Steps 2 to 5.
+  void Commit(const Batch& batch);
+
+ private:
+  void Publish();
+  void FinishPruning();
+  void RemoveUncommitted();
+
+  const RunDirectory run_;
+  Ledger& ledger_;
+  FileSystem& fs_;
+};
+
+}  // namespace kifumill::gather

@@ -1,0 +1,258 @@
+#include "gather/ledger/ledger.h"
+
+#include "base/error.h"
+
+namespace kifumill::gather {
+namespace {
+
+constexpr int64_t kApplicationId = 0x4b69664c;  // "KifL"
+
+// Finished rows are left out of the indexes, so a pass reads only what is under way. SQLite uses
+// such an index only for a query that repeats its condition.
+constexpr const char* kSchema = R"(
+  CREATE TABLE run (board_size INTEGER, planes INTEGER, list_bytes INTEGER);
+  INSERT INTO run VALUES (0, 0, 0);
+  CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT UNIQUE, model TEXT, stamp INTEGER);
+  CREATE INDEX folders_by_model ON folders (model);
+  CREATE TABLE games (
+    folder INTEGER, name TEXT, state INTEGER, examples INTEGER, taken INTEGER, digest INTEGER,
+    bytes INTEGER, finished INTEGER, stamp INTEGER, cause TEXT,
+    PRIMARY KEY (folder, name)) WITHOUT ROWID;
+  CREATE INDEX open_games ON games (state, folder) WHERE state < 5;
+  CREATE TABLE chunks (
+    name TEXT PRIMARY KEY, model TEXT, number INTEGER, state INTEGER, examples INTEGER,
+    digest INTEGER, bytes INTEGER) WITHOUT ROWID;
+  CREATE INDEX chunks_by_model ON chunks (model, number);
+  CREATE INDEX chunks_by_state ON chunks (state);
+  CREATE TABLE models (
+    name TEXT PRIMARY KEY, games INTEGER, examples INTEGER, moves INTEGER, black_wins INTEGER,
+    white_wins INTEGER, known_endings INTEGER, resignations INTEGER) WITHOUT ROWID;
+)";
+
+#define SELECT_GAMES                                                                          \
+  "SELECT folder, path, name, state, examples, taken, digest, bytes, finished, games.stamp, " \
+  "cause "
+
+std::vector<GameRow> GameRows(Database::Rows&& rows) {
+  std::vector<GameRow> games;
+  while (rows.Next()) {
+    const std::string_view folder = rows.Text(1);
+    games.push_back({.folder = rows.Int(0),
+                     .path = fmt::format("{}{}{}", folder, folder.empty() ? "" : "/", rows.Text(2)),
+                     .state = static_cast<State>(rows.Int(3)),
+                     .examples = rows.Int(4),
+                     .taken = {rows.Int(5), static_cast<uint64_t>(rows.Int(6))},
+                     .bytes = rows.Int(7),
+                     .finished_micros = rows.Int(8),
+                     .stamp = rows.Int(9),
+                     .cause = std::string(rows.Text(10))});
+  }
+  return games;
+}
+
+std::string_view NameOf(const GameRow& game) {
+  return std::string_view(game.path).substr(game.path.rfind('/') + 1);
+}
+
+}  // namespace
+
+Path LedgerPath(const RunDirectory& run) { return run.chunks() / "ledger.sqlite"; }
+
+std::string_view ModelOf(std::string_view folder_path) {
+  return folder_path.substr(0, folder_path.find('/'));
+}
+
+Ledger::Ledger(const Path& path, bool create) : database_(path, create) {
+  Transaction([&] {
+    if (database_.Run("SELECT count(*) FROM sqlite_schema") > 0) return;
+    database_.RunScript(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                    kSchema, kApplicationId, kLedgerVersion));
+  });
+  if (database_.Run("PRAGMA application_id") != kApplicationId) {
+    throw Error(path, "this database is not a kifumill ledger");
+  }
+  if (const int64_t version = database_.Run("PRAGMA user_version"); version > kLedgerVersion) {
+    throw Error(path, fmt::format("a later release wrote this ledger: its version is {}, and this "
+                                  "release knows {}",
+                                  version, kLedgerVersion));
+  }
+}
+
+std::optional<preprocessing::ExampleShape> Ledger::Shape() {
+  auto row = database_.Query("SELECT board_size, planes FROM run WHERE board_size > 0");
+  if (!row.Next()) return std::nullopt;
+  return preprocessing::ExampleShape(row.Int(0), row.Int(1));
+}
+
+void Ledger::SetShape(preprocessing::ExampleShape shape) {
+  database_.Run("UPDATE run SET board_size = ?, planes = ?", shape.board_size, shape.planes);
+}
+
+int64_t Ledger::ListBytes() { return database_.Run("SELECT list_bytes FROM run"); }
+
+void Ledger::SetListBytes(int64_t bytes) { database_.Run("UPDATE run SET list_bytes = ?", bytes); }
+
+std::vector<FolderRow> Ledger::Folders() {
+  std::vector<FolderRow> folders;
+  for (auto rows = database_.Query("SELECT id, path, stamp FROM folders"); rows.Next();) {
+    folders.push_back({rows.Int(0), std::string(rows.Text(1)), rows.Int(2)});
+  }
+  return folders;
+}
+
+int64_t Ledger::FolderId(std::string_view path) {
+  const auto find = [&] { return database_.Run("SELECT id FROM folders WHERE path = ?", path); };
+  if (const int64_t id = find()) return id;
+  database_.Run("INSERT INTO folders (path, model) VALUES (?, ?)", path, ModelOf(path));
+  return find();
+}
+
+void Ledger::SetFolderStamp(int64_t folder, int64_t stamp) {
+  database_.Run("UPDATE folders SET stamp = ? WHERE id = ?", stamp, folder);
+}
+
+void Ledger::VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit) {
+  auto rows = database_.Query("SELECT name FROM games WHERE folder = ?", folder);
+  while (rows.Next()) visit(rows.Text(0));
+}
+
+void Ledger::AddWaiting(int64_t folder, std::string_view name) {
+  database_.Run("INSERT OR IGNORE INTO games (folder, name, state) VALUES (?, ?, ?)", folder, name,
+                State::kWaiting);
+}
+
+void Ledger::MarkListed(int64_t folder, std::string_view name) {
+  database_.Run(
+      "INSERT INTO games (folder, name, state) VALUES (?1, ?2, ?3) ON CONFLICT DO "
+      "UPDATE SET state = ?3 WHERE state = ?4 OR (state < ?4 AND ifnull(taken, 0) = 0)",
+      folder, name, State::kDone, State::kCommitted);
+}
+
+void Ledger::Save(const GameRow& game) {
+  // The row is nearly always there, and REPLACE would delete it first.
+  database_.Run(
+      "INSERT INTO games VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE "
+      "SET "
+      "state = ?3, examples = ?4, taken = ?5, digest = ?6, bytes = ?7, finished = ?8, stamp = ?9, "
+      "cause = ?10",
+      game.folder, NameOf(game), game.state, game.examples, game.taken.examples, game.taken.sum,
+      game.bytes, game.finished_micros, game.stamp, game.cause);
+}
+
+void Ledger::Forget(const GameRow& game) {
+  database_.Run("DELETE FROM games WHERE folder = ? AND name = ?", game.folder, NameOf(game));
+}
+
+std::vector<GameRow> Ledger::Games(State state) {
+  const char* open = SELECT_GAMES
+      "FROM games INDEXED BY open_games JOIN folders ON id = folder WHERE state < 5 AND state = ?";
+  const char* finished = SELECT_GAMES "FROM games JOIN folders ON id = folder WHERE state = ?";
+  return GameRows(database_.Query(state < State::kDone ? open : finished, state));
+}
+
+std::vector<GameRow> Ledger::Games(State state, std::string_view model) {
+  const char* open = SELECT_GAMES
+      "FROM folders CROSS JOIN games INDEXED BY open_games ON id = folder "
+      "WHERE state < 5 AND state = ? AND model = ?";
+  const char* finished =
+      SELECT_GAMES "FROM folders CROSS JOIN games ON id = folder WHERE state = ? AND model = ?";
+  return GameRows(database_.Query(state < State::kDone ? open : finished, state, model));
+}
+
+std::vector<GameRow> Ledger::LatestGames(int count) {
+  return GameRows(database_.Query(SELECT_GAMES
+                                  "FROM games CROSS JOIN folders ON id = folder WHERE state IN "
+                                  "(?, ?) ORDER BY folder DESC, name DESC LIMIT ?",
+                                  State::kHeld, State::kDone, count));
+}
+
+#undef SELECT_GAMES
+
+void Ledger::MoveGames(State from, State to) {
+  const char* open = "UPDATE games SET state = ? WHERE state < 5 AND state = ?";
+  const char* finished = "UPDATE games SET state = ? WHERE state = ?";
+  database_.Run(from < State::kDone ? open : finished, to, from);
+}
+
+std::map<std::string, Ledger::Backlog> Ledger::Backlogs() {
+  std::map<std::string, Backlog> backlogs;
+  auto rows = database_.Query(
+      "SELECT (SELECT model FROM folders WHERE id = folder), state, count(*), "
+      "  sum(iif(state = ?1, examples - taken, 0)) "
+      "FROM games INDEXED BY open_games WHERE state < 5 AND state <= ?1 GROUP BY state, folder",
+      State::kHeld);
+  while (rows.Next()) {
+    Backlog& backlog = backlogs[std::string(rows.Text(0))];
+    const auto state = static_cast<State>(rows.Int(1));
+    if (state == State::kWaiting) backlog.waiting += rows.Int(2);
+    if (state == State::kSkipped) backlog.skipped += rows.Int(2);
+    if (state == State::kHeld) backlog.held += rows.Int(2);
+    backlog.held_examples += rows.Int(3);
+  }
+  return backlogs;
+}
+
+void Ledger::Save(const ChunkRow& chunk) {
+  database_.Run("REPLACE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", chunk.name, chunk.model,
+                chunk.index, chunk.state, chunk.digest.examples, chunk.digest.sum, chunk.bytes);
+}
+
+void Ledger::AddIfNew(const ChunkRow& chunk) {
+  if (database_.Run("SELECT 1 FROM chunks WHERE name = ?", chunk.name) == 0) Save(chunk);
+}
+
+std::vector<ChunkRow> Ledger::Chunks(State state) {
+  std::vector<ChunkRow> chunks;
+  auto rows = database_.Query(
+      "SELECT model, number, name, examples, digest, bytes FROM chunks WHERE state = ? "
+      "ORDER BY model, number",
+      state);
+  while (rows.Next()) {
+    chunks.push_back({.model = std::string(rows.Text(0)),
+                      .index = rows.Int(1),
+                      .name = std::string(rows.Text(2)),
+                      .state = state,
+                      .digest = {rows.Int(3), static_cast<uint64_t>(rows.Int(4))},
+                      .bytes = rows.Int(5)});
+  }
+  return chunks;
+}
+
+void Ledger::MoveChunks(State from, State to) {
+  database_.Run("UPDATE chunks SET state = ? WHERE state = ?", to, from);
+}
+
+int64_t Ledger::NextChunkIndex(std::string_view model) {
+  return database_.Run("SELECT max(number) + 1 FROM chunks WHERE model = ?", model);
+}
+
+std::map<std::string, int64_t> Ledger::GatheredBytes() {
+  std::map<std::string, int64_t> bytes;
+  auto rows = database_.Query(
+      "SELECT model, sum(bytes) FROM folders CROSS JOIN games ON id = folder "
+      "WHERE state = ? AND taken > 0 GROUP BY model",
+      State::kDone);
+  while (rows.Next()) bytes.emplace(rows.Text(0), rows.Int(1));
+  return bytes;
+}
+
+void Ledger::AddTally(std::string_view model, const Tally& tally) {
+  database_.Run(
+      "INSERT INTO models VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
+      "games = games + ?2, examples = examples + ?3, moves = moves + ?4, "
+      "black_wins = black_wins + ?5, white_wins = white_wins + ?6, "
+      "known_endings = known_endings + ?7, resignations = resignations + ?8",
+      model, tally.games, tally.examples, tally.moves, tally.black_wins, tally.white_wins,
+      tally.known_endings, tally.resignations);
+}
+
+std::map<std::string, Tally> Ledger::Tallies() {
+  std::map<std::string, Tally> tallies;
+  for (auto rows = database_.Query("SELECT * FROM models"); rows.Next();) {
+    tallies.emplace(rows.Text(0), Tally{rows.Int(1), rows.Int(2), rows.Int(3), rows.Int(4),
+                                        rows.Int(5), rows.Int(6), rows.Int(7)});
+  }
+  return tallies;
+}
+
+}  // namespace kifumill::gather

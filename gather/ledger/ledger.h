@@ -1,0 +1,116 @@
+#pragma once
+
+#include "gather/digest.h"
+#include "gather/ledger/sqlite.h"
+#include "gather/tally.h"
+#include "preprocessing/example.h"
+#include "store/run_directory.h"
+
+namespace kifumill::gather {
+
+inline constexpr int kLedgerVersion = 1;
+
+Path LedgerPath(const RunDirectory& run);
+
+// The life of a game file or a chunk. The numbers are stored.
+enum class State {
+  kWaiting = 0,    // A game that has been listed but not read.
+  kSkipped = 1,    // A game that was unusable when last read.
+  kHeld = 2,       // A sound game, some or all of whose examples wait for a chunk to fill.
+  kCommitted = 3,  // A chunk that may still be staged, or a game that meta.txt may still lack.
+  kPruning = 4,    // The file is to be removed.
+  kDone = 5,
+  kPruned = 6,
+};
+
+// A folder at or below data/selfplay. Paths are relative to that, so a run can be moved.
+struct FolderRow {
+  int64_t id = 0;
+  std::string path;
+  int64_t stamp = 0;  // Its ctime when all its names were entered; 0 if it must be listed again.
+};
+
+struct GameRow {
+  int64_t folder = 0;
+  std::string path;
+  State state = State::kWaiting;
+  int64_t examples = 0;  // 0 until it has been read whole.
+  // Its first examples, which are in chunks. None in a finished game means that another program
+  // gathered it.
+  Digest taken = {};
+  int64_t bytes = 0;
+  int64_t finished_micros = 0;
+  int64_t stamp = 0;       // Its ctime when it was found damaged; 0 if it must be read again.
+  std::string cause = {};  // Why it was skipped.
+};
+
+struct ChunkRow {
+  std::string model;
+  int64_t index = 0;
+  std::string name;
+  State state = State::kCommitted;
+  Digest digest = {};  // Empty if another program wrote the chunk.
+  int64_t bytes = 0;
+};
+
+// The part of `path` before the first slash: the model that a folder belongs to.
+std::string_view ModelOf(std::string_view folder_path);
+
+// The record of which examples are in which state. docs/gather.md gives the tables. Change it
+// only inside Transaction.
+class Ledger {
+ public:
+  // Throws if the file is no ledger, or that of a later release.
+  Ledger(const Path& path, bool create);
+
+  void Transaction(const std::function<void()>& body) { database_.Transaction(body); }
+
+  std::optional<preprocessing::ExampleShape> Shape();
+  void SetShape(preprocessing::ExampleShape shape);
+  // The size of meta.txt when it last agreed with the ledger.
+  int64_t ListBytes();
+  void SetListBytes(int64_t bytes);
+
+  std::vector<FolderRow> Folders();
+  // Enters the folder if it is new.
+  int64_t FolderId(std::string_view path);
+  void SetFolderStamp(int64_t folder, int64_t stamp);
+
+  void VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit);
+  void AddWaiting(int64_t folder, std::string_view name);
+  // Records that meta.txt lists this game, which is then finished unless it is partly taken.
+  void MarkListed(int64_t folder, std::string_view name);
+  void Save(const GameRow& game);
+  void Forget(const GameRow& game);
+  std::vector<GameRow> Games(State state);
+  std::vector<GameRow> Games(State state, std::string_view model);
+  // The sound games of the newest folders, the last by name first.
+  std::vector<GameRow> LatestGames(int count);
+  void MoveGames(State from, State to);
+
+  // What is not yet in chunks, by model.
+  struct Backlog {
+    int64_t waiting = 0;
+    int64_t skipped = 0;
+    int64_t held = 0;
+    int64_t held_examples = 0;
+  };
+  std::map<std::string, Backlog> Backlogs();
+
+  void Save(const ChunkRow& chunk);
+  void AddIfNew(const ChunkRow& chunk);
+  std::vector<ChunkRow> Chunks(State state);
+  void MoveChunks(State from, State to);
+  int64_t NextChunkIndex(std::string_view model);
+
+  // The bytes of the games that we gathered and have not pruned, by model.
+  std::map<std::string, int64_t> GatheredBytes();
+
+  void AddTally(std::string_view model, const Tally& tally);
+  std::map<std::string, Tally> Tallies();
+
+ private:
+  Database database_;
+};
+
+}  // namespace kifumill::gather

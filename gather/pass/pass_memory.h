@@ -1,0 +1,17 @@
+#pragma once
+
+#include <deque>
+
+#include "gather/chunks/arena.h"
+#include "preprocessing/block_reader.h"
+
+namespace kifumill::gather {
+
+// A pass's large buffers. A busy daemon keeps them from one pass to the next, since the kernel's
+// clearing of fresh pages would take a tenth of its time and more.
+struct PassMemory {
+  Arena shuffled;
+  std::deque<BlockReader> blocks;
+};
+
+}  // namespace kifumill::gather

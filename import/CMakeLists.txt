@@ -1,0 +1,1 @@
+kifumill_library(import PUBLIC kifumill::store PRIVATE glog::glog)

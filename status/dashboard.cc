@@ -1,0 +1,199 @@
+#include "status/dashboard.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <glog/logging.h>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "status/replay.h"
+#include "store/chunks.h"
+
+namespace kifumill::gather {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using monitor::Counter;
+using monitor::Gauge;
+
+// These keep a response small however long the run has been going.
+constexpr size_t kShownModels = 500;
+constexpr size_t kShownHistory = 1000;
+constexpr size_t kShownSkips = 100;
+constexpr uint64_t kMaxHistoryBytes = 64 << 20;
+
+monitor::Metrics MetricsOf(const Status& status) {
+  Tally all;
+  for (const auto& [model, tally] : status.standing.models) all += tally;
+  const Summary& pass = status.last_pass;
+  monitor::Metrics metrics = {
+      Counter("games", "Games that have arrived in the run.", all.games),
+      Counter("examples", "Examples that have arrived in the run.", all.examples),
+      Counter("moves", "Moves in those games.", all.moves),
+      Counter("black_wins", "Games that Black won.", all.black_wins),
+      Counter("white_wins", "Games that White won.", all.white_wins),
+      Counter("resignations", "Games that ended by resignation.", all.resignations),
+      Counter("gathered_files", "Files that this process has gathered.", status.files),
+      Counter("gathered_examples", "Examples that this process has put in chunks.",
+              status.examples),
+      Counter("chunks", "Chunks that this process has written.", status.chunks),
+      Counter("passes", "Passes that this process has made.", status.passes),
+      Counter("failed_passes", "Passes that ended in an error.", status.failed_passes),
+      Gauge("backlog_files", "Files with examples that wait for a chunk.",
+            status.standing.held_files),
+      Gauge("backlog_examples", "Examples that wait for a chunk to fill.", pass.held_examples),
+      Gauge("skipped_files", "Files that are damaged or do not fit the run.", pass.skipped.size()),
+      Gauge("left_out_files", "Files of models that are too old to gather.", pass.left_out),
+      Gauge("last_pass_duration_seconds", "How long the last good pass took.", pass.seconds),
+      Gauge("last_pass_timestamp_seconds", "When the last good pass ended.",
+            static_cast<double>(status.last_pass_micros) / 1e6),
+      Gauge("games_per_second", "Games finished, over five minutes.", status.rate.games),
+      Gauge("examples_per_second", "Examples made, over five minutes.", status.rate.examples)};
+  const auto add_rates = [&](const std::string& label, const std::map<std::string, Rate>& rates) {
+    for (const auto& [name, rate] : rates) {
+      metrics.push_back(Gauge(label + "_games_per_second", "Games by " + label + ".", rate.games)
+                            .For(label, name));
+      metrics.push_back(
+          Gauge(label + "_examples_per_second", "Examples by " + label + ".", rate.examples)
+              .For(label, name));
+    }
+  };
+  add_rates("worker", status.worker_rates);
+  add_rates("model", status.model_rates);
+  return metrics;
+}
+
+Json WithRate(Json json, const Rate& rate) {
+  json["games_per_second"] = rate.games;
+  json["examples_per_second"] = rate.examples;
+  return json;
+}
+
+Json ModelsJson(const Status& status) {
+  std::vector<std::string> names;
+  names.reserve(status.standing.models.size());
+  for (const auto& [name, tally] : status.standing.models) names.push_back(name);
+  std::ranges::sort(names, preprocessing::IsOlderModel);
+  Json models = Json::array();
+  for (const std::string& name : std::span(names).last(std::min(names.size(), kShownModels))) {
+    const Tally& tally = status.standing.models.at(name);
+    const auto rate = status.model_rates.find(name);
+    models.push_back(WithRate({{"name", name},
+                               {"games", tally.games},
+                               {"examples", tally.examples},
+                               {"moves", tally.moves},
+                               {"black_wins", tally.black_wins},
+                               {"white_wins", tally.white_wins},
+                               {"known_endings", tally.known_endings},
+                               {"resignations", tally.resignations}},
+                              rate == status.model_rates.end() ? Rate{} : rate->second));
+  }
+  return models;
+}
+
+// Evenly thinned if long, with the last line kept. A line that is not yet whole is passed over.
+Json HistoryJson(const Path& path) {
+  constexpr int kMaxNesting = 8;
+  Json history = Json::array();
+  if (!LocalFileSystem().Stat(path)) return history;
+  const std::string text = ReadFile(path, kMaxHistoryBytes);
+  std::vector<std::string_view> lines = Split(text, "\r\n");
+  const size_t stride = lines.size() / kShownHistory + 1;
+  for (size_t i = (lines.size() + stride - 1) % stride; i < lines.size(); i += stride) {
+    const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < kMaxNesting; };
+    Json entry = Json::parse(lines[i], shallow, /*allow_exceptions=*/false);
+    if (entry.is_object()) history.push_back(std::move(entry));
+  }
+  return history;
+}
+
+Json ReplayJson(const std::string& file, const Replay& replay) {
+  Json steps = Json::array();
+  for (const Replay::Step& step : replay.steps) {
+    Json& json = steps.emplace_back(Json::object());
+    if (step.move) json["move"] = *step.move;
+    if (!step.black.empty()) json["black"] = step.black;
+    if (!step.white.empty()) json["white"] = step.white;
+    if (!step.empty.empty()) json["empty"] = step.empty;
+    if (step.value) json["value"] = std::round(*step.value * 1e3) / 1e3;
+  }
+  return {{"file", file},
+          {"model", ModelOf(file)},
+          {"worker", replay.worker},
+          {"board_size", replay.board_size},
+          {"result", replay.result},
+          {"steps", std::move(steps)}};
+}
+
+// Called on the server's thread alone.
+class Details {
+ public:
+  Details(const Gatherer& gatherer, go::Layout layout) : gatherer_(gatherer), layout_(layout) {}
+
+  std::string operator()() {
+    const Status status = gatherer_.status();
+    Json details = {{"error", status.error},
+                    {"examples_per_chunk", gatherer_.options().examples_per_chunk},
+                    {"models", ModelsJson(status)}};
+    Json& workers = details["workers"] = Json::array();
+    for (const auto& [name, rate] : status.worker_rates) {
+      workers.push_back(WithRate({{"name", name}}, rate));
+    }
+    Json& timeline = details["timeline"] = Json::array();
+    for (const auto& [time, rate] : status.timeline) {
+      timeline.push_back(WithRate({{"time", time}}, rate));
+    }
+    std::vector<Error> skips = status.last_pass.skipped;
+    try {
+      details["history"] = HistoryJson(gatherer_.options().run.history());
+    } catch (const Error& error) {
+      details["history"] = Json::array();
+      skips.insert(skips.begin(), error);
+    }
+    Json& skipped = details["skipped"] = Json::array();
+    for (const Error& error : std::span(skips).first(std::min(skips.size(), kShownSkips))) {
+      skipped.push_back({{"path", error.path()}, {"cause", error.cause()}});
+    }
+    details["latest_games"] = LatestGames(status.standing.latest_games);
+    return details.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+
+ private:
+  Json LatestGames(std::span<const std::string> files) {
+    std::map<std::string, Json> old = std::exchange(replays_, {});
+    Json games = Json::array();
+    for (const std::string& file : files) {
+      try {
+        const Path path = gatherer_.options().run.selfplay() / file;
+        replays_[file] =
+            old.contains(file) ? std::move(old[file]) : ReplayJson(file, ReadReplay(path, layout_));
+        games.push_back(replays_[file]);
+      } catch (const Error& error) {
+        VLOG(1) << "cannot draw " << error.what();
+      }
+    }
+    return games;
+  }
+
+  const Gatherer& gatherer_;
+  go::Layout layout_;
+  std::map<std::string, Json> replays_;
+};
+
+}  // namespace
+
+monitor::Subject Dashboard(const Gatherer& gatherer, DashboardOptions options) {
+  const auto metrics = [&gatherer, more = std::move(options.more_metrics)] {
+    monitor::Metrics all = MetricsOf(gatherer.status());
+    if (more) std::ranges::copy(more(), std::back_inserter(all));
+    return all;
+  };
+  return {.role = std::move(options.role),
+          .metrics = metrics,
+          .trouble = [&gatherer] { return gatherer.status().error; },
+          .details = Details(gatherer, options.layout)};
+}
+
+}  // namespace kifumill::gather

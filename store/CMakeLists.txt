@@ -1,0 +1,3 @@
+kifumill_library(store
+  PUBLIC kifumill::net kifumill::preprocessing
+  PRIVATE glog::glog nlohmann_json::nlohmann_json)
