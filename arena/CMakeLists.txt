@@ -1,2 +1,2 @@
-kifumill_library(arena PUBLIC kifumill::mcts kifumill::store PRIVATE glog::glog)
+kifumill_library(arena PUBLIC kifumill::mcts kifumill::net PRIVATE glog::glog)
 target_compile_definitions(kifumill_arena PRIVATE KIFUMILL_VERSION="${PROJECT_VERSION}")

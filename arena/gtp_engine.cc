@@ -41,6 +41,7 @@ std::string AnalysisLine(const mcts::Search& search) {
 
 GtpEngine::GtpEngine(const net::CompiledModel& model, const GtpOptions& options, Channel channel)
     : options_(options),
+      model_(model),
       channel_(std::move(channel)),
       bot_(model, options.bot, options.seed),
       game_{model.input().board_size, options.komi} {
@@ -123,6 +124,7 @@ std::string GtpEngine::ClearBoard(const GtpRequest& /*request*/) {
 
 std::string GtpEngine::SetKomi(const GtpRequest& request) {
   game_.komi = static_cast<float>(std::clamp(request.Number(0), -1e6, 1e6));
+  model_.WarnIfTrainedAtOther(game_.komi);
   const go::Color to_play = bot_.position().to_play();
   Replay();
   GiveTurnTo(to_play);

@@ -59,6 +59,7 @@ class GtpEngine {
   GameClock& ClockOf(go::Color color) { return clocks_[color == go::Color::kWhite]; }
 
   const GtpOptions options_;
+  const net::CompiledModel& model_;
   Channel channel_;
   Bot bot_;
   go::GameRecord game_;

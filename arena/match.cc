@@ -9,8 +9,8 @@
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/progress.h"
+#include "base/unique_name.h"
 #include "go/sgf_writer.h"
-#include "store/run_directory.h"
 
 namespace kifumill::arena {
 namespace {
@@ -122,7 +122,7 @@ class Match {
 
 }  // namespace
 
-MatchResult PlayMatch(const MatchOptions& options, const std::stop_token& stop) {
+void CheckEntrants(const MatchOptions& options) {
   for (const Entrant* entrant : {&options.player, &options.opponent}) {
     const auto* model = std::get_if<ModelPtr>(&entrant->source);
     if (model && (*model)->input().board_size != options.board_size) {
@@ -130,6 +130,10 @@ MatchResult PlayMatch(const MatchOptions& options, const std::stop_token& stop) 
            (*model)->input().board_size, options.board_size);
     }
   }
+}
+
+MatchResult PlayMatch(const MatchOptions& options, const std::stop_token& stop) {
+  CheckEntrants(options);
   Match match(options, stop);
   ThreadPool(options.threads).ForEach(options.threads, [&](int64_t) { match.PlayGames(); });
   return match.result();

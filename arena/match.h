@@ -33,8 +33,11 @@ struct MatchResult {
   EloEstimate elo() const { return EstimateElo(wins, losses, draws); }
 };
 
+// Throws if a model is for another board.
+void CheckEntrants(const MatchOptions& options);
+
 // Plays the games in parallel. An engine that fails is started again for the next game; three
-// failures in a row, or `stop`, end the match early. Throws if a model is for another board.
+// failures in a row, or `stop`, end the match early.
 MatchResult PlayMatch(const MatchOptions& options, const std::stop_token& stop = {});
 
 }  // namespace kifumill::arena

@@ -21,7 +21,7 @@ void OnBehalfOf(const Path& path, Body&& body) {
   try {
     body();
   } catch (const Error& error) {
-    throw Error(path, error.cause());
+    throw Error(path, error.cause(), error.kind());
   }
 }
 
@@ -37,6 +37,10 @@ void Discard(const Path& temporary, FileSystem& fs) {
 
 Path TemporaryPathFor(const Path& path) {
   return FolderOf(path) / fmt::format("{}{:016x}{}", kTemporaryPrefix, Entropy(), kTemporarySuffix);
+}
+
+bool IsTemporaryName(std::string_view name) {
+  return name.starts_with(kTemporaryPrefix) && name.ends_with(kTemporarySuffix);
 }
 
 AtomicFile::AtomicFile(Path path, FileSystem& fs)
@@ -88,7 +92,7 @@ void FileBatch::Add(const Path& path, std::string_view bytes) {
     file->Close();
   } catch (const Error& error) {
     Discard(temporary, fs_);
-    throw Error(path, error.cause());
+    throw Error(path, error.cause(), error.kind());
   }
   paths_.push_back(path);
   temporaries_.push_back(temporary);

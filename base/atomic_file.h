@@ -9,6 +9,7 @@ namespace kifumill {
 
 // A fresh hidden name beside `path`.
 Path TemporaryPathFor(const Path& path);
+bool IsTemporaryName(std::string_view name);
 
 // One streamed file. Destroying it before Commit leaves nothing behind.
 class AtomicFile {

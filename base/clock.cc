@@ -9,11 +9,13 @@
 
 #include <fmt/core.h>
 
+#include "base/surroundings.h"
 #include "base/text.h"
 
 namespace kifumill {
 
 int64_t UnixMicros() {
+  if (Surroundings::simulated) return Surroundings::simulated->UnixMicros();
   const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::microseconds>(since_epoch).count();
 }

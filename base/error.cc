@@ -11,7 +11,7 @@ void ThrowFormatted(fmt::string_view format, fmt::format_args args) {
 
 void FailWithErrno(const std::string& path, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);
-  throw Error(path, fmt::format("cannot {}: {}", action, reason));
+  throw Error(path, fmt::format("cannot {}: {}", action, reason), ErrorKind::kIo);
 }
 
 }  // namespace kifumill

@@ -8,20 +8,31 @@
 
 namespace kifumill {
 
-// Bad input or failed I/O. what() reads "PATH: CAUSE", or just the cause if no file is involved.
-// Our own bugs use CHECK instead.
+// What went wrong, which tells a caller whether trying again can help.
+enum class ErrorKind {
+  kDamaged,  // The input is unusable, and stays so until it changes.
+  kIo,       // Reading or writing failed, and may succeed later.
+  kMisuse,   // The request itself is wrong, whatever the files hold.
+};
+
+// what() reads "PATH: CAUSE", or just the cause if no file is involved. Our own bugs use CHECK.
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& cause) : std::runtime_error(cause), cause_(cause) {}
-  Error(const std::string& path, const std::string& cause)
-      : std::runtime_error(path + ": " + cause), path_(path), cause_(cause) {}
+  explicit Error(const std::string& cause) : Error("", cause) {}
+  Error(const std::string& path, const std::string& cause, ErrorKind kind = ErrorKind::kDamaged)
+      : std::runtime_error(path.empty() ? cause : path + ": " + cause),
+        path_(path),
+        cause_(cause),
+        kind_(kind) {}
 
   const std::string& path() const { return path_; }
   const std::string& cause() const { return cause_; }
+  ErrorKind kind() const { return kind_; }
 
  private:
   std::string path_;
   std::string cause_;
+  ErrorKind kind_;
 };
 
 [[noreturn]] void ThrowFormatted(fmt::string_view format, fmt::format_args args);
@@ -32,7 +43,7 @@ template <typename... Args>
   ThrowFormatted(format, fmt::make_format_args(args...));
 }
 
-// Throws "PATH: cannot ACTION: <errno's text>".
+// Throws "PATH: cannot ACTION: <errno's text>", of kind kIo.
 [[noreturn]] void FailWithErrno(const std::string& path, std::string_view action);
 
 // Runs `body`, and gives `path` to any Error that leaves it without one. Parsers can thus work on
@@ -43,7 +54,7 @@ auto NamingFile(const std::string& path, Body&& body) {
     return body();
   } catch (const Error& error) {
     if (!error.path().empty()) throw;
-    throw Error(path, error.cause());
+    throw Error(path, error.cause(), error.kind());
   }
 }
 

@@ -33,6 +33,12 @@ class WritableFile {
   virtual void Close() = 0;
 };
 
+// Destroying it releases the lock.
+class HeldLock {
+ public:
+  virtual ~HeldLock() = default;
+};
+
 struct FileInfo {
   bool is_directory = false;
   uint64_t size = 0;
@@ -46,7 +52,7 @@ struct DirectoryEntry {
 };
 
 // The file operations that durability depends on, so that tests can fail them or forget what was
-// not synced. Every method throws an Error that names the path, and is thread-safe.
+// not synced. Every method is thread-safe, and throws an Error of kind kIo that names the path.
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -77,6 +83,10 @@ class FileSystem {
   virtual void Visit(const Path& directory, const Visitor& visit) {
     for (const DirectoryEntry& entry : List(directory)) visit(entry.name, entry.is_directory);
   }
+
+  // An exclusive lock on a file, which is created if missing. Null if the lock is held, by this
+  // process or another. It dies with its holder, but a network may also take it from a living one.
+  virtual std::unique_ptr<HeldLock> TryLock(const Path& path);
 };
 
 FileSystem& LocalFileSystem();

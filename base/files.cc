@@ -55,17 +55,41 @@ void CreateDirectories(const Path& path, FileSystem& fs) {
   fs.SyncDirectory(parent);
 }
 
-void AppendLine(const Path& path, std::string_view line, FileSystem& fs) {
-  const auto info = fs.Stat(path);
-  if (info) {
-    const std::string text = ReadFile(path, info->size, fs);
-    if (!text.empty() && !text.ends_with('\n')) fs.Truncate(path, text.rfind('\n') + 1);
+void RemoveAll(const Path& path, FileSystem& fs) {
+  try {
+    fs.Remove(path);
+  } catch (const Error&) {
+    // Only a folder that is not empty gets further.
+    for (const DirectoryEntry& entry : fs.List(path)) RemoveAll(path / entry.name, fs);
+    fs.Remove(path);
+  }
+}
+
+void RenameToNew(const Path& from, const Path& to, FileSystem& fs) {
+  if (fs.Stat(to)) throw Error(to, "exists already, and a published file is never replaced");
+  fs.Rename(from, to);
+}
+
+std::unique_ptr<HeldLock> Lock(const Path& path, const std::string& refusal, FileSystem& fs) {
+  CreateDirectories(FolderOf(path), fs);
+  std::unique_ptr<HeldLock> lock = fs.TryLock(path);
+  if (!lock) throw Error(path, refusal, ErrorKind::kIo);
+  return lock;
+}
+
+uint64_t AppendLine(const Path& path, std::string_view line, FileSystem& fs, uint64_t whole_bytes) {
+  uint64_t size = fs.Stat(path).value_or(FileInfo{}).size;
+  if (size > 0 && size != whole_bytes) {
+    const std::string text = ReadFile(path, size, fs);
+    size = text.rfind('\n') + 1;
+    if (size < text.size()) fs.Truncate(path, size);
   }
   const auto file = fs.OpenForAppending(path);
   file->Append(std::string(line) + '\n');
   file->Sync();
   file->Close();
-  if (!info) fs.SyncDirectory(FolderOf(path));
+  if (size == 0) fs.SyncDirectory(FolderOf(path));
+  return size + line.size() + 1;
 }
 
 std::vector<Path> FindFiles(const Path& folder, const std::function<bool(std::string_view)>& wanted,

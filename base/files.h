@@ -15,9 +15,20 @@ void CreateDirectories(const Path& path, FileSystem& fs = LocalFileSystem());
 // The folder that holds `path`; "." for a bare name.
 Path FolderOf(const Path& path);
 
-// Appends `line` and a line end, durably. An unfinished last line, left by a crash, is cut first.
-// One writer at a time.
-void AppendLine(const Path& path, std::string_view line, FileSystem& fs = LocalFileSystem());
+// Removes a file, or a folder with all that it holds. Links are removed, not followed.
+void RemoveAll(const Path& path, FileSystem& fs = LocalFileSystem());
+
+// Rename, but throws if `to` exists.
+void RenameToNew(const Path& from, const Path& to, FileSystem& fs);
+
+// TryLock, but creates missing folders, and throws "PATH: <refusal>" if the lock is held.
+std::unique_ptr<HeldLock> Lock(const Path& path, const std::string& refusal, FileSystem& fs);
+
+// Appends `line` and a line end, durably, and returns the new size. An unfinished last line, left
+// by a crash, is cut first; a file that still has `whole_bytes` is not read to find one. One writer
+// at a time.
+uint64_t AppendLine(const Path& path, std::string_view line, FileSystem& fs = LocalFileSystem(),
+                    uint64_t whole_bytes = 0);
 
 // The files at any depth below `folder` whose name is `wanted`, sorted. Names that start with a
 // dot, which include unfinished files, are passed over. Refuses to descend more than 32 levels.

@@ -16,7 +16,7 @@ namespace {
 
 int64_t Micros(const timespec& time) { return time.tv_sec * 1'000'000 + time.tv_nsec / 1000; }
 
-class LocalFile final : public ReadableFile, public WritableFile {
+class LocalFile final : public ReadableFile, public WritableFile, public HeldLock {
  public:
   LocalFile(const Path& path, int flags, std::string_view action)
       : path_(path), descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
@@ -58,6 +58,14 @@ class LocalFile final : public ReadableFile, public WritableFile {
 
   // The Sync that follows reports any error.
   void StartWriteback() override { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+  bool TryLock() {
+    // Unlike F_SETLK, this lock survives the closing of another descriptor of the same file.
+    const struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (fcntl(descriptor_, F_OFD_SETLK, &whole_file) == 0) return true;
+    if (errno != EAGAIN && errno != EACCES) FailWithErrno(path_, "lock");
+    return false;
+  }
 
  private:
   std::string path_;
@@ -142,6 +150,11 @@ class Local final : public FileSystem {
 };
 
 }  // namespace
+
+std::unique_ptr<HeldLock> FileSystem::TryLock(const Path& path) {
+  auto file = std::make_unique<LocalFile>(path, O_RDWR | O_CREAT, "open");
+  return file->TryLock() ? std::move(file) : nullptr;
+}
 
 FileSystem& LocalFileSystem() {
   static Local file_system;

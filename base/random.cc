@@ -8,10 +8,12 @@
 #include <glog/logging.h>
 
 #include "base/bytes.h"
+#include "base/surroundings.h"
 
 namespace kifumill {
 
 uint64_t Entropy() {
+  if (Surroundings::simulated) return Surroundings::simulated->Entropy();
   uint64_t bits = 0;
   PCHECK(getentropy(&bits, sizeof bits) == 0);
   return bits;

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/cpu_quota.h"
+#include "base/error.h"
 
 namespace kifumill {
 namespace {
@@ -36,12 +37,26 @@ int AvailableCpus() {
   return static_cast<int>(std::min(cpus, std::ceil(CpuQuota().value_or(cpus))));
 }
 
-ThreadPool::ThreadPool(int threads) {
-  for (int i = 1; i < threads; ++i)
-    workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+void FailToStartThread(int64_t number, int threads, const std::exception& cause) {
+  Fail("cannot start thread {} of {}: {}; ask for fewer --threads", number, threads, cause.what());
 }
 
-ThreadPool::~ThreadPool() {
+ThreadPool::ThreadPool(int threads) {
+  workers_.reserve(threads);
+  try {
+    while (size() < threads) {
+      workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+    }
+  } catch (const std::exception& error) {
+    // No destructor will run, and the workers so far would sleep through their joining.
+    Dismiss();
+    FailToStartThread(size() + 1, threads, error);
+  }
+}
+
+ThreadPool::~ThreadPool() { Dismiss(); }
+
+void ThreadPool::Dismiss() {
   for (std::jthread& worker : workers_) worker.request_stop();
   round_ += 2;
   round_.notify_all();

@@ -13,9 +13,12 @@ namespace kifumill {
 // The CPUs that this process may run on, or its control group's quota, rounded up, if that is less.
 int AvailableCpus();
 
+[[noreturn]] void FailToStartThread(int64_t number, int threads, const std::exception& cause);
+
 // Threads for loops. The caller works too, so a pool of one starts no thread.
 class ThreadPool {
  public:
+  // Throws if the system refuses a thread.
   explicit ThreadPool(int threads);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -31,6 +34,7 @@ class ThreadPool {
  private:
   void Work(const std::stop_token& stop);
   void RunTasks();
+  void Dismiss();
 
   const std::function<void(int64_t)>* task_ = nullptr;
   int64_t count_ = 0;

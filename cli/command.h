@@ -1,42 +1,47 @@
 #pragma once
 
-#include <limits>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <functional>
+#include <set>
+
+#include <nlohmann/json_fwd.hpp>
 
 #include "base/error.h"
+#include "cli/settings/table.h"
+#include "store/holdings.h"
+#include "store/manifest.h"
 
 namespace kifumill::cli {
 
-// A mistake on the command line or in a flag file: exit status 2.
+// A mistake on the command line or in a flag file.
 class UsageError : public Error {
  public:
-  using Error::Error;
+  explicit UsageError(const std::string& cause) : UsageError("", cause) {}
+  UsageError(const std::string& path, const std::string& cause)
+      : Error(path, cause, ErrorKind::kMisuse) {}
 };
 
-// How one command uses a gflags flag.
+// A setting as one command takes it. What is given here replaces the table's.
 struct Flag {
   std::string name;
-  // For numbers.
-  double min = -std::numeric_limits<double>::infinity();
-  double max = std::numeric_limits<double>::infinity();
-  // For strings; empty allows any.
+  // It means something of its own to this command, so a run's stored value does not apply.
+  bool own = false;
+  std::optional<double> min = {};
   std::vector<std::string> choices = {};
-  // These replace the definition's, for a flag that means something of its own to this command.
   std::optional<std::string> default_value = {};
   std::string help = {};
-  // What the flag means without "=value", if it is no switch and yet may stand so.
-  std::optional<std::string> bare_value = {};
+
+  Setting setting() const;
+  bool is_inherited() const { return !own && FindSetting(name)->is_stored(); }
 };
 using Flags = std::vector<Flag>;
 
-// The lists, one after another.
+Flags FlagsOf(std::initializer_list<Group> groups);
+// All that a run stores.
+Flags StoredFlags();
+// The same flags, as a command's own.
+Flags AsOwn(Flags flags);
+// The lists, one after another. A later flag replaces an earlier one of its name.
 Flags Join(std::initializer_list<Flags> lists);
-
-// `flags`, with other defaults for some of them by name.
-Flags WithDefaults(Flags flags, const std::map<std::string, std::string>& defaults);
 
 struct Command;
 
@@ -44,11 +49,21 @@ struct Command;
 struct Invocation {
   const Command* command = nullptr;
   std::vector<std::string> arguments = {};
+  bool only_checks = false;
   // The flags that the user set, on the command line or in a flag file.
-  std::vector<std::string> given = {};
+  std::set<std::string, std::less<>> given = {};
+  // What the run has stored or its files show, and the flags that took their values from there.
+  store::Settings stored = {};
+  std::optional<store::Holdings> holdings = {};  // Only for a run without a manifest.
+  std::set<std::string, std::less<>> inherited = {};
 
-  bool Has(std::string_view flag) const;
+  bool Has(std::string_view flag) const { return given.contains(flag); }
+  // Whether the user or the run has decided it.
+  bool Knows(std::string_view flag) const { return Has(flag) || inherited.contains(flag); }
 };
+
+// The part of a command that writes. Returns the exit status.
+using Job = std::function<int()>;
 
 struct Command {
   std::string name;
@@ -57,8 +72,17 @@ struct Command {
   std::string arguments = {};
   std::string example;
   Flags flags;
-  // Returns the exit status. It may throw Error or UsageError.
-  int (*run)(const Invocation&);
+  // Whose defaults it has in a run that names no recipe.
+  std::string recipe = "minigo";
+  // Whether it stores its settings in the run's manifest.
+  bool owns_run = false;
+  // With this flag and without --base_dir, the present folder is no run directory.
+  std::string elsewhere = {};
+  // Makes every check and writes nothing, so --check stops here. The invocation outlives the job.
+  Job (*prepare)(Invocation&);
+
+  // Null if it takes no such flag.
+  const Flag* Find(std::string_view flag) const;
 };
 
 // Each command's file defines one of these.
@@ -68,5 +92,11 @@ struct Registration {
 
 // Sorted by name.
 const std::vector<Command>& Commands();
+
+// Prints a command's result: `summary` on one line with --json, and otherwise `text`.
+void PrintSummary(const nlohmann::ordered_json& summary, std::string_view text);
+
+// The exit status of a batch job that could use `used` inputs and skipped `skipped`.
+int BatchStatus(int64_t used, int64_t skipped);
 
 }  // namespace kifumill::cli

@@ -8,6 +8,7 @@
 #include "cli/help/help.h"
 #include "cli/help/man_page.h"
 #include "cli/settings/command_line.h"
+#include "cli/settings/inheritance.h"
 #include "cli/settings/spelling.h"
 
 namespace kifumill::cli {
@@ -46,10 +47,13 @@ int Dispatch(std::span<const std::string> words, std::string& help_command) {
 
   const Command& command = FindCommand(words[0]);
   help_command = fmt::format("kifumill {} --help", command.name);
-  ApplyDefaults(command);
   if (help) return Show(CommandHelp(command));
-  const Invocation invocation = ParseCommandLine(command, words.subspan(1));
-  return check ? 0 : command.run(invocation);
+  ApplyDefaults(command);
+  Invocation invocation = ParseCommandLine(command, words.subspan(1));
+  invocation.only_checks = check;
+  Inherit(invocation);
+  const Job job = command.prepare(invocation);
+  return check ? 0 : job();
 }
 
 int Main(std::span<const std::string> words) {
@@ -58,8 +62,10 @@ int Main(std::span<const std::string> words) {
     const int status = Dispatch(words, help_command);
     if (std::fflush(stdout) != 0) FailWithErrno("standard output", "write");
     return status;
-  } catch (const UsageError& error) {
-    std::fprintf(stderr, "kifumill: %s\nSee '%s'.\n", error.what(), help_command.c_str());
+  } catch (const Error& error) {
+    std::fprintf(stderr, "kifumill: %s\n", error.what());
+    if (error.kind() != ErrorKind::kMisuse) return 1;
+    std::fprintf(stderr, "See '%s'.\n", help_command.c_str());
     return 2;
   } catch (const std::bad_alloc&) {
     std::fputs("kifumill: out of memory\n", stderr);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "base/file_system.h"
@@ -16,6 +17,14 @@ inline constexpr uint64_t kMaxCheckpointDataBytes = uint64_t{4} << 30;
 // variables are saved as slices, as TensorFlow saves them. One writer at a time.
 void SaveCheckpoint(const Path& prefix, const std::vector<Variable>& variables,
                     FileSystem& fs = LocalFileSystem());
+// The same two files in memory, for a caller that publishes them itself, in this order.
+struct CheckpointFile {
+  Path path;
+  std::string bytes;
+};
+std::array<CheckpointFile, 2> SerializeCheckpoint(const Path& prefix,
+                                                  const std::vector<Variable>& variables);
+
 void RemoveCheckpoint(const Path& prefix, FileSystem& fs = LocalFileSystem());
 
 // The prefixes in `folder`, oldest first: by name, with numbers at the end in numerical order.

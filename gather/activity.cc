@@ -8,6 +8,8 @@ namespace {
 constexpr int64_t kSlotSeconds = 10;
 constexpr int64_t kRateSeconds = 300;
 constexpr int64_t kTimelineSeconds = 3600;
+// One bad file is an accident, but so many without a good one come from a worker that does not fit.
+constexpr int64_t kMaxSkippedInARow = 10;
 
 void AddRate(Rate& rate, const Tally& tally, double seconds) {
   rate.games += static_cast<double>(tally.games) / seconds;
@@ -35,6 +37,10 @@ void Activity::RecordPass(const Summary& summary, std::span<const Arrival> arriv
                .files = before.files + summary.files,
                .examples = before.examples + summary.examples,
                .chunks = before.chunks + summary.chunks};
+  skipped_in_a_row_ = arrivals.empty() ? skipped_in_a_row_ + summary.newly_skipped : 0;
+  if (skipped_in_a_row_ >= kMaxSkippedInARow && !summary.skipped.empty()) {
+    after.error = fmt::format("no new game is usable: {}", summary.skipped.back().what());
+  }
   ComputeRates(now_micros, after);
   const std::scoped_lock lock(mutex_);
   status_ = std::move(after);

@@ -18,7 +18,9 @@ struct Arrival {
 
 // The run as the last pass left the ledger.
 struct Standing {
-  std::map<std::string, Tally> models = {};
+  int64_t examples_per_chunk = 0;
+  Tally all = {};
+  std::map<std::string, Tally> models = {};  // The newest.
   int64_t held_files = 0;
   std::vector<std::string> latest_games = {};  // Relative to data/selfplay.
 };
@@ -32,7 +34,7 @@ struct Status {
   Standing standing = {};
   Summary last_pass = {};
   int64_t last_pass_micros = 0;  // When the last one that succeeded ended.
-  std::string error = {};        // Empty unless the last pass failed.
+  std::string error = {};        // Why gather cannot do its work; empty while it can.
 
   // Since this process started.
   int64_t passes = 0;
@@ -66,6 +68,7 @@ class Activity {
   };
   void ComputeRates(int64_t now_micros, Status& status) const;
 
+  int64_t skipped_in_a_row_ = 0;
   std::map<int64_t, Slot> slots_;  // By the Unix time at which they start.
   mutable std::mutex mutex_;
   Status status_;

@@ -6,9 +6,11 @@
 #include "base/thread_pool.h"
 #include "gather/ledger/commit.h"
 #include "gather/ledger/gathered_list.h"
-#include "gather/pass/scan.h"
+#include "gather/pass/game_reader.h"
+#include "gather/pass/intake.h"
 #include "preprocessing/block_reader.h"
 #include "store/chunks.h"
+#include "store/model_names.h"
 
 namespace kifumill::gather {
 namespace {
@@ -25,7 +27,7 @@ struct Claim {
 };
 
 void Verify(Claim& claim, FileSystem& fs) {
-  BlockReader reader(fs);
+  preprocessing::BlockReader reader(fs);
   const auto read = [&](const Path& path) {
     reader.ReadAll(path, [&](Records block) {
       const int64_t wanted = claim.recorded.examples - claim.found.examples;
@@ -47,13 +49,14 @@ void Verify(Claim& claim, FileSystem& fs) {
 
 class Auditor {
  public:
-  Auditor(const RunDirectory& run, int threads) : run_(run), pool_(threads) {}
+  explicit Auditor(const Options& options) : options_(options), pool_(options.threads) {}
 
   AuditReport Run() {
     // The ledger is read last, so that it knows all that a running gather has made visible.
-    const auto visible = preprocessing::ListChunks(run_.chunks());
+    const auto visible = store::ListChunks(run_);
     const std::vector<std::string> listed = ReadGatheredList(run_, fs_);
-    if (fs_.Stat(LedgerPath(run_))) ReadLedger();
+    has_ledger_ = fs_.Stat(run_.ledger()).value_or(FileInfo{}).size > 0;
+    if (has_ledger_) ReadLedger();
     // Until gather has adopted them, meta.txt alone speaks for another program's work.
     for (const std::string& game : listed) {
       if (known_games_.insert(game).second) games_.push_back({run_.selfplay() / game});
@@ -67,16 +70,18 @@ class Auditor {
     const Digest in_games = VerifyAll(games_, pruned_games_, report_.gathered_examples);
     const Digest in_chunks = VerifyAll(chunks_, pruned_chunks_, report_.chunk_examples);
     if (in_games != in_chunks) ReportImbalance(in_games, in_chunks);
-    CountWaiting();
+    CheckWaiting();
     return std::move(report_);
   }
 
  private:
   void ReadLedger() {
-    Ledger ledger(LedgerPath(run_), /*create=*/false);
+    Ledger ledger(run_.ledger(), /*create=*/false);
     ledger.Transaction([&] {
-      for (const State state : {State::kSkipped, State::kHeld, State::kCommitted, State::kPruning,
-                                State::kDone, State::kPruned}) {
+      shape_ = ledger.Shape();
+      staged_epoch_ = ledger.StagedEpoch();
+      for (const State state : {State::kWaived, State::kLeftOut, State::kSkipped, State::kHeld,
+                                State::kCommitted, State::kPruning, State::kDone, State::kPruned}) {
         for (const GameRow& game : ledger.Games(state)) Enter(game);
         for (const ChunkRow& chunk : ledger.Chunks(state)) Enter(chunk);
       }
@@ -87,8 +92,8 @@ class Auditor {
 
   void Enter(const GameRow& game) {
     const bool finished = game.state >= State::kCommitted;
-    if (finished || game.state == State::kSkipped) known_games_.insert(game.path);
-    report_.skipped_files += game.state == State::kSkipped;
+    if (finished || game.state < State::kWaiting) known_games_.insert(game.path);
+    left_out_ += game.state == State::kLeftOut;
     if (IsPruned(game.state)) {
       ++report_.pruned_files;
       pruned_games_ += game.taken;
@@ -104,7 +109,8 @@ class Auditor {
       pruned_chunks_ += chunk.digest;
       return;
     }
-    const Path staged = chunk.state == State::kCommitted ? StagedPath(run_, chunk.name) : "";
+    const Path staged =
+        chunk.state == State::kCommitted ? StagedPath(run_, staged_epoch_, chunk.name) : "";
     chunks_.push_back({run_.chunks() / chunk.name, chunk.digest, true, staged});
   }
 
@@ -137,22 +143,60 @@ class Auditor {
   }
 
   // Finds the games as a first pass would, with a ledger that is thrown away.
-  void CountWaiting() {
+  void CheckWaiting() {
     Ledger scratch("", /*create=*/true);
-    const ScanResult scan = Scan(run_.selfplay(), scratch, StampRule(0), {fs_, pool_, 0});
-    report_.problems.insert(report_.problems.end(), scan.unlisted.begin(), scan.unlisted.end());
-    for (const GameRow& game : scratch.Games(State::kWaiting)) {
-      report_.waiting_files += !known_games_.contains(game.path);
+    ScanResult scan;
+    scratch.Transaction([&] {
+      scan = Scan(run_, scratch, StampRule(0), ScanDepth::kEverything, false, {fs_, pool_, 0});
+    });
+    report_.stranded = std::move(scan.unlisted);
+    const int64_t too_old =
+        has_ledger_ ? 0 : std::ssize(scan.models) - options_.models_to_take_over;
+    std::vector<GameRow> games = scratch.Games(State::kWaiting);
+    std::erase_if(games, [&](const GameRow& game) {
+      if (known_games_.contains(game.path)) return true;
+      const bool is_left_out =
+          too_old > 0 && store::IsOlderModel(ModelOf(game.path), scan.models[too_old]);
+      left_out_ += is_left_out;
+      return is_left_out;
+    });
+    if (left_out_ > 0) {
+      report_.stranded.emplace_back(run_.selfplay(),
+                                    fmt::format("{} files of old models are left out; gather's "
+                                                "--newest_models takes them, or confirms that",
+                                                left_out_));
+    }
+    if (!shape_) shape_ = ShapeOfRun(options_, scratch);
+    Judge(games);
+  }
+
+  void Judge(std::vector<GameRow>& games) {
+    const auto layout = options_.form ? std::optional(options_.form->layout) : std::nullopt;
+    pool_.ForEach(pool_.size(), [&](int64_t first) {
+      preprocessing::BlockReader blocks(fs_);
+      GameReader reader(run_, shape_.value_or(preprocessing::ExampleShape{}), layout, StampRule(0),
+                        blocks);
+      for (size_t i = first; i < games.size(); i += pool_.size()) reader.Read(games[i]);
+    });
+    for (const GameRow& game : games) {
+      const bool is_skipped = game.state == State::kSkipped;
+      ++(is_skipped ? report_.skipped_files : report_.waiting_files);
+      if (is_skipped) report_.stranded.emplace_back(run_.selfplay() / game.path, game.cause);
     }
   }
 
-  const RunDirectory& run_;
-  FileSystem& fs_ = LocalFileSystem();
+  const Options& options_;
+  const store::RunDirectory& run_ = options_.run;
+  FileSystem& fs_ = run_.fs();
   ThreadPool pool_;
   std::vector<Claim> games_;
   std::vector<Claim> chunks_;
-  std::set<std::string> known_games_;  // Finished or skipped.
+  std::set<std::string> known_games_;  // Finished or left out.
   std::set<std::string> known_chunks_;
+  bool has_ledger_ = false;
+  std::optional<preprocessing::ExampleShape> shape_;
+  int64_t staged_epoch_ = 0;
+  int64_t left_out_ = 0;
   Digest pruned_games_;
   Digest pruned_chunks_;
   AuditReport report_;
@@ -160,6 +204,6 @@ class Auditor {
 
 }  // namespace
 
-AuditReport Audit(const RunDirectory& run, int threads) { return Auditor(run, threads).Run(); }
+AuditReport Audit(const Options& options) { return Auditor(options).Run(); }
 
 }  // namespace kifumill::gather

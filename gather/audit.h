@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "store/run_directory.h"
+#include "gather/options.h"
 
 namespace kifumill::gather {
 
@@ -18,11 +18,14 @@ struct AuditReport {
   int64_t skipped_files = 0;
   // Each names a file and how it disagrees. Empty if all is well.
   std::vector<Error> problems = {};
+  // Games that no later pass will take, although nobody asked for that.
+  std::vector<Error> stranded = {};
 };
 
 // Reads every gathered game and every chunk, and checks that they hold the same multiset of
 // examples, each file the one that the ledger recorded. Without a ledger, as in a run of Minigo's,
-// meta.txt says what is gathered. It takes no lock, so gather may be running.
-AuditReport Audit(const RunDirectory& run, int threads);
+// meta.txt says what is gathered. It also reads the games that wait, as a pass with these options
+// would. It takes no lock, so gather may be running.
+AuditReport Audit(const Options& options);
 
 }  // namespace kifumill::gather

@@ -11,8 +11,10 @@ std::string Counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-void PollOnce(Gatherer& gatherer, const std::stop_token& stop, Summary& total) {
+void PollOnce(Gatherer& gatherer, const std::function<void()>& before_pass,
+              const std::stop_token& stop, Summary& total) {
   try {
+    before_pass();
     Summary pass = gatherer.Poll(stop);
     LOG_IF(INFO, pass.chunks > 0) << Describe(pass);
     total.files += pass.files;
@@ -23,7 +25,10 @@ void PollOnce(Gatherer& gatherer, const std::stop_token& stop, Summary& total) {
     total.held_examples = pass.held_examples;
     if (pass.stopped) return;
     total.left_out = pass.left_out;
+    total.left_out_unasked = pass.left_out_unasked;
     total.skipped = std::move(pass.skipped);
+  } catch (const Superseded&) {
+    throw;
   } catch (const Error& error) {
     LOG(ERROR) << error.what() << "; nothing is lost, and the next pass will try again";
   }
@@ -31,7 +36,8 @@ void PollOnce(Gatherer& gatherer, const std::stop_token& stop, Summary& total) {
 
 }  // namespace
 
-Summary RunDaemon(Gatherer& gatherer, Seconds interval, const std::stop_token& stop) {
+Summary RunDaemon(Gatherer& gatherer, Seconds interval, const std::function<void()>& before_pass,
+                  const std::stop_token& stop) {
   using Timer = boost::asio::steady_timer;
   boost::asio::io_context io;
   Timer timer(io, Timer::duration::zero());
@@ -39,7 +45,7 @@ Summary RunDaemon(Gatherer& gatherer, Seconds interval, const std::stop_token& s
   // Passes run on this one thread, so they cannot overlap.
   const std::function<void(boost::system::error_code)> tick = [&](boost::system::error_code) {
     timer.expires_after(std::chrono::duration_cast<Timer::duration>(interval));
-    PollOnce(gatherer, stop, total);
+    PollOnce(gatherer, before_pass, stop, total);
     timer.async_wait(tick);
   };
   timer.async_wait(tick);

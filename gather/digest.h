@@ -12,13 +12,7 @@ namespace kifumill::gather {
 
 // Gather moves records with their TFRecord framing on, so their checksums go from the worker to
 // the trainer untouched.
-using Records = std::span<const std::string_view>;
-
-inline std::string_view Payload(std::string_view record) {
-  record.remove_prefix(preprocessing::kRecordHeaderBytes);
-  record.remove_suffix(preprocessing::kRecordFooterBytes);
-  return record;
-}
+using preprocessing::Records;
 
 // Stands for a multiset of records: equal however they are ordered or split among files. Ledgers
 // store it, so the formula is fixed.

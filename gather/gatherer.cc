@@ -10,23 +10,72 @@ namespace {
 
 constexpr int kLatestGames = 8;
 
-Path PreparedLedgerPath(const RunDirectory& run, FileSystem& fs) {
-  CreateDirectories(run.chunks(), fs);
-  return LedgerPath(run);
+constexpr int kShownModels = 500;
+// A pass shows a sign of life for each folder and each few files.
+constexpr Seconds kMaxPassSilence{30};
+
+Path LockPath(const store::RunDirectory& run) { return run.chunks() / "gather.lock"; }
+
+std::unique_ptr<HeldLock> LockForGathering(const store::RunDirectory& run) {
+  return Lock(LockPath(run), "another gather is running on this directory", run.fs());
 }
 
 }  // namespace
 
-Gatherer::Gatherer(Options options, FileSystem& fs)
+void CheckLedger(const store::RunDirectory& run) {
+  if (run.fs().Stat(run.ledger()).value_or(FileInfo{}).size == 0) return;
+  Ledger(run.ledger(), /*create=*/false).Shape();
+}
+
+void CheckNoGatherer(const store::RunDirectory& run) {
+  if (run.fs().Stat(LockPath(run))) LockForGathering(run);
+}
+
+Gatherer::Gatherer(Options options)
     : options_(std::move(options)),
-      fs_(fs),
-      lock_(options_.run.chunks() / "gather.lock", "another gather is running on this directory"),
-      ledger_(PreparedLedgerPath(options_.run, fs), /*create=*/true),
-      pool_(options_.threads) {}
+      pool_(options_.threads),
+      lock_(LockForGathering(options_.run)),
+      ledger_(options_.run.ledger(), /*create=*/true) {
+  ledger_.StartEpoch();
+}
 
-Summary Gatherer::Flush(const std::stop_token& stop) { return RunPass(true, stop); }
+Summary Gatherer::Flush(const std::stop_token& stop) {
+  // So few take no time to list.
+  constexpr int64_t kFewGames = 5000;
+  const bool is_small = ledger_.CountGames(kFewGames) < kFewGames;
+  return RunPass(true, is_small ? ScanDepth::kEverything : ScanDepth::kChanged, stop);
+}
 
-Summary Gatherer::Poll(const std::stop_token& stop) { return RunPass(false, stop); }
+Summary Gatherer::FlushRecent(const std::stop_token& stop) {
+  return RunPass(true, FrequentDepth(), stop);
+}
+
+Summary Gatherer::Poll(const std::stop_token& stop) {
+  return RunPass(false, FrequentDepth(), stop);
+}
+
+ScanDepth Gatherer::FrequentDepth() {
+  constexpr int64_t kFullScanIntervalMicros = 5'000'000;
+  const int64_t now = UnixMicros();
+  if (passes_ > 0 && std::abs(now - last_full_scan_micros_) < kFullScanIntervalMicros) {
+    return ScanDepth::kRecent;
+  }
+  last_full_scan_micros_ = now;
+  return passes_ == 0 ? ScanDepth::kEverything : ScanDepth::kChanged;
+}
+
+void Gatherer::Retune(const Options& options) {
+  options_.form = options.form;
+  options_.examples_per_chunk = options.examples_per_chunk;
+  options_.max_chunk_age = options.max_chunk_age;
+}
+
+std::string Gatherer::Trouble() const {
+  if (const Seconds silence = heartbeat_.silence(); silence > kMaxPassSilence) {
+    return fmt::format("a pass has not moved for {}", FormatDuration(silence.count()));
+  }
+  return status().error;
+}
 
 PruneSummary Gatherer::Prune(const PruneLimits& limits) {
   Recover();
@@ -35,20 +84,23 @@ PruneSummary Gatherer::Prune(const PruneLimits& limits) {
   return summary;
 }
 
-Summary Gatherer::RunPass(bool flush, const std::stop_token& stop) {
+Summary Gatherer::RunPass(bool flush, ScanDepth depth, const std::stop_token& stop) {
   const Stopwatch stopwatch;
-  const Workspace workspace{fs_, pool_, options_.memory_bytes, stop};
+  const Workspace workspace{options_.run.fs(), pool_, options_.memory_bytes, stop, &heartbeat_};
+  heartbeat_.Beat();
+  ++passes_;
   std::unique_ptr<PassMemory> memory =
       kept_memory_ ? std::move(kept_memory_) : std::make_unique<PassMemory>();
   Pass pass(options_, flush, ledger_, workspace, *memory);
   try {
     Recover();
-    Summary summary = pass.Run();
+    Summary summary = pass.Run(depth);
     Recover();
     Standing standing = ReadStanding(summary);
     summary.seconds = stopwatch.seconds();
     LogNews(summary);
     activity_.RecordPass(summary, pass.arrivals(), std::move(standing), UnixMicros());
+    heartbeat_.Rest();
     if (!flush && summary.chunks > 0) kept_memory_ = std::move(memory);
     return summary;
   } catch (const Error& error) {
@@ -58,14 +110,17 @@ Summary Gatherer::RunPass(bool flush, const std::stop_token& stop) {
     } catch (const Error& again) {
       VLOG(1) << again.what();
     }
+    heartbeat_.Rest();
     throw;
   }
 }
 
-void Gatherer::Recover() { Committer(options_.run, ledger_, fs_).Recover(); }
+void Gatherer::Recover() { Committer(options_.run, ledger_).Recover(); }
 
 Standing Gatherer::ReadStanding(Summary& summary) {
-  Standing standing{.models = ledger_.Tallies()};
+  Standing standing{.examples_per_chunk = options_.examples_per_chunk,
+                    .all = ledger_.TotalTally(),
+                    .models = ledger_.Tallies(kShownModels)};
   for (const auto& [model, backlog] : ledger_.Backlogs()) {
     standing.held_files += backlog.held;
     summary.held_examples += backlog.held_examples;
@@ -86,7 +141,8 @@ void Gatherer::LogNews(const Summary& summary) {
   logged_skips_ = std::move(skips);
   LOG_IF(WARNING, summary.left_out > logged_left_out_)
       << "left out " << summary.left_out << " files of models older than the newest "
-      << options_.newest_models << "; --newest_models takes more";
+      << options_.newest_models.value_or(options_.models_to_take_over)
+      << "; --newest_models takes more";
   logged_left_out_ = summary.left_out;
 }
 

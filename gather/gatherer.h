@@ -2,27 +2,32 @@
 
 #include <set>
 
-#include "base/file_lock.h"
+#include "base/heartbeat.h"
 #include "base/thread_pool.h"
 #include "gather/activity.h"
 #include "gather/ledger/prune.h"
 #include "gather/options.h"
 #include "gather/pass/pass_memory.h"
+#include "gather/pass/scan.h"
 
 namespace kifumill::gather {
 
 // Turns a run's games into shuffled chunks, so that every example of every finished game is in
 // exactly one, whatever fails and when. It holds the run's lock for as long as it lives.
 //
-// A call that throws or is stopped loses nothing, and can simply be made again. Only status() may
-// be called while another call is under way.
+// A call that throws or is stopped loses nothing, and can simply be made again. Only the const
+// methods may be called while another call is under way. Once another gatherer has taken the run
+// over, as it can if a network drops the lock, every call throws Superseded.
 class Gatherer {
  public:
   // Throws if another gatherer has the run, in this process or any other.
-  explicit Gatherer(Options options, FileSystem& fs = LocalFileSystem());
+  explicit Gatherer(Options options);
 
   // A pass that leaves nothing behind: each model's last chunk may be short.
   Summary Flush(const std::stop_token& stop = {});
+  // These two are for calling often. Most times they pass over the folders of old models, so that
+  // their cost does not grow with the run.
+  Summary FlushRecent(const std::stop_token& stop = {});
   // A pass that holds examples back until they fill a chunk or reach options.max_chunk_age.
   Summary Poll(const std::stop_token& stop = {});
 
@@ -30,24 +35,36 @@ class Gatherer {
   // a game that comes back is not gathered again.
   PruneSummary Prune(const PruneLimits& limits);
 
-  const Options& options() const { return options_; }
+  // Takes the games' form and the chunks' size and age from `options`, for the passes to come.
+  void Retune(const Options& options);
+
+  const store::RunDirectory& run() const { return options_.run; }
   Status status() const { return activity_.status(); }
+  // Why it cannot do its work, as when a pass has failed or hangs. Empty while it can.
+  std::string Trouble() const;
 
  private:
-  Summary RunPass(bool flush, const std::stop_token& stop);
+  ScanDepth FrequentDepth();
+  Summary RunPass(bool flush, ScanDepth depth, const std::stop_token& stop);
   void Recover();
   Standing ReadStanding(Summary& summary);
   void LogNews(const Summary& summary);
 
-  const Options options_;
-  FileSystem& fs_;
-  FileLock lock_;
-  Ledger ledger_;
+  Options options_;
   ThreadPool pool_;
+  std::unique_ptr<HeldLock> lock_;
+  Ledger ledger_;
+  Heartbeat heartbeat_;
+  int64_t passes_ = 0;
+  int64_t last_full_scan_micros_ = 0;
   std::unique_ptr<PassMemory> kept_memory_;
   Activity activity_;
   std::set<std::string> logged_skips_;
   int64_t logged_left_out_ = 0;
 };
+
+// These throw what a new Gatherer would, and write nothing.
+void CheckLedger(const store::RunDirectory& run);
+void CheckNoGatherer(const store::RunDirectory& run);
 
 }  // namespace kifumill::gather

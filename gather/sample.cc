@@ -24,7 +24,7 @@ struct Stretch {
 // Counts chunks from the newest back until the window is full.
 std::vector<Stretch> FindWindow(const SampleOptions& options, const Workspace& workspace,
                                 SampleSummary& summary) {
-  std::vector<preprocessing::Chunk> chunks = preprocessing::ListChunks(options.chunks);
+  std::vector<store::Chunk> chunks = store::ListChunks(options.run);
   std::vector<Stretch> window;
   while (!chunks.empty() && summary.window < options.window) {
     workspace.ThrowIfStopped();
@@ -34,7 +34,7 @@ std::vector<Stretch> FindWindow(const SampleOptions& options, const Workspace& w
     }
     workspace.pool.ForEach(std::ssize(wave), [&](int64_t i) {
       try {
-        BlockReader(workspace.fs).ReadAll(wave[i].path, [&](Records block) {
+        preprocessing::BlockReader(workspace.fs).ReadAll(wave[i].path, [&](Records block) {
           wave[i].end += std::ssize(block);
         });
       } catch (const Error& error) {
@@ -58,7 +58,7 @@ std::vector<Stretch> FindWindow(const SampleOptions& options, const Workspace& w
 // Selection sampling: each example is taken with the chance that the rest of the sample needs.
 void Draw(std::span<const Stretch> window, int64_t unseen, int64_t wanted, Random random,
           const Workspace& workspace, Shuffler& shuffler) {
-  BlockReader reader(workspace.fs);
+  preprocessing::BlockReader reader(workspace.fs);
   for (const Stretch& stretch : window) {
     int64_t number = 0;
     reader.ReadAll(stretch.path, [&](Records block) {
@@ -79,8 +79,9 @@ void Draw(std::span<const Stretch> window, int64_t unseen, int64_t wanted, Rando
 Path ShardPath(const Path& output, int shard, int shards) {
   if (shards == 1) return output;
   std::string name = output.filename();
-  const size_t extension = name.ends_with(kRecordExtension) ? name.size() - kRecordExtension.size()
-                                                            : output.stem().string().size();
+  const size_t extension = name.ends_with(store::kRecordExtension)
+                               ? name.size() - store::kRecordExtension.size()
+                               : output.stem().string().size();
   return output.parent_path() /
          name.insert(extension, fmt::format("-{:05}-of-{:05}", shard, shards));
 }
@@ -107,7 +108,7 @@ SampleSummary WriteSample(const SampleOptions& options, const Workspace& workspa
   SampleSummary summary;
   const std::vector<Stretch> window = FindWindow(options, workspace, summary);
   if (summary.window == 0 && !summary.skipped.empty()) throw Error(summary.skipped.front());
-  if (summary.window == 0) throw Error(options.chunks, "no chunks to sample; run gather first");
+  if (summary.window == 0) throw Error(options.run.chunks(), "the chunks hold no examples");
   summary.examples =
       std::min(options.examples > 0 ? options.examples : summary.window, summary.window);
   if (summary.examples < options.shards) {
@@ -116,7 +117,7 @@ SampleSummary WriteSample(const SampleOptions& options, const Workspace& workspa
 
   const ScratchFolder scratch(options.output);
   Arena arena;
-  Shuffler shuffler(workspace, arena, options.memory_bytes / 4 * 3, scratch.path(),
+  Shuffler shuffler(workspace, arena, options.memory_bytes / 4 * 3, scratch.path() / "spill",
                     Random(options.seed, 0));
   Draw(window, summary.window, summary.examples, Random(options.seed, 1), workspace, shuffler);
   ChunkWriter writer(workspace, [&] {
@@ -135,14 +136,21 @@ SampleSummary WriteSample(const SampleOptions& options, const Workspace& workspa
 
 }  // namespace
 
-SampleSummary Sample(const SampleOptions& options, const std::stop_token& stop) {
+void CheckCanSample(const SampleOptions& options) {
   std::error_code missing;
-  if (std::filesystem::equivalent(FolderOf(options.output), options.chunks, missing)) {
+  if (std::filesystem::equivalent(FolderOf(options.output), options.run.chunks(), missing)) {
     throw Error(options.output, "a sample among the chunks would double its examples");
   }
+  if (ListChunks(options.run).empty()) {
+    throw Error(options.run.chunks(), "no chunks to sample; run gather first");
+  }
+}
+
+SampleSummary Sample(const SampleOptions& options, const std::stop_token& stop) {
+  CheckCanSample(options);
   ThreadPool pool(options.threads);
   try {
-    return WriteSample(options, {LocalFileSystem(), pool, options.memory_bytes, stop});
+    return WriteSample(options, {options.run.fs(), pool, options.memory_bytes, stop});
   } catch (const Stopped&) {
     throw Error(options.output, "stopped before it was written");
   }

@@ -3,12 +3,12 @@
 #include <stop_token>
 
 #include "base/error.h"
-#include "base/file_system.h"
+#include "store/run_directory.h"
 
 namespace kifumill::gather {
 
 struct SampleOptions {
-  Path chunks;
+  store::RunDirectory run;
   int64_t window = 500'000;
   int64_t examples = 0;  // 0 takes the whole window.
   Path output;
@@ -24,6 +24,9 @@ struct SampleSummary {
   std::vector<Path> files = {};
   std::vector<Error> skipped = {};  // Damaged chunks, which count for nothing.
 };
+
+// Throws if there are no chunks, or the output would be among them.
+void CheckCanSample(const SampleOptions& options);
 
 // Draws examples from the newest in the chunks, uniformly and without replacement, and writes them
 // in uniformly random order. Shards differ in size by one at most, and "a.tfrecord.zz" becomes

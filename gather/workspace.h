@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include "base/file_system.h"
+#include "base/heartbeat.h"
 #include "base/thread_pool.h"
 
 namespace kifumill::gather {
@@ -16,8 +17,11 @@ struct Workspace {
   ThreadPool& pool;
   size_t memory_bytes;
   std::stop_token stop = {};
+  Heartbeat* heartbeat = nullptr;
 
+  // Each loop that can be long calls this, so it is also the sign of life.
   void ThrowIfStopped() const {
+    if (heartbeat) heartbeat->Beat();
     if (stop.stop_requested()) throw Stopped();
   }
 };

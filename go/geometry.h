@@ -34,6 +34,13 @@ class Geometry {
     return std::span(images_[symmetry]).first(points() + 1);
   }
 
+  // Moves what `from` has for each point, and for the pass if it is that long, to its image in
+  // `to`.
+  template <typename From, typename To>
+  void Turn(Symmetry symmetry, std::span<const From> from, To* to) const {
+    for (size_t i = 0; i < from.size(); ++i) to[images_[symmetry][i]] = from[i];
+  }
+
  private:
   explicit Geometry(int size);
 

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "go/replay.h"
 
-namespace kifumill::preprocessing {
+namespace kifumill::importer {
 namespace {
+
+using preprocessing::Example;
 
 // Black's lead, if the result states one as in "W+3.5".
 float StatedScore(std::string_view result, float outcome) {
@@ -34,12 +36,16 @@ uint64_t GameFingerprint(const go::GameRecord& game) {
 
 std::vector<Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
                                     go::FeatureSet features, go::Layout layout) {
-  Provenance provenance{
+  preprocessing::Provenance provenance{
       .game = static_cast<int64_t>(GameFingerprint(game)),
       .worker = "import",
       .game_length = std::ranges::count_if(game.nodes, [](auto& node) { return !!node.move; }),
       .ending = "imported",
-      .score = StatedScore(game.result, outcome)};
+      .score = StatedScore(game.result, outcome),
+      // A game that states none reads as 0.
+      .komi = game.komi != 0 ? std::optional(game.komi) : std::nullopt,
+      .input_features = std::string(Name(features)),
+      .input_layout = std::string(Name(layout))};
   std::vector<Example> examples;
   examples.reserve(provenance.game_length);
   go::Replay(game, go::kAllMoves, [&](const go::Position& position, go::Move move) {
@@ -54,4 +60,4 @@ std::vector<Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
   return examples;
 }
 
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::importer

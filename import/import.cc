@@ -11,8 +11,10 @@
 #include "import/game_examples.h"
 #include "import/import_output.h"
 
-namespace kifumill::preprocessing {
+namespace kifumill::importer {
 namespace {
+
+using preprocessing::Example;
 
 constexpr size_t kFilesPerSync = 256;
 // Ends the flood of messages from a file that only looks like a collection.
@@ -66,9 +68,8 @@ class Importer {
       Skip(path, {"unreadable", error.cause()});
     }
 
-    ImportOutput training(options_.output_dir / OutputStem(path), first_of_its_name_[index]);
-    ImportOutput holdout(options_.holdout_dir / OutputStem(path), first_of_its_name_[index]);
-    ExampleCodec codec;
+    PendingRecords training(options_.output_dir);
+    PendingRecords holdout(options_.holdout_dir);
     int skips = 0;
     for (int number = 1; reader && !reader->done(); ++number) {
       if (options_.stop.stop_requested()) return;
@@ -86,14 +87,25 @@ class Importer {
       }
       const bool held_out =
           Random(options_.seed, examples[0].provenance->game).Chance(options_.holdout_fraction);
-      ImportOutput& output = held_out ? holdout : training;
-      for (const Example& example : examples) output.Add(codec.Serialize(example));
+      for (const Example& example : examples) (held_out ? holdout : training).Add(example);
       Count(examples, held_out);
     }
-    const int written = training.Finish(names_, batch) + holdout.Finish(names_, batch);
+    int written = Write(index, training, training_folder_, batch);
+    // With one folder for both, one list of names must serve.
+    const bool shared = options_.holdout_dir == options_.output_dir;
+    written += Write(index, holdout, shared ? training_folder_ : holdout_folder_, batch);
     const std::scoped_lock lock(mutex_);
     ++summary_.files;
     summary_.files_written += written;
+  }
+
+  // False if there was nothing to write.
+  bool Write(size_t index, PendingRecords& records, OutputFolder& folder, FileBatch& batch) const {
+    if (records.empty()) return false;
+    const std::optional<Path> path =
+        folder.PlaceFor(OutputStem(files_[index]), records.identity(), first_of_its_name_[index]);
+    if (path) records.WriteAs(*path, batch);
+    return path.has_value();
   }
 
   std::optional<Refusal> ConvertNextGame(go::SgfReader& reader,
@@ -146,7 +158,8 @@ class Importer {
   std::span<const Path> files_;
   const ImportOptions& options_;
   std::vector<bool> first_of_its_name_;
-  ClaimedNames names_;
+  OutputFolder training_folder_{options_.output_dir};
+  OutputFolder holdout_folder_{options_.holdout_dir};
   std::mutex mutex_;
   ImportSummary summary_;
 };
@@ -174,4 +187,4 @@ ImportSummary ImportGames(std::span<const Path> files, const ImportOptions& opti
   return Importer(files, options).Run();
 }
 
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::importer

@@ -8,7 +8,7 @@
 #include "base/file_system.h"
 #include "go/features.h"
 
-namespace kifumill::preprocessing {
+namespace kifumill::importer {
 
 struct ImportSummary {
   int64_t files = 0;  // Inputs finished.
@@ -49,4 +49,4 @@ std::vector<Path> FindSgfFiles(std::span<const std::string> arguments);
 // Bad input is skipped. A failure to write throws.
 ImportSummary ImportGames(std::span<const Path> files, const ImportOptions& options);
 
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::importer

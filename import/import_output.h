@@ -1,50 +1,71 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <set>
 
+#include "preprocessing/example.h"
 #include "preprocessing/record_writer.h"
 
 // Where the records of imported files go. No file is ever replaced, and importing the same games
 // again adds none.
 
-namespace kifumill::preprocessing {
+namespace kifumill::importer {
 
-// The names that one import has given out. Thread-safe.
-class ClaimedNames {
+// Stands for a file's games and planes, whatever other keys the release that wrote it knew.
+class Identity {
  public:
-  // True for the first caller with this path.
-  bool Claim(const Path& path);
+  void Add(const preprocessing::Example& example);
+  uint64_t value() const { return value_; }
 
  private:
-  std::mutex mutex_;
-  std::set<std::string> paths_;
+  uint64_t value_ = 0;
 };
 
-// The records that one SGF file gives to one folder.
-class ImportOutput {
+// The examples of one file, until it has a name in `folder`.
+class PendingRecords {
  public:
-  // `stem` is the path without an extension. Of the inputs that share one, only the first may use
-  // it bare; a fingerprint of the records sets the others apart.
-  ImportOutput(Path stem, bool may_use_bare_stem)
-      : stem_(std::move(stem)), may_use_bare_stem_(may_use_bare_stem) {}
+  explicit PendingRecords(Path folder) : folder_(std::move(folder)) {}
 
-  void Add(std::string record);
-
-  // Takes the first name that is free or already holds these records, and in the first case writes
-  // them, through `batch` if they are few. False if there was nothing to write.
-  bool Finish(ClaimedNames& names, FileBatch& batch);
+  void Add(const preprocessing::Example& example);
+  bool empty() const { return bytes_ == 0; }
+  uint64_t identity() const { return identity_.value(); }
+  // Through `batch`, if they are few.
+  void WriteAs(const Path& path, FileBatch& batch);
 
  private:
-  Path Candidate(int attempt) const;
-  bool IsHeldBy(const Path& path) const;
-
-  Path stem_;
-  bool may_use_bare_stem_;
-  uint64_t fingerprint_ = 0;
+  Path folder_;
+  preprocessing::ExampleCodec codec_;
+  Identity identity_;
   std::vector<std::string> held_;
   size_t bytes_ = 0;
-  std::optional<RecordWriter> stream_;  // Takes over from held_ for a large collection.
+  std::optional<preprocessing::RecordWriter> stream_;  // Takes over from held_ for a collection.
 };
 
-}  // namespace kifumill::preprocessing
+// A folder that an import writes to. Thread-safe.
+class OutputFolder {
+ public:
+  explicit OutputFolder(Path path);
+
+  // A free name for records that come from a file called `stem`. Empty if a file from an earlier
+  // import of that name holds them. Of the inputs that share a stem only the first may use it bare,
+  // and the identity sets the others apart.
+  std::optional<Path> PlaceFor(const std::string& stem, uint64_t identity, bool may_use_bare_stem);
+
+ private:
+  // The earlier files whose names could come from one stem. They are read when first needed.
+  struct Namesakes {
+    std::vector<std::string> names;
+    std::once_flag read;
+    std::multimap<uint64_t, std::string> unclaimed;  // By identity.
+  };
+
+  bool ClaimEarlier(Namesakes& namesakes, uint64_t identity);
+
+  Path path_;
+  std::map<std::string, Namesakes> earlier_;
+  std::mutex mutex_;
+  std::set<std::string> claimed_;
+};
+
+}  // namespace kifumill::importer

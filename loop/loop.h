@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gather/gatherer.h"
+#include "gather/disk_budget.h"
 #include "loop/rater.h"
 #include "monitor/monitor.h"
 #include "selfplay/worker.h"
@@ -30,11 +30,12 @@ struct Summary {
 // All state is in the run directory, so a new Loop carries on where any other ended.
 class Loop {
  public:
-  // Throws if another trainer or gatherer has the run.
-  explicit Loop(const Options& options);
+  // Throws if another gatherer has the run. `owner` must outlive it.
+  Loop(const Options& options, store::RunOwner& owner);
 
-  // Until the duration, the number of games or `stop`. `report` sees each new model.
-  Summary Run(const std::function<void(const train::HistoryEntry&)>& report,
+  // Until the duration, the number of games or `stop`. `report` sees each new model. Throws, naming
+  // the cause, if games are played and none reaches the trainer.
+  Summary Run(const std::function<void(const store::HistoryEntry&)>& report,
               const std::stop_token& stop = {});
 
   const net::Architecture& architecture() const { return trainer_.architecture(); }
@@ -44,8 +45,9 @@ class Loop {
  private:
   // Plays until the trainer may take a model's steps, and returns how many it may.
   int64_t CollectExamples(const std::stop_token& stop);
+  void CheckProgress(const gather::Summary& gathered, bool is_last);
   // Trains, rates and publishes.
-  train::HistoryEntry MakeModel(int64_t steps, const std::stop_token& stop);
+  store::HistoryEntry MakeModel(int64_t steps, const std::stop_token& stop);
   // Where play may pause with the examples for `steps` more.
   selfplay::Target TargetFor(int64_t steps) const;
   bool OutOfGames() const;
@@ -59,6 +61,10 @@ class Loop {
   // The worker's totals at the last gathering, and at the last model.
   int64_t examples_gathered_ = 0;
   selfplay::Totals reported_;
+  // When examples last reached the trainer: its count, and that of our games for training.
+  int64_t examples_at_progress_ = trainer_.examples_seen();
+  int64_t games_at_progress_ = 0;
+  int fruitless_rounds_ = 0;
 };
 
 }  // namespace kifumill::loop

@@ -8,22 +8,46 @@
 namespace kifumill::loop {
 namespace {
 
-// A lost or damaged old model must not stop the run, so the newest one then stands in.
-arena::Entrant OpponentAt(const Path& anchor, const RunDirectory& run,
-                          const net::InferenceOptions& inference) {
+struct Anchor {
   std::shared_ptr<const net::CompiledModel> model;
-  try {
-    model = net::ModelFollower(anchor, inference).model();
-  } catch (const Error& error) {
-    LOG(WARNING) << "Passing over " << error.what();
-    model = net::ModelFollower(run.models(), inference).model();
+  std::optional<double> elo;  // Empty if it has no place on the run's scale.
+};
+
+// A lost or damaged old model must not stop the run, so an earlier one stands in, with its own
+// rating. The first model's is 0.
+std::optional<Anchor> LastUsableRated(const store::RunDirectory& run,
+                                      const net::InferenceOptions& inference) {
+  std::vector<store::Rating> anchors = Ratings(run);
+  const bool has_scale = !anchors.empty();
+  for (const Path& file : store::ListModels(run.models(), run.fs())) {
+    // Until a rating is given, the oldest model that can play sets the scale.
+    if (has_scale && store::ModelNumber(file.filename().native()) != 0) break;
+    anchors.push_back({file.stem(), 0});
   }
-  return {model->name(), model};
+  for (const auto& [name, elo] : anchors) {
+    try {
+      return Anchor{
+          std::make_shared<const net::CompiledModel>(ModelFile(run, name), inference, run.fs()),
+          elo};
+    } catch (const Error& error) {
+      LOG(WARNING) << "Passing over " << error.what();
+    }
+  }
+  return std::nullopt;
+}
+
+Anchor Newest(const store::RunDirectory& run, const net::InferenceOptions& inference) {
+  const auto model = store::ModelFollower(run.models(), inference, run.fs()).model();
+  const std::vector<store::Rating> ratings = Ratings(run);
+  const auto rated = std::ranges::find(ratings, model->name(), &store::Rating::model);
+  if (rated != ratings.end()) return {model, rated->elo};
+  const bool sets_scale = ratings.empty() || store::ModelNumber(model->name()) == 0;
+  return {model, sets_scale ? std::optional(0.0) : std::nullopt};
 }
 
 }  // namespace
 
-Rater::Rater(RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
+Rater::Rater(store::RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
              const net::InferenceOptions& inference)
     : run_(std::move(run)), options_(options), match_(std::move(match)), inference_(inference) {
   match_.games = options.games;
@@ -40,18 +64,17 @@ void Rater::Judge(train::Candidate& candidate, int64_t evaluations, const std::s
   if (!due || stop.stop_requested()) return;
   spent_evaluations_ += cost;
 
-  const auto rated = train::LastRating(run_.history());
-  Path anchor = rated ? run_.models() / (rated->first + std::string(kModelExtension))
-                      : net::ListModels(run_.models()).at(0);
-  if (gating) anchor = run_.models();
+  const std::optional<Anchor> anchor =
+      gating ? Newest(run_, inference_) : LastUsableRated(run_, inference_);
+  if (!anchor) return;
   match_.player = {candidate.entry.model, std::make_shared<const net::CompiledModel>(
                                               net::ParseModel(candidate.file), inference_)};
-  match_.opponent = OpponentAt(anchor, run_, inference_);
+  match_.opponent = {anchor->model->name(), anchor->model};
   match_.seed = Mix(match_.seed + candidate.entry.step);
   const arena::MatchResult result = PlayMatch(match_, stop);
   if (result.games() < options_.games) return;
 
-  candidate.entry.elo = (rated ? rated->second : 0) + result.elo().elo;
+  if (anchor->elo) candidate.entry.elo = *anchor->elo + result.elo().elo;
   candidate.entry.published = result.wins + 0.5 * result.draws >= options_.gate * result.games();
 }
 

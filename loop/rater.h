@@ -18,7 +18,7 @@ struct RatingOptions {
 class Rater {
  public:
   // `match` has the settings of the games; its entrants and numbers are filled in here.
-  Rater(RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
+  Rater(store::RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
         const net::InferenceOptions& inference);
 
   // Sets the candidate's rating, if one is due after `evaluations` of self-play in all, and
@@ -26,7 +26,7 @@ class Rater {
   void Judge(train::Candidate& candidate, int64_t evaluations, const std::stop_token& stop);
 
  private:
-  RunDirectory run_;
+  store::RunDirectory run_;
   RatingOptions options_;
   arena::MatchOptions match_;
   net::InferenceOptions inference_;

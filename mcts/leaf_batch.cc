@@ -11,13 +11,6 @@ constexpr int kOpeningMoves = 10;
 using LogitArray = std::array<float, go::kMaxMoves>;
 using PlaneArray = std::array<go::PlaneBits, go::kMaxPoints>;
 
-// to[image of i] = from[i].
-template <typename T>
-void Permute(const go::Geometry& geometry, go::Symmetry symmetry, std::span<const T> from, T* to) {
-  const std::span images = geometry.images(symmetry);
-  for (size_t i = 0; i < from.size(); ++i) to[images[i]] = from[i];
-}
-
 }  // namespace
 
 LeafBatch::LeafBatch(go::Evaluator& evaluator, EvaluationCache* cache)
@@ -43,7 +36,7 @@ void LeafBatch::Collect(Search& search, Random& random) {
     }
     request.symmetry = static_cast<go::Symmetry>(random.Below(go::kNumSymmetries));
     planes_.resize(std::max(planes_.size(), (size_ + 1) * points));
-    Permute<go::PlaneBits>(geometry_, request.symmetry, planes, &planes_[size_++ * points]);
+    geometry_.Turn<go::PlaneBits>(request.symmetry, planes, &planes_[size_++ * points]);
   }
 }
 
@@ -53,7 +46,7 @@ void LeafBatch::SetKey(Request& request, std::span<const go::PlaneBits> planes) 
   if (request.leaf.position.move_number() <= kOpeningMoves) {
     PlaneArray image;
     for (go::Symmetry symmetry = 1; symmetry < go::kNumSymmetries; ++symmetry) {
-      Permute(geometry_, symmetry, planes, image.data());
+      geometry_.Turn(symmetry, planes, image.data());
       least =
           std::min(least, {Fingerprint(AsBytes(std::span(image).first(planes.size()))), symmetry});
     }
@@ -68,7 +61,7 @@ bool LeafBatch::AnswerFromCache(const Request& request) {
   float value = 0;
   if (!cache_->Find(request.key, stored, value)) return false;
   LogitArray logits;
-  Permute<float>(geometry_, go::Inverse(request.key_symmetry), stored, logits.data());
+  geometry_.Turn<float>(go::Inverse(request.key_symmetry), stored, logits.data());
   request.search->Expand(request.leaf, logits, value);
   ++cache_hits_;
   return true;
@@ -86,12 +79,12 @@ void LeafBatch::Deliver() {
   for (size_t i = 0; i < size_; ++i) {
     const Request& request = requests_[i];
     LogitArray logits;
-    Permute<float>(geometry_, go::Inverse(request.symmetry),
-                   std::span(logits_).subspan(i * moves, moves), logits.data());
+    geometry_.Turn<float>(go::Inverse(request.symmetry),
+                          std::span(logits_).subspan(i * moves, moves), logits.data());
     request.search->Expand(request.leaf, logits, values_[i]);
     if (!cache_) continue;
     LogitArray stored;
-    Permute<float>(geometry_, request.key_symmetry, std::span(logits).first(moves), stored.data());
+    geometry_.Turn<float>(request.key_symmetry, std::span(logits).first(moves), stored.data());
     cache_->Insert(request.key, std::span(stored).first(moves), values_[i]);
   }
   size_ = 0;

@@ -43,17 +43,28 @@ std::optional<HostAndPort> SplitAddress(std::string_view address) {
 
 }  // namespace
 
+bool IsAddressedToUs(std::string_view authority, std::span<const std::string> hosts) {
+  if (hosts.empty() || authority.empty() || authority.starts_with('[')) return true;
+  const std::string host = Lowercase(authority.substr(0, authority.find(':')));
+  error_code not_numeric;
+  asio::ip::make_address(host, not_numeric);
+  return !not_numeric || std::ranges::find(hosts, host) != hosts.end();
+}
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, const HttpServer::Handler& handler)
-      : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {}
+  Connection(tcp::socket socket, const HttpServer::Handler& handler, const HttpLimits& limits)
+      : socket_(std::move(socket)),
+        deadline_(socket_.get_executor()),
+        handler_(handler),
+        limits_(limits) {}
 
-  void Start(const HttpLimits& limits) {
-    deadline_.expires_after(std::chrono::duration_cast<std::chrono::nanoseconds>(limits.deadline));
+  void Start() {
+    deadline_.expires_after(std::chrono::duration_cast<std::chrono::nanoseconds>(limits_.deadline));
     deadline_.async_wait([weak = weak_from_this()](error_code) {
       if (const auto self = weak.lock()) self->Close();
     });
-    parser_.header_limit(limits.header_bytes);
+    parser_.header_limit(limits_.header_bytes);
     http::async_read_header(
         socket_, buffer_, parser_,
         [self = shared_from_this()](error_code error, size_t) { self->Send(self->Answer(error)); });
@@ -73,9 +84,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (request.method() != http::verb::get && request.method() != http::verb::head) {
       return {.status = 405, .body = "this server is read-only\n"};
     }
+    std::string_view target = request.target();
+    target = target.substr(0, target.find('?'));
+    std::string_view authority = request[http::field::host];
+    if (constexpr std::string_view kScheme = "http://"; Lowercase(target).starts_with(kScheme)) {
+      target.remove_prefix(kScheme.size());
+      authority = target.substr(0, target.find('/'));
+      target = target == authority ? "/" : target.substr(authority.size());
+    }
+    if (!IsAddressedToUs(authority, limits_.hosts)) {
+      return {.status = 421, .body = "this server has no such name; see --allowed_hosts\n"};
+    }
     try {
-      const std::string_view target = request.target();
-      return handler_(target.substr(0, target.find('?')));
+      return handler_(target);
     } catch (const std::exception& failure) {
       return {.status = 500, .body = fmt::format("{}\n", failure.what())};
     }
@@ -109,6 +130,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   tcp::socket socket_;
   asio::steady_timer deadline_;
   const HttpServer::Handler& handler_;
+  const HttpLimits& limits_;
   boost::beast::flat_buffer buffer_;
   http::request_parser<http::empty_body> parser_;
   http::response<http::string_body> response_;
@@ -118,9 +140,13 @@ class HttpServer::Listener {
  public:
   Listener(const HostAndPort& address, Handler handler, HttpLimits limits)
       : handler_(std::move(handler)),
-        limits_(limits),
+        limits_(std::move(limits)),
         acceptor_(io_, *tcp::resolver(io_).resolve(address.host, std::to_string(address.port))),
         endpoint_(acceptor_.local_endpoint()) {
+    if (endpoint_.address().is_loopback() || !limits_.hosts.empty()) {
+      limits_.hosts.insert(limits_.hosts.end(), {"localhost", address.host});
+    }
+    for (std::string& host : limits_.hosts) host = Lowercase(host);
     Accept();
     thread_ = std::jthread([this] { io_.run(); });
   }
@@ -141,15 +167,15 @@ class HttpServer::Listener {
         connections_.front().lock()->Close();
         connections_.pop_front();
       }
-      const auto connection = std::make_shared<Connection>(std::move(socket), handler_);
-      connection->Start(limits_);
+      const auto connection = std::make_shared<Connection>(std::move(socket), handler_, limits_);
+      connection->Start();
       connections_.push_back(connection);
       Accept();
     });
   }
 
   const Handler handler_;
-  const HttpLimits limits_;
+  HttpLimits limits_;
   asio::io_context io_;
   tcp::acceptor acceptor_;
   const tcp::endpoint endpoint_;
@@ -162,7 +188,7 @@ HttpServer::HttpServer(std::string_view address, Handler handler, HttpLimits lim
   const auto parts = SplitAddress(address);
   if (!parts) Fail("cannot listen on \"{}\": give HOST:PORT, or just a port", address);
   try {
-    listener_ = std::make_unique<Listener>(*parts, std::move(handler), limits);
+    listener_ = std::make_unique<Listener>(*parts, std::move(handler), std::move(limits));
   } catch (const boost::system::system_error& error) {
     Fail("cannot listen on {}: {}", address, error.code().message());
   }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/clock.h"
 
@@ -17,9 +18,13 @@ struct Response {
 struct HttpLimits {
   size_t header_bytes = 8 << 10;
   // Beyond these, the oldest is dropped, so that idle clients cannot lock others out.
-  size_t connections = 64;
+  size_t connections = 256;
   // For a whole request and its response.
   Seconds deadline{10};
+  // Names that a request may be addressed to, beside numeric ones, localhost and the one listened
+  // on. Any other could be a web site's, pointed at this machine to read it. A server that is open
+  // to the network takes every name unless this has some, since it cannot know its own.
+  std::vector<std::string> hosts = {};
 };
 
 // A read-only HTTP server on a thread of its own. It answers GET and HEAD, one request a

@@ -35,13 +35,13 @@ constexpr std::array<PageFile, 5> kPageFiles = {{
 
 }  // namespace
 
-Monitor::Monitor(std::string_view address, Subject subject)
+Monitor::Monitor(std::string_view address, Subject subject, HttpLimits limits)
     : subject_(std::move(subject)),
-      server_(address, [this](std::string_view path) { return Respond(path); }) {
+      server_(address, [this](std::string_view path) { return Respond(path); }, std::move(limits)) {
   LOG(INFO) << "listening on " << url();
 }
 
-Response Monitor::Respond(std::string_view path) const {
+Response Monitor::Respond(std::string_view path) {
   if (path == "/healthz") {
     const std::string trouble = subject_.trouble ? subject_.trouble() : "";
     if (trouble.empty()) return {.body = "ok\n"};
@@ -51,15 +51,23 @@ Response Monitor::Respond(std::string_view path) const {
     return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
             .body = FormatMetrics(subject_.role, ReadMetrics())};
   }
-  if (path == "/status.json") {
-    const std::string details = subject_.details ? subject_.details() : "";
-    return {.content_type = "application/json",
-            .body = FormatStatus(subject_.role, ReadMetrics(), details)};
-  }
+  if (path == "/status.json") return {.content_type = "application/json", .body = Status()};
   for (const PageFile& file : kPageFiles) {
     if (subject_.details && path == file.path) return {200, file.content_type, file.text};
   }
   return {.status = path == "/" ? 200 : 404, .body = "See /healthz, /metrics and /status.json.\n"};
+}
+
+// That of a long run takes a while to make. Each then serves for twenty times that while, so that
+// no number of clients can take the thread from /healthz, or a core from the run.
+std::string Monitor::Status() {
+  if (status_age_.seconds() >= 20 * status_seconds_) {
+    status_age_.Lap();
+    status_ =
+        FormatStatus(subject_.role, ReadMetrics(), subject_.details ? subject_.details() : "");
+    status_seconds_ = status_age_.Lap();
+  }
+  return status_;
 }
 
 Metrics Monitor::ReadMetrics() const {

@@ -8,7 +8,7 @@ namespace kifumill::monitor {
 // What a process shows of itself. The functions are called on the server's thread, for each
 // request, so what they read must be atomic or locked.
 struct Subject {
-  std::string role;  // "selfplay", "gather" or "run".
+  std::string role;  // The command, such as "gather".
   std::function<Metrics()> metrics;
   // Why the process cannot do its work; empty while it can.
   std::function<std::string()> trouble = {};
@@ -24,16 +24,20 @@ struct Subject {
 class Monitor {
  public:
   // Logs its address. See HttpServer for the forms of `address`.
-  Monitor(std::string_view address, Subject subject);
+  Monitor(std::string_view address, Subject subject, HttpLimits limits = {});
 
   const std::string& url() const { return server_.url(); }
 
  private:
-  Response Respond(std::string_view path) const;
+  Response Respond(std::string_view path);
+  std::string Status();
   Metrics ReadMetrics() const;
 
   const Subject subject_;
   const Stopwatch uptime_;
+  std::string status_;
+  double status_seconds_ = 0;  // That it took to make.
+  Stopwatch status_age_;
   HttpServer server_;
 };
 

@@ -1,21 +1,42 @@
 #include "net/architecture.h"
 
+#include <algorithm>
 #include <cmath>
+#include <ranges>
 
+#include "net/first_layer.h"
 #include "net/layer_maker.h"
-#include "net/patterns.h"
 
 namespace kifumill::net {
 namespace {
 
-// Version 2 added pooling and the pattern table. A network with neither is still saved as 1.
-constexpr int32_t kCheckpointVersion = 2;
-constexpr const char* kVersionName = "kifumill/version";
-constexpr const char* kNchwName = "kifumill/nchw";
-constexpr const char* kSwishName = "kifumill/swish";
-constexpr const char* kValueForMoverName = "kifumill/value_for_mover";
-// Only the pooling network has this, since none of its shapes depends on the board.
-constexpr const char* kBoardSizeName = "kifumill/board_size";
+// Versions 1 and 2 stated only what the weights' shapes cannot tell.
+constexpr int32_t kCheckpointVersion = 3;
+
+// Calls visit(name, member) for each member that a checkpoint states as it is.
+template <typename AnyArchitecture, typename Visitor>
+void ForEachMember(AnyArchitecture& architecture, const Visitor& visit) {
+  visit("board_size", architecture.input.board_size);
+  visit("trunk_layers", architecture.trunk_layers);
+  visit("conv_width", architecture.conv_width);
+  visit("fc_width", architecture.fc_width);
+  visit("se_width", architecture.se_width);
+  visit("se_bias", architecture.se_bias);
+  visit("swish", architecture.swish);
+  visit("value_for_mover", architecture.value_for_mover);
+  visit("pooling", architecture.pooling);
+  visit("pattern_embedding", architecture.pattern_embedding);
+}
+
+int32_t Stated(const core::Checkpoint& checkpoint, const std::string& name) {
+  return checkpoint.Read("kifumill/" + name).scalar<int32_t>();
+}
+
+go::FeatureSet FeaturesWith(int planes) {
+  const auto features = go::FeatureSetWithPlanes(planes);
+  if (!features) Fail("no known feature set has its {} planes", planes);
+  return *features;
+}
 
 class ShapeReader {
  public:
@@ -41,20 +62,20 @@ class ShapeReader {
   const std::map<std::string, core::CheckpointEntry, std::less<>>& entries_;
 };
 
+// For checkpoints of Minigo's, and ours before version 3.
 Architecture FromShapes(const core::Checkpoint& checkpoint, Architecture architecture) {
   const ShapeReader shapes(checkpoint);
-  const int planes = shapes.Size("conv2d", 0, 2);
-  const auto features = go::FeatureSetWithPlanes(planes);
-  if (!features) Fail("no known feature set has its {} planes", planes);
-  architecture.input.features = *features;
+  architecture.input.features = FeaturesWith(shapes.Size("conv2d", 0, 2));
   architecture.conv_width = shapes.Size("conv2d", 0, 3);
-  architecture.pattern_embedding = checkpoint.entries().contains(kPatternTableName);
-  architecture.pooling = checkpoint.entries().contains(kBoardSizeName);
+  architecture.pattern_embedding =
+      std::ranges::any_of(checkpoint.entries() | std::views::keys, IsLookupTable);
+  // None of the pooling network's shapes depends on the board, so it alone stated its size.
+  architecture.pooling = checkpoint.entries().contains("kifumill/board_size");
 
   int trunk_convolutions = shapes.Count("conv2d");
   int trunk_dense_layers = shapes.Count("dense");
   if (architecture.pooling) {
-    architecture.input.board_size = checkpoint.Read(kBoardSizeName).scalar<int32_t>();
+    architecture.input.board_size = Stated(checkpoint, "board_size");
     architecture.fc_width = shapes.Size("heads/dense", 0, 1);
   } else {
     // Minigo's heads have the last two convolutions and the last three dense layers.
@@ -64,7 +85,6 @@ Architecture FromShapes(const core::Checkpoint& checkpoint, Architecture archite
         static_cast<int>(std::sqrt(shapes.Size("dense", trunk_dense_layers, 1)));
     architecture.fc_width = shapes.Size("dense", trunk_dense_layers + 1, 1);
   }
-  go::Geometry::Of(architecture.input.board_size);
   architecture.trunk_layers = std::max(trunk_convolutions - 1, 0) / 2;
   const bool squeezes = trunk_dense_layers > 0;
   architecture.se_width = squeezes ? shapes.Size("dense", 0, 1) : 0;
@@ -74,16 +94,16 @@ Architecture FromShapes(const core::Checkpoint& checkpoint, Architecture archite
 
 // Building a network allocates its weights, so a few shapes must not promise more than is stored.
 void CheckSize(const Architecture& architecture, size_t stored_bytes) {
-  if (architecture.conv_width < 1 || architecture.fc_width < 1 || architecture.se_width < 0) {
+  go::Geometry::Of(architecture.input.board_size);
+  if (architecture.trunk_layers < 0 || architecture.conv_width < 1 || architecture.fc_width < 1 ||
+      architecture.se_width < 0) {
     Fail("it is not Minigo's network: a layer has no width");
   }
   const double width = architecture.conv_width;
   const double block = 18 * width * width + 2 * width * architecture.se_width;
-  const int64_t stem_rows =
-      architecture.pattern_embedding ? kNumPatterns : 9 * NumPlanes(architecture.input.features);
   const double head_rows = architecture.pooling ? width : architecture.input.points();
-  const double weights =
-      stem_rows * width + block * architecture.trunk_layers + head_rows * architecture.fc_width;
+  const double weights = static_cast<double>(FirstLayerWeights(architecture)) +
+                         block * architecture.trunk_layers + head_rows * architecture.fc_width;
   if (weights * sizeof(float) > static_cast<double>(stored_bytes)) {
     Fail("the data is cut short: {} bytes cannot hold its network ({})", stored_bytes,
          Describe(architecture));
@@ -102,36 +122,38 @@ std::string Describe(const Architecture& architecture) {
 }
 
 std::vector<core::Variable> ArchitectureVariables(const Architecture& architecture) {
-  const auto setting = [](const char* name, int32_t value) {
-    return core::Variable(name, core::Tensor::Scalar(value));
+  std::vector<core::Variable> variables;
+  const auto state = [&](const std::string& name, int32_t value) {
+    variables.emplace_back("kifumill/" + name, core::Tensor::Scalar(value));
   };
-  const bool is_minigo = !architecture.pooling && !architecture.pattern_embedding;
-  std::vector settings = {setting(kVersionName, is_minigo ? 1 : kCheckpointVersion),
-                          setting(kNchwName, architecture.layout == go::Layout::kNchw),
-                          setting(kSwishName, architecture.swish),
-                          setting(kValueForMoverName, architecture.value_for_mover)};
-  if (architecture.pooling) {
-    settings.push_back(setting(kBoardSizeName, architecture.input.board_size));
-  }
-  return settings;
+  state("version", kCheckpointVersion);
+  state("planes", NumPlanes(architecture.input.features));
+  state("nchw", architecture.layout == go::Layout::kNchw);
+  ForEachMember(architecture, state);
+  return variables;
 }
 
-Architecture InferArchitecture(const core::Checkpoint& checkpoint, const Architecture& assumed) {
+Architecture ArchitectureOf(const core::Checkpoint& checkpoint, const Architecture& assumed) {
   return NamingFile(checkpoint.prefix(), [&] {
-    const auto setting = [&](const char* name) { return checkpoint.Read(name).scalar<int32_t>(); };
-    const bool is_ours = checkpoint.entries().contains(kVersionName);
-    if (is_ours && setting(kVersionName) > kCheckpointVersion) {
-      Fail("its version {} is newer than this release's {}", setting(kVersionName),
-           kCheckpointVersion);
+    const int version =
+        checkpoint.entries().contains("kifumill/version") ? Stated(checkpoint, "version") : 0;
+    if (version > kCheckpointVersion) {
+      Fail("its version {} is newer than this release's {}", version, kCheckpointVersion);
     }
-    Architecture architecture = FromShapes(checkpoint, assumed);
+    Architecture architecture = assumed;
+    if (version >= 3) {
+      architecture.input.features = FeaturesWith(Stated(checkpoint, "planes"));
+      ForEachMember(architecture,
+                    [&](const char* name, auto& member) { member = Stated(checkpoint, name); });
+    } else {
+      architecture = FromShapes(checkpoint, assumed);
+      architecture.value_for_mover = version > 0 && Stated(checkpoint, "value_for_mover");
+      if (version > 0) architecture.swish = Stated(checkpoint, "swish");
+    }
+    if (version > 0) {
+      architecture.layout = Stated(checkpoint, "nchw") ? go::Layout::kNchw : go::Layout::kNhwc;
+    }
     CheckSize(architecture, checkpoint.data_bytes());
-    architecture.value_for_mover = false;
-    if (!is_ours) return architecture;
-
-    architecture.layout = setting(kNchwName) ? go::Layout::kNchw : go::Layout::kNhwc;
-    architecture.swish = setting(kSwishName);
-    architecture.value_for_mover = setting(kValueForMoverName);
     return architecture;
   });
 }

@@ -30,13 +30,12 @@ struct Architecture {
 // Such as "9x9, agz, 9 blocks of 32".
 std::string Describe(const Architecture& architecture);
 
-// The variables that record in a checkpoint what the weights' shapes cannot tell.
+// The variables by which a checkpoint states its architecture.
 std::vector<core::Variable> ArchitectureVariables(const Architecture& architecture);
 
-// The architecture that a checkpoint's variables belong to. Minigo's checkpoints do not record the
-// layout and the activation, so for those they come from `assumed`. Throws if it holds no such
-// network.
-Architecture InferArchitecture(const core::Checkpoint& checkpoint,
-                               const Architecture& assumed = {});
+// The architecture that a checkpoint states. For older ones and Minigo's it is guessed from the
+// weights' shapes, and Minigo's layout and activation come from `assumed`. Throws if the checkpoint
+// holds no such network.
+Architecture ArchitectureOf(const core::Checkpoint& checkpoint, const Architecture& assumed = {});
 
 }  // namespace kifumill::net

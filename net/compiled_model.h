@@ -9,9 +9,8 @@
 
 namespace kifumill::net {
 
-class Batcher;
+class Backend;
 struct Model;
-struct Program;
 
 enum class Precision {
   kAuto,  // int8 where the CPU makes it faster and the model stays accurate; otherwise fp32.
@@ -19,7 +18,7 @@ enum class Precision {
   kInt8,
 };
 
-enum class Backend { kNative, kOnnxRuntime };
+enum class BackendKind { kNative, kOnnxRuntime };
 
 // Where ONNX Runtime computes.
 enum class Provider { kCpu, kCuda };
@@ -28,7 +27,7 @@ std::string_view Name(Provider provider);
 struct InferenceOptions {
   Precision precision = Precision::kAuto;
   core::KernelPath path = core::BestKernelPath();
-  Backend backend = Backend::kNative;
+  BackendKind backend = BackendKind::kNative;
   Provider provider = Provider::kCpu;
   int provider_threads = 1;  // They work on each batch of the CPU provider.
 };
@@ -40,36 +39,31 @@ void CheckAvailable(const InferenceOptions& options);
 class CompiledModel {
  public:
   // Throws, naming the file, if it is damaged or its outputs are not finite.
-  CompiledModel(const Path& path, const InferenceOptions& options);
+  CompiledModel(const Path& path, const InferenceOptions& options,
+                FileSystem& fs = LocalFileSystem());
   CompiledModel(Model model, const InferenceOptions& options);
 
   const std::string& name() const { return name_; }
   go::InputFormat input() const { return input_; }
   go::Layout layout() const { return layout_; }
+  // What it was trained with, if it says.
+  std::optional<float> komi() const { return komi_; }
+  void WarnIfTrainedAtOther(float komi) const;
+
   // Such as "avx512-int8" or "onnxruntime-cpu-fp32"; it ends in "-graph" if the model could not be
   // fused.
-  const std::string& kernel() const { return kernel_; }
+  std::string kernel() const;
   // For the log: the kernel, and why it was chosen.
   std::string Describe() const;
 
   std::unique_ptr<go::Evaluator> NewEvaluator() const;
 
  private:
-  void Compile(Model model, const InferenceOptions& options);
-  void CompileNatively(Model model, Precision precision);
-  void CompileForOnnxRuntime(const Model& model, const InferenceOptions& options);
-
-  core::KernelPath path_;
   std::string name_;
   go::InputFormat input_;
-  go::Layout layout_ = go::Layout::kNhwc;
-  uint64_t identity_ = 0;
-  std::string kernel_;
-  std::string remark_;
-  // One of these.
-  std::shared_ptr<const Program> program_;
-  std::shared_ptr<const Model> unfused_;
-  std::shared_ptr<Batcher> batcher_;
+  go::Layout layout_;
+  std::optional<float> komi_;
+  std::shared_ptr<const Backend> backend_;
 };
 
 }  // namespace kifumill::net

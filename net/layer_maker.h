@@ -20,6 +20,7 @@ class LayerMaker {
       : scope_(std::move(scope)), architecture_(architecture), mode_(mode) {}
 
   const Architecture& architecture() const { return architecture_; }
+  const core::VariableScope& scope() const { return scope_; }
   // Layers in a scope of their own, which take no numbers from these.
   LayerMaker Sub(std::string_view name) const { return {scope_.Sub(name), architecture_, mode_}; }
 

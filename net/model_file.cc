@@ -11,7 +11,6 @@
 #include "core/graph_def.h"
 #include "core/ops/op.h"
 #include "net/onnx/translation.h"
-#include "store/run_directory.h"
 
 namespace kifumill::net {
 namespace {
@@ -120,7 +119,8 @@ Model Optimized(Model model) {
 Model Frozen(Network& network) {
   return Optimized({.input = network.architecture().input,
                     .layout = network.architecture().layout,
-                    .graph = core::Freeze(network.TraceInference())});
+                    .graph = core::Freeze(network.TraceInference()),
+                    .komi = network.komi()});
 }
 
 // A file that LoadModel would refuse is better not written.
@@ -148,6 +148,7 @@ std::string InContainer(const Model& model, nlohmann::json notes) {
                 {"input_layout", Name(model.layout)},
                 {"input_type", takes_bools ? "bool" : "float"},
                 {kChecksumKey, Crc32c(graph)}});
+  if (model.komi) notes["komi"] = *model.komi;
   const std::string metadata = notes.dump();
   std::string bytes(kSignature);
   AppendLittleEndian<uint64_t>(bytes, kContainerVersion);
@@ -202,6 +203,11 @@ Model ParseModel(std::string_view bytes) {
     model.input = {static_cast<int>(std::clamp(board_size, -1e6, 1e6)),
                    go::ParseFeatureSet(text("input_features"))};
     model.layout = go::ParseLayout(text("input_layout"));
+    // Other programs may use the word for something else.
+    if (const auto komi = metadata.value("komi", nlohmann::json());
+        komi.is_number() && std::abs(komi.get<double>()) <= go::kMaxPoints) {
+      model.komi = komi.get<float>();
+    }
   } catch (const nlohmann::json::exception& error) {
     Fail("the metadata is damaged: {}", error.what());
   }
@@ -211,8 +217,8 @@ Model ParseModel(std::string_view bytes) {
   return model;
 }
 
-Model LoadModel(const Path& path) {
-  const std::string bytes = ReadFile(path, kMaxModelBytes);
+Model LoadModel(const Path& path, FileSystem& fs) {
+  const std::string bytes = ReadFile(path, kMaxModelBytes, fs);
   const bool is_bare = Lowercase(path.extension().string()) == ".pb";
   Model model =
       NamingFile(path, [&] { return is_bare ? ParseBareGraph(bytes) : ParseModel(bytes); });

@@ -5,6 +5,7 @@
 
 namespace kifumill::net {
 
+inline constexpr std::string_view kModelExtension = ".minigo";
 inline constexpr uint64_t kMaxModelBytes = 1 << 30;
 inline constexpr uint64_t kMaxMetadataBytes = 1 << 20;
 
@@ -14,13 +15,14 @@ struct Model {
   go::InputFormat input;
   go::Layout layout;
   core::Graph graph;
-  uint64_t fingerprint;  // Of the graph.
+  uint64_t fingerprint;            // Of the graph.
+  std::optional<float> komi = {};  // What it was trained with, if it says.
 };
 
 // Reads a .minigo file, or a bare GraphDef if the name ends in ".pb". Refuses a damaged file, a
 // graph that does not fit the metadata or costs far more to run than its size explains, and weights
 // that are not finite.
-Model LoadModel(const Path& path);
+Model LoadModel(const Path& path, FileSystem& fs = LocalFileSystem());
 // The contents of a .minigo file. Throws an Error without a path.
 Model ParseModel(std::string_view bytes);
 

@@ -2,12 +2,14 @@
 
 #include "core/function.h"
 #include "core/ops.h"
-#include "net/patterns.h"
+#include "net/first_layer.h"
 
 namespace kifumill::net {
 namespace {
 
 using core::Value;
+
+constexpr const char* kKomiName = "kifumill/komi";
 
 // [batch, 1, 1, channels], to stand for each point.
 Value ForEachPoint(const Value& x) { return Reshape(x, {core::kUnknown, 1, 1, x.shape()[1]}); }
@@ -47,7 +49,7 @@ Prediction MinigoHeads(LayerMaker& layers, const Value& trunk, const Value& sign
   const Value hidden = layers.Activate(layers.Dense(summarize(1), architecture.fc_width));
   Value value = layers.Dense(hidden, 1);
   if (sign.has_value()) value = value * sign;
-  return {logits, Tanh(Reshape(value, {core::kUnknown}))};
+  return {{"policy", logits}, {"value", Tanh(Reshape(value, {core::kUnknown}))}};
 }
 
 // One convolution says all that is said of each point, and one small network all that is said of
@@ -61,10 +63,10 @@ Prediction PoolingHeads(LayerMaker layers, const Value& trunk, const Value& sign
   const core::Values global = Split(layers.Dense(layers.Activate(hidden), 3), {1, 1, 1}, 1);
 
   const auto for_black = [&](const Value& x) { return sign.has_value() ? x * sign : x; };
-  return {.logits = core::Concat({local[0], global[0]}, 1),
-          .value = Tanh(Reshape(for_black(global[1]), {core::kUnknown})),
-          .ownership = for_black(local[1]),
-          .lead = Reshape(for_black(global[2]), {core::kUnknown})};
+  return {{"policy", core::Concat({local[0], global[0]}, 1)},
+          {"value", Tanh(Reshape(for_black(global[1]), {core::kUnknown}))},
+          {"ownership", for_black(local[1])},
+          {"lead", Reshape(for_black(global[2]), {core::kUnknown})}};
 }
 
 // [batch, 1]: +1 where Black is to move, and -1 where White is.
@@ -92,8 +94,9 @@ Network::Network(const Architecture& architecture, uint64_t seed, core::Partitio
 
 Network::Network(const core::Checkpoint& checkpoint, const Architecture& assumed,
                  core::Partitioner partitioner)
-    : Network(InferArchitecture(checkpoint, assumed), 0, partitioner) {
+    : Network(ArchitectureOf(checkpoint, assumed), 0, partitioner) {
   checkpoint.Restore(weights_);
+  if (checkpoint.entries().contains(kKomiName)) komi_ = checkpoint.Read(kKomiName).scalar();
   checkpoint.WarmStart({store_.GlobalStep()});
 
   std::map<std::string, std::string> averages;
@@ -104,17 +107,12 @@ Network::Network(const core::Checkpoint& checkpoint, const Architecture& assumed
 }
 
 Prediction Network::operator()(const Value& planes, Mode mode) {
-  const core::VariableScope scope(store_, {core::Reuse::kAuto, partitioner_});
-  LayerMaker layers(scope, architecture_, mode);
+  LayerMaker layers(core::VariableScope(store_, {core::Reuse::kAuto, partitioner_}), architecture_,
+                    mode);
   const Value input =
       architecture_.layout == go::Layout::kNchw ? Transpose(planes, {0, 2, 3, 1}) : planes;
 
-  const int64_t width = architecture_.conv_width;
-  Value trunk = layers.Convolve(input, architecture_.pattern_embedding ? 1 : 3, width);
-  if (architecture_.pattern_embedding) {
-    trunk = trunk + EmbedPatterns(scope, input, width, partitioner_.count);
-  }
-  trunk = layers.Activate(layers.Normalize(trunk));
+  Value trunk = layers.Activate(layers.Normalize(FirstLayer(layers, input, partitioner_.count)));
   for (int i = 0; i < architecture_.trunk_layers; ++i) trunk = ResidualBlock(layers, trunk, i);
 
   const Value sign =
@@ -126,18 +124,22 @@ Prediction Network::operator()(const Value& planes, Mode mode) {
 core::Graph Network::TraceInference() {
   const auto predict = [this](const core::Values& inputs) {
     const Prediction prediction = (*this)(inputs[0], Mode::kInference);
-    return core::Values{Softmax(prediction.logits), prediction.value};
+    return core::Values{Softmax(prediction.at("policy")), prediction.at("value")};
   };
   return core::TraceGraph(predict,
                           {{kInputName, InputSpec(architecture_.input, architecture_.layout)}},
                           {kPolicyName, kValueName});
 }
 
-void Network::Save(const Path& prefix, const std::vector<core::Variable>& extra) const {
+std::vector<core::Variable> Network::CheckpointVariables() const {
   std::vector<core::Variable> variables = ArchitectureVariables(architecture_);
+  if (komi_) variables.emplace_back(kKomiName, core::Tensor::Scalar(*komi_));
   variables.insert(variables.end(), store_.variables().begin(), store_.variables().end());
-  variables.insert(variables.end(), extra.begin(), extra.end());
-  core::SaveCheckpoint(prefix, variables);
+  return variables;
+}
+
+void Network::Save(const Path& prefix) const {
+  core::SaveCheckpoint(prefix, CheckpointVariables());
 }
 
 }  // namespace kifumill::net

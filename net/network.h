@@ -16,14 +16,14 @@ inline constexpr const char* kAverageName = "ExponentialMovingAverage";
 core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout,
                            int64_t batch = core::kUnknown);
 
-// All but the logits are for Black.
-struct Prediction {
-  core::Value logits;  // [batch, moves]
-  core::Value value;   // [batch]
-  // Only the pooling network has these, and only training uses them.
-  core::Value ownership = {};  // [batch, points], before a tanh.
-  core::Value lead = {};       // [batch], in points of area divided by the board's size.
-};
+// The outputs of the heads, by name. All but the policy are for Black, and only the pooling network
+// has the last two.
+//
+//   policy      [batch, moves]: logits
+//   value       [batch]
+//   ownership   [batch, points], before a tanh
+//   lead        [batch], in points of area divided by the board's size
+using Prediction = std::map<std::string_view, core::Value>;
 
 // The network and its variables. This is its one definition: training differentiates it, and
 // freezing its trace gives the model file.
@@ -32,7 +32,7 @@ class Network {
   // With random weights.
   Network(const Architecture& architecture, uint64_t seed, core::Partitioner partitioner = {});
   // With the weights and the global step of a checkpoint, ours or Minigo's; with the averaged
-  // weights, if it has them. See InferArchitecture.
+  // weights, if it has them. See ArchitectureOf.
   explicit Network(const core::Checkpoint& checkpoint, const Architecture& assumed = {},
                    core::Partitioner partitioner = {});
 
@@ -41,8 +41,13 @@ class Network {
   // From kInputName to kPolicyName and kValueName, reading the variables.
   core::Graph TraceInference();
 
-  // All that the store holds, with the architecture and `extra`.
-  void Save(const Path& prefix, const std::vector<core::Variable>& extra = {}) const;
+  // All that the store holds, with the architecture and the komi.
+  std::vector<core::Variable> CheckpointVariables() const;
+  void Save(const Path& prefix) const;
+
+  // What its games are played with, if that is known. Checkpoints and models state it.
+  std::optional<float> komi() const { return komi_; }
+  void set_komi(std::optional<float> komi) { komi_ = komi; }
 
   const Architecture& architecture() const { return architecture_; }
   core::VariableStore& store() { return store_; }
@@ -54,6 +59,7 @@ class Network {
   core::Partitioner partitioner_;
   core::VariableStore store_;
   std::vector<core::Variable> weights_;
+  std::optional<float> komi_;
 };
 
 }  // namespace kifumill::net

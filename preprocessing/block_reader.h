@@ -1,49 +1,60 @@
 #pragma once
 
-#include "base/file_system.h"
-#include "gather/digest.h"
+#include "base/error.h"
+#include "preprocessing/record_files.h"
+#include "preprocessing/record_format.h"
 
-namespace kifumill::gather {
+namespace kifumill::preprocessing {
 
-// Reads zlib TFRecord files of any size, a block of records at a time, and verifies every
-// checksum. It inflates with ISA-L and copies nothing. Use one for many files, on one thread.
+// The one reader of TFRecord files, of any size and in all three forms. It hands out a block of
+// records at a time, verifies every checksum, and copies nothing. Use one for many files, on one
+// thread.
 //
-// Damage throws an Error without a path, "record N: CAUSE", which tells it from failed I/O.
+// Damage throws "PATH: record N: CAUSE", once all records before it have been handed out.
 class BlockReader {
  public:
   // Holds a whole game, even of 19x19.
   static constexpr size_t kBlockBytes = 4 << 20;
 
-  explicit BlockReader(FileSystem& fs);
+  // A block grows beyond `block_bytes` only to hold one larger record.
+  explicit BlockReader(FileSystem& fs, size_t block_bytes = kBlockBytes);
   BlockReader(BlockReader&&) noexcept;
   ~BlockReader();
 
-  void Open(const Path& path);
+  void Open(const Path& path, Compression compression = Compression::kZlib);
   // Empty at the end of the file. The views last until the next call.
   Records Next();
   // Whether the last block was the end of the file, which is then known to be whole.
-  bool done() const { return file_ == nullptr; }
+  bool done() const { return file_ == nullptr && !fault_; }
 
-  // Opens `path` and calls `use` with each block. All errors name the file.
+  // Opens a zlib file and calls `use` with each block.
   void ReadAll(const Path& path, const std::function<void(Records)>& use);
 
  private:
-  struct Inflater;
+  struct Input;
 
+  void ReadBlock();
   void Reserve(size_t bytes);
-  // Fills the buffer, and returns the fault that stopped it short, if any.
-  std::string_view Inflate();
-  bool ReadMore();
+  // These fill the buffer, and return the fault that stopped them short, if any.
+  std::string Inflate();
+  std::string Copy();
+  bool HasInput();
+  void StartStream();
+  void CheckForm();
   void SplitRecords();
 
   FileSystem& fs_;
+  size_t block_bytes_;
+  std::string path_;
+  Compression compression_ = Compression::kZlib;
   std::unique_ptr<ReadableFile> file_;
-  std::unique_ptr<Inflater> inflater_;
+  std::unique_ptr<Input> input_;
   std::unique_ptr<char[]> buffer_;
   size_t capacity_ = 0;
   std::string_view unsplit_;  // The end of what the buffer holds: less than a record.
   std::vector<std::string_view> records_;
   int64_t earlier_records_ = 0;
+  std::optional<Error> fault_;  // What follows the records in hand.
 };
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::preprocessing

@@ -5,19 +5,9 @@
 
 namespace kifumill::preprocessing {
 
-void PackExample(const Example& example, go::InputFormat input, go::Layout layout,
-                 std::span<go::PlaneBits> planes) {
-  const ExampleShape shape = example.shape();
-  if (shape != ExampleShape{input.board_size, NumPlanes(input.features)}) {
-    Fail("it is {0}x{0} with {1} planes, but the network takes {2}x{2} with {3}", shape.board_size,
-         shape.planes, input.board_size, NumPlanes(input.features));
-  }
-  CheckLayout(example, layout);
-  PackPlanes(example.x, layout, planes);
-}
-
 void EvaluateFile(go::Evaluator& evaluator, const Path& file, go::Layout layout,
-                  std::optional<Compression> compression, const PredictionVisitor& visit) {
+                  std::optional<Compression> compression, const PredictionVisitor& visit,
+                  FileSystem& fs) {
   constexpr size_t kBatchSize = 64;
   const go::InputFormat input = evaluator.input_format();
   const size_t points = input.points();
@@ -27,7 +17,7 @@ void EvaluateFile(go::Evaluator& evaluator, const Path& file, go::Layout layout,
   std::vector<float> logits(kBatchSize * moves);
   std::vector<float> values(kBatchSize);
 
-  RecordReader reader(file, compression);
+  RecordReader reader(file, compression, fs);
   for (size_t count = kBatchSize; count == kBatchSize;) {
     for (count = 0; count < kBatchSize && reader.NextExample(examples[count]); ++count) {
       try {

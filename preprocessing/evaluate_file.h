@@ -10,17 +10,13 @@
 
 namespace kifumill::preprocessing {
 
-// Fills one word of `planes` for each point. Throws an Error without a path if the example is not
-// of `input` in `layout`.
-void PackExample(const Example& example, go::InputFormat input, go::Layout layout,
-                 std::span<go::PlaneBits> planes);
-
 using PredictionVisitor =
     std::function<void(const Example&, std::span<const float> policy, float value)>;
 
 // Shows `visit` each example of a file in order, with the network's outputs for it. Throws, naming
 // the record, on damage and on an example that does not fit.
 void EvaluateFile(go::Evaluator& evaluator, const Path& file, go::Layout layout,
-                  std::optional<Compression> compression, const PredictionVisitor& visit);
+                  std::optional<Compression> compression, const PredictionVisitor& visit,
+                  FileSystem& fs = LocalFileSystem());
 
 }  // namespace kifumill::preprocessing

@@ -7,13 +7,10 @@
 #include <string_view>
 #include <vector>
 
-namespace kifumill::proto {
-class Example;
-}
-
 namespace kifumill::preprocessing {
 
-// The version of the keys that we add to Minigo's, stored under the key "kifumill".
+// The version of the keys that we add to Minigo's, stored under the key "kifumill". A new
+// optional key leaves it as it is.
 inline constexpr int64_t kRecordVersion = 1;
 
 // Where an example came from and how its game ended, so that statistics never need the SGF.
@@ -24,6 +21,10 @@ struct Provenance {
   int64_t game_length = 0;
   std::string ending = {};  // "passes", "resignation", "move_limit", "settled" or "imported".
   float score = 0;          // Black's lead after komi; 0 after a resignation.
+  // Older records state none of these, and an imported game may have no komi.
+  std::optional<float> komi = {};
+  std::string input_features = {};  // Such as "agz".
+  std::string input_layout = {};    // "nhwc" or "nchw".
 
   bool operator==(const Provenance&) const = default;
 };
@@ -71,7 +72,8 @@ class ExampleCodec {
   std::vector<std::string_view> Keys() const;
 
  private:
-  std::unique_ptr<proto::Example> message_;
+  struct Buffers;
+  std::unique_ptr<Buffers> buffers_;
 };
 
 }  // namespace kifumill::preprocessing

@@ -30,18 +30,14 @@ std::string Percent(float probability) {
 }  // namespace
 
 std::string DrawExample(const Example& example, go::Layout layout) {
-  const ExampleShape shape = example.shape();
-  const auto turn = TurnPlane(shape);
-  if (!turn) Fail("cannot draw {} planes, which are no known feature set", shape.planes);
-  const int size = shape.board_size;
-  const bool black_moves = PlaneAt(example, layout, *turn, 0) != 0;
-  // Not through go::Board, which would refuse the very positions that are worth a look.
+  const int size = example.shape().board_size;
+  const Diagram diagram = DiagramOf(example, layout);
   const auto stone = [&](go::Point point) {
-    if (PlaneAt(example, layout, black_moves ? 0 : 1, point) != 0) return 'X';
-    return PlaneAt(example, layout, black_moves ? 1 : 0, point) != 0 ? 'O' : '.';
+    const go::Color color = diagram.stones[point];
+    return color == go::Color::kBlack ? 'X' : color == go::Color::kWhite ? 'O' : '.';
   };
 
-  std::string text = Caption(example, black_moves ? go::Color::kBlack : go::Color::kWhite, size);
+  std::string text = Caption(example, diagram.to_play, size);
   for (int row = -1; row < size; ++row) {
     std::string board = row < 0 ? "  " : fmt::format("{:2}", size - row);
     std::string policy;

@@ -1,22 +1,34 @@
 #pragma once
 
-#include "go/features.h"
+#include "go/evaluator.h"
 #include "preprocessing/example.h"
 
-// What needs to know how an example's planes are laid out, which a record does not say.
+// What needs to know how an example's planes are laid out. Our records state it, but Minigo's and
+// older ones do not, so these take the layout to assume.
 
 namespace kifumill::preprocessing {
 
-// Moves the planes, the policy and the move played alike. A pass stays a pass.
-void ApplySymmetry(go::Symmetry symmetry, go::Layout layout, Example& example);
+// The layout that the example states, or else the one in which its planes make sense, or else
+// `assumed`.
+go::Layout ApparentLayout(const Example& example, go::Layout assumed);
 
-// The byte of `plane` at `point`.
-uint8_t PlaneAt(const Example& example, go::Layout layout, int plane, go::Point point);
+// The layout that the example states, or else `assumed`. Throws if it states none and its planes
+// make sense only in the other one.
+go::Layout LayoutOf(const Example& example, go::Layout assumed);
 
-// The plane that is all ones when Black moves. Empty for planes of no known feature set.
-std::optional<int> TurnPlane(const ExampleShape& shape);
+// Throws an Error without a path unless the example has the board and the planes of `input`.
+void CheckFits(const Example& example, go::InputFormat input);
 
-// Throws if the planes make sense in the other layout only: read so, the turn plane is uniform.
-void CheckLayout(const Example& example, go::Layout layout);
+// CheckFits, and then fills one word of `planes` for each point.
+void PackExample(const Example& example, go::InputFormat input, go::Layout assumed,
+                 std::span<go::PlaneBits> planes);
+
+// The position that an example shows. It need not be a legal one.
+struct Diagram {
+  std::vector<go::Color> stones;
+  go::Color to_play = go::Color::kBlack;
+};
+// Throws for planes of no known feature set.
+Diagram DiagramOf(const Example& example, go::Layout assumed);
 
 }  // namespace kifumill::preprocessing

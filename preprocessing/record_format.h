@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,8 +11,17 @@ namespace kifumill::preprocessing {
 
 inline constexpr size_t kRecordHeaderBytes = 12;
 inline constexpr size_t kRecordFooterBytes = 4;
-// A 19x19 example has 8 KB. Parsed, a hostile message can take 30 times its size.
+// A 19x19 example has 8 KB.
 inline constexpr size_t kMaxRecordBytes = 8 << 20;
+
+// Records with their framing on.
+using Records = std::span<const std::string_view>;
+
+inline std::string_view Payload(std::string_view record) {
+  record.remove_prefix(kRecordHeaderBytes);
+  record.remove_suffix(kRecordFooterBytes);
+  return record;
+}
 
 void AppendRecord(std::string& framed, std::string_view payload);
 

@@ -7,9 +7,9 @@
 #include "preprocessing/example.h"
 #include "preprocessing/record_files.h"
 
-struct z_stream_s;
-
 namespace kifumill::preprocessing {
+
+class BlockReader;
 
 // Streams the records of a TFRecord file, verifying every checksum. Damage throws
 // "PATH: record N: CAUSE", counting from 1.
@@ -32,23 +32,10 @@ class RecordReader {
   Error ErrorInLastRecord(const std::string& cause) const;
 
  private:
-  std::optional<std::string_view> ReadRecord();
-  // Puts the next `size` bytes of the stream into record_; fewer only at its end.
-  void Fill(size_t size);
-  void Inflate();
-  void Copy();
-  // Whether input is left, reading more if needed.
-  bool HasInput();
-
   std::string path_;
-  Compression compression_;
-  std::unique_ptr<ReadableFile> file_;
-  std::unique_ptr<z_stream_s> stream_;
-  bool stream_ended_ = false;
-  std::string input_;
-  std::string record_;
+  std::unique_ptr<BlockReader> blocks_;
+  std::span<const std::string_view> unread_;
   int64_t records_read_ = 0;
-  ExampleCodec codec_;
 };
 
 std::vector<Example> ReadExamples(const Path& path, std::optional<Compression> compression = {});

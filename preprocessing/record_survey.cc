@@ -27,7 +27,7 @@ class Surveyor {
         record = reader->Next();
         if (!record) return;
         codec_.Parse(*record, example_);
-        CheckLayout(example_, options_.layout);
+        LayoutOf(example_, options_.layout);
       } catch (const Error& error) {
         survey_.damaged.push_back({record ? reader->ErrorInLastRecord(error.cause()) : error,
                                    survey_.examples - examples_before});

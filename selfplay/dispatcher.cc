@@ -2,9 +2,9 @@
 
 namespace kifumill::selfplay {
 
-Dispatcher::Dispatcher(const Options& options, GameWriter& writer)
+Dispatcher::Dispatcher(const Options& options, GameSink& sink)
     : options_(options),
-      writer_(writer),
+      sink_(sink),
       seeds_(options.seed, Fingerprint(options.worker_id)),
       resignation_(options.game.resign_threshold, options.game.adjust_resign_threshold) {}
 
@@ -14,11 +14,14 @@ void Dispatcher::SetTarget(const Target& target) {
 }
 
 void Dispatcher::SetModel(std::shared_ptr<const net::CompiledModel> model) {
-  const std::scoped_lock lock(mutex_);
-  model_ = std::move(model);
+  model->WarnIfTrainedAtOther(options_.game.komi);
+  std::unique_lock lock(mutex_);
+  const bool replaces = std::exchange(model_, std::move(model)) != nullptr;
   totals_.model = model_->name();
   totals_.kernel = model_->kernel();
   begun_with_model_ = games_of_others_ = 0;
+  lock.unlock();
+  if (replaces) sink_.Flush();
 }
 
 void Dispatcher::SetGamesOfOthers(int64_t games) {
@@ -36,19 +39,24 @@ std::unique_ptr<Game> Dispatcher::BeginGame() {
   if (begun_ >= target_.games_begun || ModelIsUsedUp()) return nullptr;
   ++begun_;
   ++begun_with_model_;
+  ++under_way_[model_->name()];
   return std::make_unique<Game>(options_.game, *model_, resignation_.threshold(), seeds_.Next());
 }
 
 void Dispatcher::FinishGame(GameLog game) {
   {
     const std::scoped_lock lock(mutex_);
+    if (--under_way_[game.model] == 0) {
+      under_way_.erase(game.model);
+      game.last_of_model = game.model != model_->name();
+    }
     resignation_.Observe(game);
     ++totals_.games;
     totals_.holdout_games += game.holdout;
     totals_.examples += std::ssize(game.turns);
     totals_.resignations += game.ending == Ending::kResignation;
   }
-  writer_.Submit(std::move(game));
+  sink_.Submit(std::move(game));
 }
 
 void Dispatcher::Count(const Work& work) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <limits>
+#include <mutex>
 
-#include "selfplay/game_writer.h"
+#include "selfplay/game_filer.h"
 #include "selfplay/resignation.h"
 #include "selfplay/totals.h"
 
@@ -32,9 +33,10 @@ struct Work {
 // All that a worker's threads share: it hands out games and takes them back. Thread-safe.
 class Dispatcher {
  public:
-  Dispatcher(const Options& options, GameWriter& writer);
+  Dispatcher(const Options& options, GameSink& sink);
 
   void SetTarget(const Target& target);
+  // The games of the model before go to disk now, so that none waits for a file to fill.
   void SetModel(std::shared_ptr<const net::CompiledModel> model);
   // For max_games_per_model: how many games of the present model other workers have saved.
   void SetGamesOfOthers(int64_t games);
@@ -57,12 +59,13 @@ class Dispatcher {
   bool ModelIsUsedUp() const;
 
   const Options& options_;
-  GameWriter& writer_;
+  GameSink& sink_;
   mutable std::mutex mutex_;
   Target target_;
   std::shared_ptr<const net::CompiledModel> model_;
   Random seeds_;
   ResignationMonitor resignation_;
+  std::map<std::string, int64_t> under_way_;  // By model.
   int64_t begun_ = 0;
   int64_t begun_with_model_ = 0;
   int64_t games_of_others_ = 0;

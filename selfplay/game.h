@@ -36,6 +36,8 @@ struct GameLog {
   float outcome = 0;
   float score = 0;  // 0 after a resignation.
   std::optional<go::Ownership> ownership = {};
+  // Its model has been replaced, and no other game of it is under way in this worker.
+  bool last_of_model = false;
 };
 
 // One game in progress. Whoever owns it feeds the search, and calls PlayMove when that is done.

@@ -32,7 +32,10 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
                         .worker = worker,
                         .game_length = std::ssize(game.turns),
                         .ending = std::string(Name(game.ending)),
-                        .score = game.score};
+                        .score = game.score,
+                        .komi = game.komi,
+                        .input_features = std::string(Name(game.input.features)),
+                        .input_layout = std::string(Name(game.layout))};
   for (go::Point point = 0; game.ownership && point < game.input.points(); ++point) {
     const go::Color owner = (*game.ownership)[point];
     example.ownership.push_back(owner == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(owner)));

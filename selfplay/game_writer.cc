@@ -3,16 +3,10 @@
 #include <ctime>
 #include <utility>
 
-#include "base/compression.h"
-#include "selfplay/game_files.h"
-#include "store/run_directory.h"
-
 namespace kifumill::selfplay {
 namespace {
 
 constexpr size_t kMaxQueuedGames = 256;
-// Games are read once, by gather, so speed counts for more than size.
-constexpr int kCompressionLevel = 1;
 
 double ThreadCpuSeconds() {
   timespec time{};
@@ -23,9 +17,7 @@ double ThreadCpuSeconds() {
 }  // namespace
 
 GameWriter::GameWriter(OutputOptions options, std::string worker, FileSystem& fs)
-    : options_(std::move(options)),
-      worker_(std::move(worker)),
-      fs_(fs),
+    : filer_(std::move(options), std::move(worker), fs),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void GameWriter::Submit(GameLog game) {
@@ -49,8 +41,10 @@ void GameWriter::ThrowIfFailed() const {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-int64_t GameWriter::files_of(const std::string& model) const {
-  const std::scoped_lock lock(mutex_);
+int64_t GameWriter::files_of(const std::string& model) {
+  std::unique_lock lock(mutex_);
+  // Only for the present batch: a busy writer may never be idle.
+  changed_.wait(lock, [&, batch = batches_begun_] { return batches_done_ >= batch; });
   return files_.contains(model) ? files_.at(model) : 0;
 }
 
@@ -67,49 +61,23 @@ void GameWriter::Run(const std::stop_token& stop) {
     const std::vector<GameLog> games = std::exchange(queue_, {});
     const int64_t asked = flushes_asked_;
     const bool flush = asked > flushes_done_;
+    ++batches_begun_;
     lock.unlock();
     std::exception_ptr failure;
+    std::vector<std::string> models;
     try {
-      Write(games, flush);
+      models = filer_.File(games, flush);
     } catch (...) {
       failure = std::current_exception();
     }
     lock.lock();
     failure_ = std::move(failure);
+    for (const std::string& model : models) ++files_[model];
+    ++batches_done_;
     flushes_done_ = asked;
     busy_seconds_ = ThreadCpuSeconds();
     changed_.notify_all();
   }
-}
-
-void GameWriter::Write(const std::vector<GameLog>& games, bool flush) {
-  FileBatch batch(fs_);
-  for (const GameLog& game : games) {
-    const std::string name = UniqueName();
-    if (!options_.sgf_dir.empty()) {
-      const Path folder = ExpandModel(options_.sgf_dir, game.model);
-      if (game.clean_sgf) batch.Add(folder / "clean" / (name + ".sgf"), SgfOf(game, name, false));
-      if (game.full_sgf) batch.Add(folder / "full" / (name + ".sgf"), SgfOf(game, name, true));
-    }
-    OpenFile& file = open_.try_emplace({game.model, game.holdout}, OpenFile{name}).first->second;
-    AppendExamples(game, worker_, file.records);
-    if (++file.games == options_.games_per_file) Close(game.model, game.holdout, batch);
-  }
-  for (auto next = open_.begin(); next != open_.end();) {
-    const auto [model, holdout] = next->first;
-    const bool overdue = (next++)->second.age.seconds() > options_.max_file_age.count();
-    if (flush || overdue) Close(model, holdout, batch);
-  }
-  batch.Commit();
-}
-
-void GameWriter::Close(const std::string& model, bool holdout, FileBatch& batch) {
-  const OpenFile file = std::move(open_.extract({model, holdout}).mapped());
-  const Path folder = ExpandModel(holdout ? options_.holdout_dir : options_.output_dir, model);
-  batch.Add(folder / (file.name + std::string(kRecordExtension)),
-            ZlibCompress(file.records, kCompressionLevel));
-  const std::scoped_lock lock(mutex_);
-  ++files_[model];
 }
 
 }  // namespace kifumill::selfplay

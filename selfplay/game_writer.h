@@ -5,8 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/atomic_file.h"
-#include "selfplay/game.h"
+#include "selfplay/game_filer.h"
 
 namespace kifumill::selfplay {
 
@@ -14,37 +13,25 @@ namespace kifumill::selfplay {
 // arrive together share their syncs. Thread-safe.
 //
 // After a failure it writes nothing more, leaves no partial file, and every call throws that error.
-class GameWriter {
+class GameWriter final : public GameSink {
  public:
   GameWriter(OutputOptions options, std::string worker, FileSystem& fs = LocalFileSystem());
 
   // Waits if the disk is far behind.
-  void Submit(GameLog game);
-  // Returns when all games submitted are on disk, in files that may be less than full.
-  void Flush();
+  void Submit(GameLog game) override;
+  void Flush() override;
   void ThrowIfFailed() const;
 
-  // The record files of `model` that this writer has published or is about to.
-  int64_t files_of(const std::string& model) const;
+  // The record files of `model` that this writer has published.
+  // It waits for those that are on their way.
+  int64_t files_of(const std::string& model);
   // The CPU time that writing took, without waiting for the disk.
   double busy_seconds() const;
 
  private:
-  struct OpenFile {
-    std::string name;
-    std::string records = {};
-    int games = 0;
-    Stopwatch age = {};
-  };
-
   void Run(const std::stop_token& stop);
-  void Write(const std::vector<GameLog>& games, bool flush);
-  void Close(const std::string& model, bool holdout, FileBatch& batch);
 
-  const OutputOptions options_;
-  const std::string worker_;
-  FileSystem& fs_;
-  std::map<std::pair<std::string, bool>, OpenFile> open_;  // By model and whether held out.
+  GameFiler filer_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -52,6 +39,8 @@ class GameWriter {
   int64_t flushes_asked_ = 0;
   int64_t flushes_done_ = 0;
   std::map<std::string, int64_t> files_;
+  int64_t batches_begun_ = 0;
+  int64_t batches_done_ = 0;
   double busy_seconds_ = 0;
   std::exception_ptr failure_;
   std::jthread thread_;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "mcts/search.h"
 #include "net/compiled_model.h"
+#include "store/games.h"
 
 namespace kifumill::selfplay {
 
@@ -29,10 +30,10 @@ struct GameOptions {
 };
 
 struct OutputOptions {
-  // "$MODEL" in these stands for the model that began the game. An empty sgf_dir writes no SGF.
-  Path output_dir;
-  Path holdout_dir;
-  Path sgf_dir = {};
+  // A game goes by the model that began it. An empty `sgf` writes no SGF.
+  store::GameFolders games;
+  store::GameFolders holdout;
+  store::GameFolders sgf = {};
   int games_per_file = 1;
   // A file that is not yet full is written anyway after this long.
   Seconds max_file_age{300};

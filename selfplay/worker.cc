@@ -7,14 +7,18 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "store/run_directory.h"
+#include "base/thread_pool.h"
+#include "base/unique_name.h"
 
 namespace kifumill::selfplay {
 
-Worker::Worker(Options options, FileSystem& fs)
+Worker::Worker(const Options& options, FileSystem& fs)
+    : Worker(options, store::ModelFollower(options.model, options.inference, fs), fs) {}
+
+Worker::Worker(Options options, store::ModelFollower follower, FileSystem& fs)
     : options_(std::move(options)),
       fs_(fs),
-      follower_(options_.model, options_.inference),
+      follower_(std::move(follower)),
       cache_(options_.cache_bytes, follower_.model()->input().moves()),
       writer_(options_.output, HostName() + "/" + options_.worker_id, fs),
       dispatcher_(options_, writer_) {
@@ -27,7 +31,7 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
   if (IsAborted()) return;
   FollowModels();
   // A folder that cannot be written should say so now, not after the first game.
-  CreateDirectories(ExpandModel(options_.output.output_dir, follower_.model()->name()), fs_);
+  CreateDirectories(options_.output.games.Of(follower_.model()->name()), fs_);
   dispatcher_.SetTarget(target);
   const Stopwatch clock;
   const double seconds_before = seconds_;
@@ -54,10 +58,12 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
       }));
     }
     Supervise(target, halt.get_token());
-  } catch (...) {
+  } catch (const std::exception& error) {
     halt.request_stop();
+    const auto started = std::ssize(threads);
     threads.clear();
     writer_.Flush();
+    if (started < active) FailToStartThread(started + 1, active, error);
     throw;
   }
   halt.request_stop();
@@ -106,11 +112,13 @@ void Worker::FollowModels() {
 
   const std::string& model = follower_.model()->name();
   int64_t files = 0;
-  for (const Path& folder : {options_.output.output_dir, options_.output.holdout_dir}) {
+  for (const store::GameFolders& folders : {options_.output.games, options_.output.holdout}) {
     // Where all models share a folder, its files say nothing about this one.
-    if (ExpandModel(folder, model) == folder) continue;
-    const auto is_record = [](std::string_view name) { return name.ends_with(kRecordExtension); };
-    files += std::ssize(FindFiles(ExpandModel(folder, model), is_record, fs_));
+    if (folders.shared()) continue;
+    const auto is_record = [](std::string_view name) {
+      return name.ends_with(store::kRecordExtension);
+    };
+    files += std::ssize(FindFiles(folders.Of(model), is_record, fs_));
   }
   dispatcher_.SetGamesOfOthers((files - writer_.files_of(model)) * options_.output.games_per_file);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "selfplay/game_writer.h"
 #include "selfplay/player.h"
 #include "store/models.h"
 
@@ -9,7 +10,10 @@ namespace kifumill::selfplay {
 class Worker {
  public:
   // Loads the model. Throws if there is no usable one.
-  explicit Worker(Options options, FileSystem& fs = LocalFileSystem());
+  explicit Worker(const Options& options, FileSystem& fs = LocalFileSystem());
+
+  // With the follower of options.model.
+  Worker(Options options, store::ModelFollower follower, FileSystem& fs = LocalFileSystem());
 
   // Plays until `target`, `stop` or the abort file, and returns with every finished game on disk.
   // Throws if one could not be written.
@@ -26,7 +30,7 @@ class Worker {
 
   const Options options_;
   FileSystem& fs_;
-  net::ModelFollower follower_;
+  store::ModelFollower follower_;
   mcts::EvaluationCache cache_;
   GameWriter writer_;
   Dispatcher dispatcher_;

@@ -6,28 +6,29 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "status/replay.h"
-#include "store/chunks.h"
+#include "store/history.h"
+#include "store/model_names.h"
 
-namespace kifumill::gather {
+namespace kifumill::status {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using gather::Gatherer;
+using gather::Rate;
+using gather::Status;
+using gather::Tally;
 using monitor::Counter;
 using monitor::Gauge;
 
 // These keep a response small however long the run has been going.
-constexpr size_t kShownModels = 500;
 constexpr size_t kShownHistory = 1000;
 constexpr size_t kShownSkips = 100;
-constexpr uint64_t kMaxHistoryBytes = 64 << 20;
 
 monitor::Metrics MetricsOf(const Status& status) {
-  Tally all;
-  for (const auto& [model, tally] : status.standing.models) all += tally;
-  const Summary& pass = status.last_pass;
+  const Tally& all = status.standing.all;
+  const gather::Summary& pass = status.last_pass;
   monitor::Metrics metrics = {
       Counter("games", "Games that have arrived in the run.", all.games),
       Counter("examples", "Examples that have arrived in the run.", all.examples),
@@ -75,9 +76,9 @@ Json ModelsJson(const Status& status) {
   std::vector<std::string> names;
   names.reserve(status.standing.models.size());
   for (const auto& [name, tally] : status.standing.models) names.push_back(name);
-  std::ranges::sort(names, preprocessing::IsOlderModel);
+  std::ranges::sort(names, store::IsOlderModel);
   Json models = Json::array();
-  for (const std::string& name : std::span(names).last(std::min(names.size(), kShownModels))) {
+  for (const std::string& name : names) {
     const Tally& tally = status.standing.models.at(name);
     const auto rate = status.model_rates.find(name);
     models.push_back(WithRate({{"name", name},
@@ -94,11 +95,10 @@ Json ModelsJson(const Status& status) {
 }
 
 // Evenly thinned if long, with the last line kept. A line that is not yet whole is passed over.
-Json HistoryJson(const Path& path) {
+Json HistoryJson(const store::RunDirectory& run) {
   constexpr int kMaxNesting = 8;
   Json history = Json::array();
-  if (!LocalFileSystem().Stat(path)) return history;
-  const std::string text = ReadFile(path, kMaxHistoryBytes);
+  const std::string text = ReadHistory(run);
   std::vector<std::string_view> lines = Split(text, "\r\n");
   const size_t stride = lines.size() / kShownHistory + 1;
   for (size_t i = (lines.size() + stride - 1) % stride; i < lines.size(); i += stride) {
@@ -120,7 +120,7 @@ Json ReplayJson(const std::string& file, const Replay& replay) {
     if (step.value) json["value"] = std::round(*step.value * 1e3) / 1e3;
   }
   return {{"file", file},
-          {"model", ModelOf(file)},
+          {"model", gather::ModelOf(file)},
           {"worker", replay.worker},
           {"board_size", replay.board_size},
           {"result", replay.result},
@@ -134,8 +134,8 @@ class Details {
 
   std::string operator()() {
     const Status status = gatherer_.status();
-    Json details = {{"error", status.error},
-                    {"examples_per_chunk", gatherer_.options().examples_per_chunk},
+    Json details = {{"error", gatherer_.Trouble()},
+                    {"examples_per_chunk", status.standing.examples_per_chunk},
                     {"models", ModelsJson(status)}};
     Json& workers = details["workers"] = Json::array();
     for (const auto& [name, rate] : status.worker_rates) {
@@ -147,7 +147,7 @@ class Details {
     }
     std::vector<Error> skips = status.last_pass.skipped;
     try {
-      details["history"] = HistoryJson(gatherer_.options().run.history());
+      details["history"] = HistoryJson(gatherer_.run());
     } catch (const Error& error) {
       details["history"] = Json::array();
       skips.insert(skips.begin(), error);
@@ -166,9 +166,10 @@ class Details {
     Json games = Json::array();
     for (const std::string& file : files) {
       try {
-        const Path path = gatherer_.options().run.selfplay() / file;
-        replays_[file] =
-            old.contains(file) ? std::move(old[file]) : ReplayJson(file, ReadReplay(path, layout_));
+        const Path path = gatherer_.run().selfplay() / file;
+        replays_[file] = old.contains(file)
+                             ? std::move(old[file])
+                             : ReplayJson(file, ReadReplay(path, layout_, gatherer_.run().fs()));
         games.push_back(replays_[file]);
       } catch (const Error& error) {
         VLOG(1) << "cannot draw " << error.what();
@@ -192,8 +193,8 @@ monitor::Subject Dashboard(const Gatherer& gatherer, DashboardOptions options) {
   };
   return {.role = std::move(options.role),
           .metrics = metrics,
-          .trouble = [&gatherer] { return gatherer.status().error; },
+          .trouble = [&gatherer] { return gatherer.Trouble(); },
           .details = Details(gatherer, options.layout)};
 }
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::status

@@ -4,11 +4,11 @@
 #include "go/features.h"
 #include "monitor/monitor.h"
 
-namespace kifumill::gather {
+namespace kifumill::status {
 
 struct DashboardOptions {
   std::string role = "gather";
-  // Of the records' planes, from which the latest games are drawn.
+  // Of the records' planes, where they do not show it.
   go::Layout layout = go::Layout::kNhwc;
   // Further readings of the process. Their names must differ from those in docs/monitoring.md.
   std::function<monitor::Metrics()> more_metrics = {};
@@ -16,6 +16,6 @@ struct DashboardOptions {
 
 // The run as `gatherer` sees it, for a Monitor to serve with the status page. The gatherer must
 // outlive that Monitor. Requests read the history and a few games, but never the ledger.
-monitor::Subject Dashboard(const Gatherer& gatherer, DashboardOptions options = {});
+monitor::Subject Dashboard(const gather::Gatherer& gatherer, DashboardOptions options = {});
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::status

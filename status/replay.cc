@@ -3,37 +3,14 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "preprocessing/block_reader.h"
-#include "preprocessing/example.h"
+#include "preprocessing/example_planes.h"
+#include "preprocessing/record_reader.h"
 
-namespace kifumill::gather {
+namespace kifumill::status {
 namespace {
 
 using go::Color;
-
-struct Diagram {
-  std::vector<Color> stones;
-  Color to_play = Color::kBlack;
-};
-
-// All feature sets start with the mover's stones and the opponent's.
-Diagram DiagramOf(const preprocessing::Example& example, go::Layout layout) {
-  const auto [size, num_planes] = example.shape();
-  const auto features = go::FeatureSetWithPlanes(num_planes);
-  if (!features) Fail("no feature set has {} planes", num_planes);
-  std::vector<go::PlaneBits> planes(size * size);
-  go::PackPlanes(example.x, layout, planes);
-
-  const int black_to_move_plane = BlackToMovePlane(*features);
-  const Color mover = (planes[0] >> black_to_move_plane & 1) != 0 ? Color::kBlack : Color::kWhite;
-  Diagram diagram{.to_play = mover};
-  for (const go::PlaneBits bits : planes) {
-    diagram.stones.push_back((bits & 1) != 0   ? mover
-                             : (bits & 2) != 0 ? go::Opponent(mover)
-                                               : Color::kEmpty);
-  }
-  return diagram;
-}
+using preprocessing::Diagram;
 
 Replay::Step Difference(std::span<const Color> before, std::span<const Color> after) {
   Replay::Step step;
@@ -75,10 +52,8 @@ std::string ResultOf(const preprocessing::Example& example) {
 
 }  // namespace
 
-Replay ReadReplay(const Path& path, go::Layout layout) {
+Replay ReadReplay(const Path& path, go::Layout layout, FileSystem& fs) {
   constexpr size_t kMaxSteps = 2 * go::kMaxPoints;
-  BlockReader blocks(LocalFileSystem());
-  preprocessing::ExampleCodec codec;
   Replay replay;
   Diagram diagram;
   std::optional<int64_t> last_move;
@@ -101,12 +76,8 @@ Replay ReadReplay(const Path& path, go::Layout layout) {
   };
 
   return NamingFile(path, [&] {
-    blocks.Open(path);
-    for (bool going = true; going && !blocks.done();) {
-      for (const std::string_view record : blocks.Next()) {
-        going = going && add(codec.Parse(Payload(record)));
-      }
-    }
+    preprocessing::RecordReader reader(path, fs);
+    for (preprocessing::Example example; reader.NextExample(example) && add(example);) continue;
     if (replay.steps.empty()) Fail("the file holds no examples");
     if (auto last = LastStep(diagram, replay.board_size, last_move.value_or(-1))) {
       replay.steps.push_back(std::move(*last));
@@ -115,4 +86,4 @@ Replay ReadReplay(const Path& path, go::Layout layout) {
   });
 }
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::status

@@ -3,7 +3,7 @@
 #include "base/file_system.h"
 #include "go/features.h"
 
-namespace kifumill::gather {
+namespace kifumill::status {
 
 // A game for the status page, recovered from its examples: SGF may be switched off.
 struct Replay {
@@ -23,6 +23,6 @@ struct Replay {
 };
 
 // The first game of a record file. Throws if its planes are of no feature set that we know.
-Replay ReadReplay(const Path& path, go::Layout layout);
+Replay ReadReplay(const Path& path, go::Layout layout, FileSystem& fs);
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::status

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "store/run_directory.h"
+#include "store/model_names.h"
 
-namespace kifumill::preprocessing {
+namespace kifumill::store {
 namespace {
 
 Chunk ParseChunkName(const Path& folder, std::string_view name) {
@@ -27,23 +27,19 @@ std::string ChunkName(std::string_view model, int64_t index) {
   return fmt::format("{}-{}{}", model, index, kRecordExtension);
 }
 
-bool IsOlderModel(std::string_view model, std::string_view other) {
-  const auto rank = [](std::string_view name) {
-    return std::pair(!name.empty() && name[0] >= '0' && name[0] <= '9', name);
-  };
-  return rank(model) < rank(other);
-}
-
-std::vector<Chunk> ListChunks(const Path& folder, FileSystem& fs) {
+std::vector<Chunk> ListChunks(const RunDirectory& run,
+                              const std::function<bool(std::string_view)>& wanted) {
+  const Path folder = run.chunks();
   std::vector<Chunk> chunks;
-  for (const auto& [name, is_directory] : fs.List(folder)) {
-    if (is_directory || name.starts_with('.') || !name.ends_with(kRecordExtension)) continue;
-    chunks.push_back(ParseChunkName(folder, name));
-  }
-  std::ranges::stable_sort(chunks, [](const Chunk& a, const Chunk& b) {
-    return a.model == b.model ? a.index < b.index : IsOlderModel(a.model, b.model);
+  run.fs().Visit(folder, [&](std::string_view name, bool is_directory) {
+    if (is_directory || name.starts_with('.') || !name.ends_with(kRecordExtension)) return;
+    if (!wanted || wanted(name)) chunks.push_back(ParseChunkName(folder, name));
+  });
+  std::ranges::sort(chunks, [](const Chunk& a, const Chunk& b) {
+    if (a.model != b.model) return IsOlderModel(a.model, b.model);
+    return std::tie(a.index, a.path) < std::tie(b.index, b.path);
   });
   return chunks;
 }
 
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::store

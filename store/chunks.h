@@ -1,10 +1,10 @@
 #pragma once
 
-#include "base/file_system.h"
+#include "store/run_directory.h"
 
 // The names and the order of training chunks: "<model>-<index>.tfrecord.zz".
 
-namespace kifumill::preprocessing {
+namespace kifumill::store {
 
 struct Chunk {
   Path path;
@@ -14,12 +14,9 @@ struct Chunk {
 
 std::string ChunkName(std::string_view model, int64_t index);
 
-// Models sort by name. Those whose name does not start with a digit, such as a folder of imported
-// games, come before all numbered ones, or else they would stay the newest for ever.
-bool IsOlderModel(std::string_view model, std::string_view other);
+// The run's chunks, oldest first: by model, then by index. File times play no part, so a copy of a
+// run has the same order. With `wanted`, only those whose name it takes.
+std::vector<Chunk> ListChunks(const RunDirectory& run,
+                              const std::function<bool(std::string_view)>& wanted = {});
 
-// The record files directly in `folder`, oldest first: by model, then by index. File times play no
-// part, so a copy of a run has the same order.
-std::vector<Chunk> ListChunks(const Path& folder, FileSystem& fs = LocalFileSystem());
-
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::store

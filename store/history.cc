@@ -1,12 +1,15 @@
 #include "store/history.h"
 
+#include <algorithm>
+
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 
-namespace kifumill::train {
+namespace kifumill::store {
 namespace {
 
 constexpr int kHistoryVersion = 1;
@@ -14,7 +17,7 @@ constexpr uint64_t kMaxHistoryBytes = 1 << 30;
 
 }  // namespace
 
-void AppendToHistory(const Path& file, const HistoryEntry& entry) {
+std::string HistoryLine(const HistoryEntry& entry) {
   nlohmann::ordered_json line = {
       {"version", kHistoryVersion},         {"model", entry.model},
       {"time", UnixMicros() / 1'000'000},   {"step", entry.step},
@@ -30,21 +33,27 @@ void AppendToHistory(const Path& file, const HistoryEntry& entry) {
                        {"top1", holdout->top1}};
   }
   if (entry.elo) line["elo"] = *entry.elo;
-  AppendLine(file, line.dump());
+  if (!entry.copy_of.empty()) line["copy_of"] = entry.copy_of;
+  return line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::optional<std::pair<std::string, double>> LastRating(const Path& file) {
-  if (!LocalFileSystem().Stat(file)) return std::nullopt;
-  const std::string text = ReadFile(file, kMaxHistoryBytes);
-  const std::vector<std::string_view> lines = Split(text, "\n");
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    auto entry = nlohmann::json::parse(*line, nullptr, /*allow_exceptions=*/false);
+std::string ReadHistory(const RunDirectory& run) {
+  return run.fs().Stat(run.history()) ? ReadFile(run.history(), kMaxHistoryBytes, run.fs()) : "";
+}
+
+std::vector<Rating> Ratings(const RunDirectory& run) {
+  const std::string text = ReadHistory(run);
+  std::vector<Rating> ratings;
+  for (const std::string_view line : Split(text, "\n")) {
+    if (line.find("\"elo\"") == std::string_view::npos) continue;
+    auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (entry.is_object() && entry["elo"].is_number() && entry["model"].is_string() &&
         entry["published"] != false) {
-      return {{entry["model"].get<std::string>(), entry["elo"].get<double>()}};
+      ratings.push_back({entry["model"].get<std::string>(), entry["elo"].get<double>()});
     }
   }
-  return std::nullopt;
+  std::ranges::reverse(ratings);
+  return ratings;
 }
 
 std::string Describe(const HistoryEntry& entry) {
@@ -60,4 +69,4 @@ std::string Describe(const HistoryEntry& entry) {
   return entry.published ? text : text + "; not published";
 }
 
-}  // namespace kifumill::train
+}  // namespace kifumill::store

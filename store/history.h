@@ -1,9 +1,23 @@
 #pragma once
 
-#include "train/learner.h"
-#include "train/validation.h"
+#include "store/run_directory.h"
 
-namespace kifumill::train {
+namespace kifumill::store {
+
+struct Losses {
+  double total = 0;
+  double policy = 0;
+  double value = 0;
+};
+
+// Means over examples that a model was not trained on.
+struct HoldoutScores {
+  int64_t examples = 0;
+  double policy_loss = 0;
+  double value_loss = 0;
+  // How often the network's first choice is one that the target ranks first.
+  double top1 = 0;
+};
 
 // One line of a run's history.jsonl. docs/formats.md lists the keys.
 struct HistoryEntry {
@@ -11,20 +25,30 @@ struct HistoryEntry {
   int64_t step = 0;
   int64_t examples = 0;  // That the trainer has received so far.
   Losses losses = {};    // Means since the last model.
-  std::optional<Validation> holdout = {};
+  std::optional<HoldoutScores> holdout = {};
   std::optional<int64_t> games = {};        // Played for this model's training.
   std::optional<int64_t> evaluations = {};  // That self-play made meanwhile.
   std::optional<double> elo = {};
-  bool published = true;  // False for a model that gating turned down.
+  bool published = true;     // False for a model that gating turned down.
+  std::string copy_of = {};  // The earlier model that a rollback went back to.
 };
 
-void AppendToHistory(const Path& file, const HistoryEntry& entry);
-
-// The name and the rating of the newest published model that has one. Lines that cannot be read,
-// such as an unfinished last one, are passed over.
-std::optional<std::pair<std::string, double>> LastRating(const Path& file);
+// Without a line end.
+std::string HistoryLine(const HistoryEntry& entry);
 
 // For people, on one line.
 std::string Describe(const HistoryEntry& entry);
 
-}  // namespace kifumill::train
+// The whole file; empty if there is none.
+std::string ReadHistory(const RunDirectory& run);
+
+struct Rating {
+  std::string model;
+  double elo = 0;
+};
+
+// Of the published models that have one, the newest first. Lines that cannot be read, such as an
+// unfinished last one, are passed over.
+std::vector<Rating> Ratings(const RunDirectory& run);
+
+}  // namespace kifumill::store

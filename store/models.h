@@ -3,37 +3,39 @@
 #include <map>
 
 #include "net/compiled_model.h"
+#include "store/model_names.h"
+#include "store/run_directory.h"
 
-namespace kifumill::net {
+namespace kifumill::store {
 
-// The .minigo files in `folder`, oldest first.
-std::vector<Path> ListModels(const Path& folder);
+Path ModelFile(const RunDirectory& run, std::string_view model);
 
-// Such as "000012-kifumill": names sort by age.
-std::string ModelName(int64_t number, std::string_view label);
-// The number that a name starts with, if it does.
-std::optional<int64_t> ModelNumber(std::string_view name);
+// The .minigo files that a folder offers, oldest first: those with a number or, only if there is
+// none, the others.
+std::vector<Path> ListModels(const Path& folder, FileSystem& fs = LocalFileSystem());
 
 // Keeps the newest usable model of a folder loaded, or the one model of a file. Not thread-safe.
 class ModelFollower {
  public:
   // Throws if there is no usable model.
-  ModelFollower(Path file_or_folder, const InferenceOptions& options);
+  ModelFollower(Path file_or_folder, const net::InferenceOptions& options,
+                FileSystem& fs = LocalFileSystem());
 
   // Loads a newer model, if there is one, and says whether it did. One that is damaged,
-  // half-copied or for another board is named in the log, and tried again only when it changes.
+  // half-copied or takes other input is named in the log, and tried again only when it changes.
   bool Refresh();
 
-  const std::shared_ptr<const CompiledModel>& model() const { return model_; }
+  const std::shared_ptr<const net::CompiledModel>& model() const { return model_; }
 
  private:
   bool TryLoading(const Path& file);
 
   Path source_;
-  InferenceOptions options_;
+  net::InferenceOptions options_;
+  FileSystem& fs_;
   Path loaded_;
-  std::shared_ptr<const CompiledModel> model_;
+  std::shared_ptr<const net::CompiledModel> model_;
   std::map<Path, std::pair<uint64_t, int64_t>> refused_;  // With their size and time then.
 };
 
-}  // namespace kifumill::net
+}  // namespace kifumill::store

@@ -1,62 +1,123 @@
 #include "train/batch.h"
 
-#include "preprocessing/evaluate_file.h"
+#include "preprocessing/example_planes.h"
+#include "train/targets.h"
 
 namespace kifumill::train {
 namespace {
 
-template <typename From, typename To>
-void CopyTurned(const std::vector<From>& from, int board_size, go::Symmetry symmetry, To* to) {
-  const std::span images = go::Geometry::Of(board_size).images(symmetry);
-  for (size_t i = 0; i < from.size(); ++i) to[images[i]] = from[i];
+using preprocessing::RecordKey;
+
+Sample::Values ValuesOf(const preprocessing::Example& example, size_t wanted_key) {
+  Sample::Values values;
+  ForEachKey(example, [&]<typename Member>(size_t key, const Member& member) {
+    if (key != wanted_key) return;
+    if constexpr (std::is_same_v<Member, float> || std::is_same_v<Member, std::optional<float>>) {
+      if (const std::optional<float> value = member) values = *value;
+    } else if constexpr (std::is_same_v<Member, std::vector<float>> ||
+                         std::is_same_v<Member, std::vector<int8_t>>) {
+      if (!member.empty()) values = member;
+    }
+  });
+  return values;
+}
+
+// Where a point's value of a plane is, among all of one position.
+size_t PlaceOf(go::Layout layout, go::InputFormat input, size_t plane, size_t point) {
+  return layout == go::Layout::kNchw ? plane * input.points() + point
+                                     : point * NumPlanes(input.features) + plane;
+}
+
+void PutPlanes(const Sample& sample, const net::Architecture& architecture, go::Symmetry symmetry,
+               float* row) {
+  const go::InputFormat input = architecture.input;
+  const go::Geometry& geometry = go::Geometry::Of(input.board_size);
+  const size_t points = input.points();
+  if (!sample.bits.empty()) {
+    std::vector<go::PlaneBits> bits(points);
+    geometry.Turn<go::PlaneBits>(symmetry, sample.bits, bits.data());
+    std::ranges::copy(UnpackPlanes(bits, NumPlanes(input.features), architecture.layout), row);
+    return;
+  }
+  std::vector<uint8_t> turned(points);
+  for (size_t plane = 0; plane * points < sample.bytes.size(); ++plane) {
+    geometry.Turn(symmetry, std::span(sample.bytes).subspan(plane * points, points), turned.data());
+    for (size_t point = 0; point < points; ++point) {
+      row[PlaceOf(architecture.layout, input, plane, point)] = turned[point];
+    }
+  }
+}
+
+void PutTarget(const Sample::Values& values, const go::Geometry& geometry, go::Symmetry symmetry,
+               int64_t row, Batch::Wanted& wanted) {
+  float* to = wanted.values.mutable_data() + row * (wanted.values.size() / wanted.present.size());
+  wanted.present.mutable_data()[row] = std::holds_alternative<std::monostate>(values) ? 0 : 1;
+  std::visit(
+      [&]<typename Values>(const Values& from) {
+        if constexpr (std::is_same_v<Values, float>) *to = from;
+        if constexpr (std::ranges::range<Values>) geometry.Turn(symmetry, std::span(from), to);
+      },
+      values);
+}
+
+std::vector<const Sample*> Addresses(std::span<const Sample> samples) {
+  std::vector<const Sample*> addresses;
+  addresses.reserve(samples.size());
+  for (const Sample& sample : samples) addresses.push_back(&sample);
+  return addresses;
 }
 
 }  // namespace
 
-Targets::Targets(const preprocessing::Example& example)
-    : policy(example.pi),
-      ownership(example.ownership),
-      outcome(example.td_value.value_or(example.outcome)) {}
-
-Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture)
-    : planes(architecture.input.points()), targets(example) {
-  PackExample(example, architecture.input, architecture.layout, planes);
-}
-
-Batch::Batch(const net::Architecture& architecture, int64_t size)
-    : input(architecture.input),
-      layout(architecture.layout),
-      planes(core::Tensor::Uninitialized(net::InputSpec(input, layout, size))),
-      policies(core::Tensor::Uninitialized({.shape = {size, input.moves()}})),
-      outcomes(core::Tensor::Uninitialized({.shape = {size}})),
-      ownership(core::Tensor::Zeros({.shape = {size, input.points()}})),
-      has_ownership(core::Tensor::Uninitialized({.shape = {size}})) {}
-
-Batch::Batch(const net::Architecture& architecture,
-             std::span<const preprocessing::Example> examples)
-    : Batch(architecture, std::ssize(examples)) {
-  float* x = planes.mutable_data();
-  for (int64_t row = 0; row < size(); ++row) {
-    x = std::ranges::copy(examples[row].x, x).out;
-    SetTargets(row, Targets(examples[row]), 0);
+Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture) {
+  const go::InputFormat input = architecture.input;
+  CheckFits(example, input);
+  const go::Layout layout = LayoutOf(example, architecture.layout);
+  uint8_t all = 0;
+  for (const uint8_t byte : example.x) all |= byte;
+  if (all <= 1) {
+    bits.resize(input.points());
+    PackPlanes(example.x, layout, bits);
+  } else {
+    for (size_t i = 0; i < example.x.size(); ++i) {
+      bytes.push_back(example.x[PlaceOf(layout, input, i / input.points(), i % input.points())]);
+    }
+  }
+  targets.reserve(Targets().size());
+  for (const Target& target : Targets()) {
+    Values& values = targets.emplace_back();
+    for (const size_t key : target.keys) {
+      if (std::holds_alternative<std::monostate>(values)) values = ValuesOf(example, key);
+    }
   }
 }
 
-void Batch::Set(int64_t row, const Sample& sample, go::Symmetry symmetry) {
-  std::vector<go::PlaneBits> bits(input.points());
-  CopyTurned(sample.planes, input.board_size, symmetry, bits.data());
-  const std::vector<uint8_t> bytes = UnpackPlanes(bits, NumPlanes(input.features), layout);
-  std::ranges::copy(bytes, planes.mutable_data() + row * bytes.size());
-  SetTargets(row, sample.targets, symmetry);
+Batch::Batch(const net::Architecture& architecture, std::span<const Sample* const> samples,
+             Random* symmetries)
+    : planes(core::Tensor::Uninitialized(
+          net::InputSpec(architecture.input, architecture.layout, std::ssize(samples)))) {
+  const go::InputFormat input = architecture.input;
+  for (const Target& target : Targets()) {
+    core::Shape shape = {size()};
+    if (target.extent() == RecordKey::kEachPoint) shape.push_back(input.points());
+    if (target.extent() == RecordKey::kEachMove) shape.push_back(input.moves());
+    targets.emplace(target.head, Wanted{core::Tensor::Zeros({.shape = shape}),
+                                        core::Tensor::Zeros({.shape = {size()}})});
+  }
+  for (int64_t row = 0; row < size(); ++row) {
+    const auto symmetry =
+        static_cast<go::Symmetry>(symmetries ? symmetries->Below(go::kNumSymmetries) : 0);
+    PutPlanes(*samples[row], architecture, symmetry,
+              planes.mutable_data() + row * (planes.size() / size()));
+    for (size_t i = 0; i < Targets().size(); ++i) {
+      PutTarget(samples[row]->targets[i], go::Geometry::Of(input.board_size), symmetry, row,
+                targets.at(Targets()[i].head));
+    }
+  }
 }
 
-void Batch::SetTargets(int64_t row, const Targets& targets, go::Symmetry symmetry) {
-  CopyTurned(targets.policy, input.board_size, symmetry,
-             policies.mutable_data() + row * input.moves());
-  CopyTurned(targets.ownership, input.board_size, symmetry,
-             ownership.mutable_data() + row * input.points());
-  outcomes.mutable_data()[row] = targets.outcome;
-  has_ownership.mutable_data()[row] = targets.ownership.empty() ? 0 : 1;
-}
+Batch::Batch(const net::Architecture& architecture, std::span<const Sample> samples,
+             Random* symmetries)
+    : Batch(architecture, Addresses(samples), symmetries) {}
 
 }  // namespace kifumill::train

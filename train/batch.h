@@ -1,48 +1,41 @@
 #pragma once
 
+#include <variant>
+
 #include "net/network.h"
 #include "preprocessing/example.h"
 
 namespace kifumill::train {
 
-// What the network should predict for an example.
-struct Targets {
-  explicit Targets(const preprocessing::Example& example);
-
-  std::vector<float> policy;
-  std::vector<int8_t> ownership;  // Empty if the example has none.
-  float outcome;                  // Or its TD value, if it has one.
-};
-
-// What training needs of an example, with its planes as bits.
+// What training needs of an example, in little memory.
 struct Sample {
   // Throws if the example does not fit the network.
   Sample(const preprocessing::Example& example, const net::Architecture& architecture);
 
-  std::vector<go::PlaneBits> planes;
-  Targets targets;
+  // One word a point. Planes that hold more than 0 and 1 are in `bytes` instead, plane by plane.
+  std::vector<go::PlaneBits> bits;
+  std::vector<uint8_t> bytes;
+  // In the order of Targets(). The monostate is for one that the example lacks.
+  using Values = std::variant<std::monostate, float, std::vector<float>, std::vector<int8_t>>;
+  std::vector<Values> targets;
 };
 
-// The inputs and targets of one training step.
+// The inputs and targets of one training step. Every batch is made here, from files or the window.
 struct Batch {
-  // Each row must then be Set.
-  Batch(const net::Architecture& architecture, int64_t size);
-  // The examples must have the architecture's shape and layout. Their planes may hold any values.
-  Batch(const net::Architecture& architecture, std::span<const preprocessing::Example> examples);
+  // Each sample gets a symmetry that is drawn from `symmetries`, unless that is null.
+  Batch(const net::Architecture& architecture, std::span<const Sample* const> samples,
+        Random* symmetries = nullptr);
+  Batch(const net::Architecture& architecture, std::span<const Sample> samples,
+        Random* symmetries = nullptr);
 
-  void Set(int64_t row, const Sample& sample, go::Symmetry symmetry);
-  int64_t size() const { return outcomes.size(); }
+  int64_t size() const { return planes.shape()[0]; }
 
-  go::InputFormat input;
-  go::Layout layout;
+  struct Wanted {
+    core::Tensor values;
+    core::Tensor present;  // [batch]: 0 for an example that lacks the target, and otherwise 1.
+  };
   core::Tensor planes;
-  core::Tensor policies;
-  core::Tensor outcomes;
-  core::Tensor ownership;
-  core::Tensor has_ownership;
-
- private:
-  void SetTargets(int64_t row, const Targets& targets, go::Symmetry symmetry);
+  std::map<std::string_view, Wanted> targets;  // By head.
 };
 
 }  // namespace kifumill::train

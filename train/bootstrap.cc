@@ -5,14 +5,22 @@
 
 namespace kifumill::train {
 
-Path Bootstrap(const RunDirectory& run, net::Network& network) {
-  const std::vector<Path> models = net::ListModels(run.models());
+void CheckNotBegun(const store::RunDirectory& run) {
+  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
   if (!models.empty()) throw Error(models.back(), "the run has a model already");
-  const std::string name = net::ModelName(0, "bootstrap");
-  Path model = run.models() / (name + std::string(kModelExtension));
-  network.Save(run.checkpoints() / name);
-  net::ExportModel(network, model);
-  return model;
+  for (const Path& prefix : core::ListCheckpoints(run.checkpoints(), run.fs())) {
+    if (prefix.filename() == store::kFirstModel) continue;
+    throw Error(prefix, "the run has a checkpoint already; 'kifumill train' carries on from it");
+  }
+}
+
+void Bootstrap(const store::RunOwner& owner, net::Network& network) {
+  const std::string model = net::SerializeModel(network);
+  // A start that was killed may have got this far.
+  owner.Check();
+  core::RemoveCheckpoint(owner.run().checkpoints() / store::kFirstModel, owner.run().fs());
+  owner.PublishCheckpoint(store::kFirstModel, network.CheckpointVariables());
+  owner.PublishModel(store::kFirstModel, model);
 }
 
 }  // namespace kifumill::train

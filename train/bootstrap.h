@@ -1,12 +1,14 @@
 #pragma once
 
 #include "net/network.h"
-#include "store/run_directory.h"
+#include "store/owner.h"
 
 namespace kifumill::train {
 
-// Makes `network` a run's first checkpoint and model, 000000-bootstrap, and returns the model's
-// path. Throws if the run has a model already.
-Path Bootstrap(const RunDirectory& run, net::Network& network);
+// Throws if the run has a model already, or a checkpoint beyond the first.
+void CheckNotBegun(const store::RunDirectory& run);
+
+// Makes `network` the first checkpoint and model of a run that has no model.
+void Bootstrap(const store::RunOwner& owner, net::Network& network);
 
 }  // namespace kifumill::train

@@ -9,40 +9,62 @@ namespace {
 
 constexpr const char* kCountedChunksName = "kifumill/counted_chunks";
 constexpr const char* kExamplesSeenName = "kifumill/examples_seen";
+// One bad chunk is an accident, but so many without a good one are not for this network.
+constexpr int64_t kMaxSkippedInARow = 10;
+
+int64_t IdOf(std::string_view name) { return static_cast<int64_t>(Fingerprint(name)); }
 
 }  // namespace
 
-ChunkFollower::ChunkFollower(Path folder, const net::Architecture& architecture,
+ChunkFollower::ChunkFollower(store::RunDirectory run, const net::Architecture& architecture,
                              const WindowOptions& options)
-    : folder_(std::move(folder)), options_(options), window_(architecture) {}
+    : run_(std::move(run)), options_(options), window_(architecture) {}
 
 void ChunkFollower::Refresh() {
-  const std::vector<preprocessing::Chunk> chunks = preprocessing::ListChunks(folder_);
-  std::set<int64_t> present;
+  const std::vector<store::Chunk> chunks =
+      ListChunks(run_, [&](std::string_view name) { return !handled_.contains(IdOf(name)); });
+  const std::map<Path, std::string> told = std::exchange(unreadable_, {});
   std::vector<Window::Block> blocks;
   int64_t read = 0;
   for (auto chunk = chunks.rbegin(); chunk != chunks.rend(); ++chunk) {
-    const auto id = static_cast<int64_t>(Fingerprint(chunk->path.filename().string()));
-    present.insert(id);
-    const int64_t wanted =
-        counted_.contains(id) ? WindowSize(options_, examples_seen_) : options_.max_examples;
-    if (handled_.contains(id) || read >= wanted) continue;
+    const int64_t id = IdOf(chunk->path.filename().native());
+    const bool is_new = !counted_.contains(id);
     try {
-      read += std::ssize(blocks.emplace_back(window_.Read(chunk->path)));
-      if (!counted_.contains(id)) examples_seen_ += std::ssize(blocks.back());
+      if (read < (is_new ? options_.max_examples : WindowSize(options_, examples_seen_))) {
+        blocks.push_back(window_.Read(chunk->path, options_.max_examples, run_.fs()));
+        read += blocks.back().in_chunk;
+        if (is_new) examples_seen_ += blocks.back().in_chunk;
+      }
     } catch (const Error& error) {
-      LOG(WARNING) << "Skipping " << error.what();
+      LOG_IF(WARNING, !told.contains(chunk->path)) << "Skipping " << error.what();
+      if (error.kind() == ErrorKind::kIo) {
+        unreadable_[chunk->path] = error.what();
+        continue;
+      }
       ++skipped_;
+      ++skipped_in_a_row_;
+      last_damage_ = error;
     }
+    counted_.insert(id);
+    handled_.insert(id);
   }
-  counted_ = handled_ = present;
-  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block)
+  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
     window_.Append(std::move(*block));
+  }
   window_.Trim(WindowSize(options_, examples_seen_));
+
+  if (read > 0) skipped_in_a_row_ = 0;
+}
+
+std::optional<Error> ChunkFollower::starvation() const {
+  const bool has_none = window_.size() == 0 && unreadable_.empty();
+  return has_none || skipped_in_a_row_ >= kMaxSkippedInARow ? last_damage_ : std::nullopt;
 }
 
 std::vector<core::Variable> ChunkFollower::State() const {
-  return {{kCountedChunksName, core::Tensor::Vector(std::vector(counted_.begin(), counted_.end()))},
+  std::vector counted(counted_.begin(), counted_.end());
+  std::ranges::sort(counted);
+  return {{kCountedChunksName, core::Tensor::Vector(counted)},
           {kExamplesSeenName, core::Tensor::Scalar(examples_seen_)}};
 }
 

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/unique_name.h"
 #include "preprocessing/record_format.h"
 #include "proto/event.pb.h"
-#include "store/run_directory.h"
 
 namespace kifumill::train {
 
@@ -16,8 +16,8 @@ void EventFile::Write(int64_t step,
   proto::Event event;
   event.set_wall_time(static_cast<double>(UnixMicros()) / 1e6);
   if (!file_) {
-    CreateDirectories(folder_);
-    file_ = LocalFileSystem().Create(folder_ / fmt::format("events.out.tfevents.{}", UniqueName()));
+    CreateDirectories(folder_, fs_);
+    file_ = fs_.Create(folder_ / fmt::format("events.out.tfevents.{}", UniqueName()));
     event.set_file_version("brain.Event:2");
     preprocessing::AppendRecord(records, event.SerializeAsString());
     event.clear_file_version();

@@ -9,12 +9,13 @@ namespace kifumill::train {
 class EventFile {
  public:
   // The file is created by the first Write.
-  explicit EventFile(Path folder) : folder_(std::move(folder)) {}
+  EventFile(Path folder, FileSystem& fs) : folder_(std::move(folder)), fs_(fs) {}
 
   void Write(int64_t step, std::initializer_list<std::pair<std::string_view, double>> scalars);
 
  private:
   Path folder_;
+  FileSystem& fs_;
   std::unique_ptr<WritableFile> file_;
 };
 

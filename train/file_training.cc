@@ -3,7 +3,7 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
-#include "preprocessing/dataset.h"
+#include "preprocessing/record_stream.h"
 
 namespace kifumill::train {
 
@@ -11,7 +11,7 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
                      const std::stop_token& stop) {
   const Stopwatch clock;
   const net::Architecture& architecture = learner.architecture();
-  StepLog log(FolderOf(options.save) / "tensorboard");
+  StepLog log(FolderOf(options.save) / "tensorboard", LocalFileSystem());
   const auto skip = [&](const Error& error) {
     LOG(WARNING) << "Skipping " << error.what();
     ++log.summary().skipped_files;
@@ -25,22 +25,27 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
       .seed = Random(options.learner.seed, learner.global_step()).Next(),
       .compression = options.compression,
       .on_damaged_file = skip};
-  const preprocessing::ExampleShape shape = {architecture.input.board_size,
-                                             NumPlanes(architecture.input.features)};
-  preprocessing::Dataset dataset(options.files,
-                                 {stream, static_cast<size_t>(options.learner.batch_size),
-                                  options.learner.random_rotation, architecture.layout, shape});
+  preprocessing::ExampleCodec codec;
+  const auto sample_of = [&](std::string_view record) {
+    return Sample(codec.Parse(record), architecture);
+  };
+  preprocessing::RecordStream records(options.files, stream, sample_of);
+  Random symmetries(stream.seed, /*stream=*/1);
 
   const auto save = [&] {
     learner.CheckVariables();
     learner.network().Save(options.save);
   };
   const int64_t& steps = log.summary().steps;
-  std::vector<preprocessing::Example> examples;
-  while ((options.steps == 0 || steps < options.steps) && !stop.stop_requested() &&
-         dataset.NextBatch(examples)) {
+  while ((options.steps == 0 || steps < options.steps) && !stop.stop_requested()) {
+    std::vector<Sample> samples;
+    for (const std::string& record : records.NextBatch(options.learner.batch_size)) {
+      samples.push_back(sample_of(record));
+    }
+    if (samples.empty()) break;
     if (steps > 0 && steps % options.steps_per_checkpoint == 0) save();
-    log.Step(learner, Batch(architecture, examples),
+    log.Step(learner,
+             Batch(architecture, samples, options.learner.random_rotation ? &symmetries : nullptr),
              options.steps > 0 ? std::optional(static_cast<double>(steps) / options.steps)
                                : std::nullopt);
   }

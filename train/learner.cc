@@ -19,6 +19,8 @@ bool UsesBf16(const LearnerOptions& options) {
 
 }  // namespace
 
+void CheckAvailable(const LearnerOptions& options) { UsesBf16(options); }
+
 Learner::Learner(const net::Architecture& architecture, const LearnerOptions& options)
     : Learner(net::Network(architecture, options.seed, {options.partitions, -1}), options) {}
 
@@ -44,14 +46,12 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
 
 core::Values Learner::TraceStep(const core::Values& inputs) {
   core::GradientTape tape;
-  const Objective loss =
-      ComputeObjective(network_, channels_, options_.loss,
-                       {inputs[0], inputs[1], inputs[2], inputs[3], inputs[4]}, inputs[5]);
+  const Objective loss = ComputeObjective(network_, channels_, options_.loss, inputs);
   core::Gradients gradients = tape.Differentiate(loss.total, network_.store().TrainableVariables());
   if (options_.optimizer.clip_norm > 0)
     gradients = ClipByGlobalNorm(gradients, options_.optimizer.clip_norm);
   optimizer_->Apply(gradients);
-  return {loss.total, loss.policy, loss.value};
+  return {loss.total, loss.losses.at("policy"), loss.losses.at("value")};
 }
 
 Losses Learner::Step(const Batch& batch) {
@@ -60,18 +60,20 @@ Losses Learner::Step(const Batch& batch) {
   const int64_t step = global_step() + 1;
 
   const core::DeviceScope scope(device_);
-  const core::Values losses =
-      step_({batch.planes, batch.policies, batch.outcomes, batch.ownership, batch.has_ownership,
-             core::Tensor::Vector(std::vector<int32_t>(images.begin(), images.end()))});
+  const core::Values losses = step_(StepArguments(
+      batch, core::Tensor::Vector(std::vector<int32_t>(images.begin(), images.end()))));
   const float total = losses[0].tensor().scalar();
-  if (!std::isfinite(total))
-    Fail("the loss is not finite at step {}; try a lower learning rate", step);
+  if (!std::isfinite(total)) {
+    throw Diverged(
+        fmt::format("the loss is not finite at step {}; try a lower learning rate", step));
+  }
   if (average_) average_->Update(global_step());
   return {total, losses[1].tensor().scalar(), losses[2].tensor().scalar()};
 }
 
 net::Network Learner::Snapshot() const {
   net::Network copy(architecture(), 0);
+  copy.set_komi(network_.komi());
   const std::vector<core::Variable>& weights = network_.weights();
   for (size_t i = 0; i < weights.size(); ++i) {
     copy.store().Get(weights[i].name()).Assign((average_ ? average_->means() : weights)[i]);
@@ -82,8 +84,8 @@ net::Network Learner::Snapshot() const {
 void Learner::CheckVariables() {
   for (const core::Variable& variable : network_.store().variables()) {
     if (IsFinite(variable.value())) continue;
-    Fail("\"{}\" is not finite at step {}; try a lower learning rate", variable.name(),
-         global_step());
+    throw Diverged(fmt::format("\"{}\" is not finite at step {}; try a lower learning rate",
+                               variable.name(), global_step()));
   }
 }
 

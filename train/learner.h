@@ -4,24 +4,30 @@
 #include "core/device.h"
 #include "core/function.h"
 #include "core/optimizer.h"
+#include "store/history.h"
 #include "train/batch.h"
 #include "train/options.h"
 #include "train/weight_average.h"
 
 namespace kifumill::train {
 
-struct Losses {
-  double total = 0;
-  double policy = 0;
-  double value = 0;
+using store::Losses;
+
+// Training has ruined the network.
+class Diverged : public Error {
+ public:
+  using Error::Error;
 };
+
+// Throws if this CPU cannot train as the options ask.
+void CheckAvailable(const LearnerOptions& options);
 
 // A network, its optimizer, and the traced step that joins them.
 class Learner {
  public:
   // From random weights.
   Learner(const net::Architecture& architecture, const LearnerOptions& options);
-  // From a checkpoint, with the optimizer's state if it has that too. See net::InferArchitecture.
+  // From a checkpoint, with the optimizer's state if it has that too. See net::ArchitectureOf.
   Learner(const core::Checkpoint& checkpoint, const net::Architecture& assumed,
           const LearnerOptions& options);
   // From those weights.
@@ -29,9 +35,9 @@ class Learner {
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
 
-  // Returns the losses before the update. Throws, naming the step, if they are not finite.
+  // Returns the losses before the update. Throws Diverged, if they are not finite.
   Losses Step(const Batch& batch);
-  // Throws, naming the step, if a variable is not finite.
+  // Throws Diverged, if a variable is not finite.
   void CheckVariables();
 
   net::Network& network() { return network_; }

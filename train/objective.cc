@@ -1,7 +1,8 @@
 #include "train/objective.h"
 
 #include "core/ops.h"
-#include "net/patterns.h"
+#include "net/first_layer.h"
+#include "train/targets.h"
 
 namespace kifumill::train {
 namespace {
@@ -23,60 +24,64 @@ Value HalfSquaredWeights(const core::VariableStore& store) {
   Value sum = 0.0;
   for (const core::Variable& variable : store.TrainableVariables()) {
     if (variable.name().ends_with("/bias") || variable.name().ends_with("/beta")) continue;
-    // A penalty on all its rows would make the table's gradient dense.
-    if (variable.name() == net::kPatternTableName) continue;
+    // A penalty on all its rows would make a table's gradient dense.
+    if (net::IsLookupTable(variable.name())) continue;
     sum = sum + L2Loss(variable);
   }
   return sum;
 }
 
-// The cross-entropy of each point's owner, and the squared error of their sum.
-Value OwnershipLoss(const net::Prediction& prediction, const BatchValues& batch, int board_size) {
-  // Makes a typical error in the lead weigh about as much as those of all the points.
-  constexpr double kLeadWeight = 0.02;
-  const Value& x = prediction.ownership;
-  const Value log_two_cosh = Abs(x) + Log(1 + Exp(Abs(x) * -2));
-  const Value points = Mean(log_two_cosh - x * batch.ownership, {1});
-  const Value lead = Square(prediction.lead - Sum(batch.ownership, {1}) / board_size);
-  return Mean((points + lead * kLeadWeight) * batch.has_ownership);
+// Predicts for the planes and their images together, and adds the gap between the two to `total`.
+net::Prediction PredictWithNeighbors(net::Network& network, const Value& planes,
+                                     const Value& symmetry, double weight, Value& total) {
+  const Value neighbors = Turned(planes, symmetry, network.architecture());
+  net::Prediction own;
+  net::Prediction theirs;
+  for (const auto& [head, both] :
+       network(core::Concat({planes, neighbors}, 0), net::Mode::kTraining)) {
+    const core::Values halves = Split(both, core::IntList(2, planes.shape()[0]), 0);
+    own[head] = halves[0];
+    theirs[head] = halves[1];
+  }
+  const Value policy_gap = Gather(Softmax(own["policy"]), symmetry, 1) - Softmax(theirs["policy"]);
+  const Value value_gap = own["value"] - theirs["value"];
+  total = total + weight * Mean(Sum(Square(policy_gap), {1}) + Square(value_gap));
+  return own;
 }
 
 }  // namespace
 
-Objective ComputeObjective(net::Network& network, const core::ChannelMap& channels,
-                           const LossOptions& weights, const BatchValues& batch,
-                           const Value& symmetry) {
-  const Value& planes = batch.planes;
-  Value extra = 0.0;
-  net::Prediction prediction;
-  if (weights.graph_regularizer == 0) {
-    prediction = network(planes, net::Mode::kTraining);
-  } else {
-    const Value neighbors = Turned(planes, symmetry, network.architecture());
-    const net::Prediction both =
-        network(core::Concat({planes, neighbors}, 0), net::Mode::kTraining);
-    const core::IntList halves(2, planes.shape()[0]);
-    const core::Values logits = Split(both.logits, halves, 0);
-    const core::Values values = Split(both.value, halves, 0);
-    prediction = {logits[0], values[0]};
-    if (both.ownership.has_value()) {
-      prediction.ownership = Split(both.ownership, halves, 0)[0];
-      prediction.lead = Split(both.lead, halves, 0)[0];
-    }
-    const Value policy_gap = Gather(Softmax(logits[0]), symmetry, 1) - Softmax(logits[1]);
-    extra = weights.graph_regularizer *
-            Mean(Sum(Square(policy_gap), {1}) + Square(values[0] - values[1]));
+core::Values StepArguments(const Batch& batch, const core::Tensor& symmetry) {
+  core::Values arguments = {batch.planes, symmetry};
+  for (const Target& target : Targets()) {
+    const Batch::Wanted& wanted = batch.targets.at(target.head);
+    arguments.insert(arguments.end(), {wanted.values, wanted.present});
   }
-  if (prediction.ownership.has_value()) {
-    extra = extra + weights.ownership *
-                        OwnershipLoss(prediction, batch, network.architecture().input.board_size);
-  }
-  if (weights.l2 != 0) extra = extra + weights.l2 * HalfSquaredWeights(network.store());
-  if (weights.gamma_penalty != 0) extra = extra + weights.gamma_penalty * channels.Penalty();
+  return arguments;
+}
 
-  const Value policy = -Mean(Sum(batch.policies * LogSoftmax(prediction.logits), {1}));
-  const Value value = Mean(Square(prediction.value - batch.outcomes));
-  return {policy + weights.value * value + extra, policy, value};
+Objective ComputeObjective(net::Network& network, const core::ChannelMap& channels,
+                           const LossOptions& weights, const core::Values& arguments) {
+  auto next = arguments.begin();
+  const Value& planes = *next++;
+  const Value& symmetry = *next++;
+  Objective objective = {.total = 0.0};
+  Value& total = objective.total;
+  const net::Prediction prediction =
+      weights.graph_regularizer == 0
+          ? network(planes, net::Mode::kTraining)
+          : PredictWithNeighbors(network, planes, symmetry, weights.graph_regularizer, total);
+  for (const Target& target : Targets()) {
+    const Value& wanted = *next++;
+    const Value& present = *next++;
+    if (!prediction.contains(target.head)) continue;
+    const Value loss = Mean(target.loss(prediction, wanted) * present);
+    objective.losses[target.head] = loss;
+    total = total + (target.weight ? weights.*target.weight * loss : loss);
+  }
+  if (weights.l2 != 0) total = total + weights.l2 * HalfSquaredWeights(network.store());
+  if (weights.gamma_penalty != 0) total = total + weights.gamma_penalty * channels.Penalty();
+  return objective;
 }
 
 }  // namespace kifumill::train

@@ -1,30 +1,22 @@
 #pragma once
 
 #include "core/channels.h"
-#include "net/network.h"
+#include "train/batch.h"
 #include "train/options.h"
 
 namespace kifumill::train {
 
+// A traced function takes a plain list. `symmetry` is a permutation of the moves: under it, a
+// position becomes its neighbour for the graph regularizer.
+core::Values StepArguments(const Batch& batch, const core::Tensor& symmetry);
+
 struct Objective {
   core::Value total;
-  core::Value policy;  // Cross-entropy.
-  core::Value value;   // Mean squared error.
+  std::map<std::string_view, core::Value> losses;  // By head, without their weights.
 };
 
-// A Batch, in a trace.
-struct BatchValues {
-  core::Value planes;
-  core::Value policies;
-  core::Value outcomes;
-  core::Value ownership;
-  core::Value has_ownership;
-};
-
-// Runs the network in training mode and scores it. The graph regularizer's neighbour of a position
-// is its image under `symmetry`, given as a permutation of the moves.
+// Runs the network in training mode on StepArguments, and scores it.
 Objective ComputeObjective(net::Network& network, const core::ChannelMap& channels,
-                           const LossOptions& weights, const BatchValues& batch,
-                           const core::Value& symmetry);
+                           const LossOptions& weights, const core::Values& arguments);
 
 }  // namespace kifumill::train

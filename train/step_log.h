@@ -17,12 +17,13 @@ struct Summary {
 // Takes training steps and keeps their books: progress, TensorBoard's curves and mean losses.
 class StepLog {
  public:
-  explicit StepLog(const Path& event_folder) : events_(event_folder) {}
+  StepLog(const Path& event_folder, FileSystem& fs) : events_(event_folder, fs) {}
 
   void Step(Learner& learner, const Batch& batch, std::optional<double> fraction_done);
 
   // Over the steps since the last call.
   Losses TakeMeanLosses();
+  int64_t steps_since_mean() const { return summed_steps_; }
   Summary& summary() { return summary_; }
   EventFile& events() { return events_; }
 

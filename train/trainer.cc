@@ -2,110 +2,74 @@
 
 #include <glog/logging.h>
 
-#include "base/atomic_file.h"
-#include "base/files.h"
 #include "net/model_file.h"
-#include "store/chunks.h"
+#include "store/games.h"
 #include "store/models.h"
 #include "train/bootstrap.h"
+#include "train/divergence.h"
+#include "train/start.h"
+#include "train/validation.h"
 
 namespace kifumill::train {
 namespace {
 
-// Only checkpoints that a Trainer saved have this.
-constexpr const char* kSamplesTrainedName = "kifumill/samples_trained";
-constexpr std::string_view kModelLabel = "kifumill";
+// Far more than a step of any network that a CPU can train, or the reading of a whole window.
+constexpr Seconds kMaxTrainerSilence{120};
 
 // 3,000 make the holdout losses good to about 0.02, but frequent models cannot afford so many.
 int64_t HoldoutExamples(int64_t samples_per_model) {
   return std::clamp<int64_t>(samples_per_model / 8, 400, 3000);
 }
 
-// Newest first, and no more than validation can use.
-std::vector<Path> NewestHoldoutFiles(const RunDirectory& run, int64_t examples) {
-  std::vector<DirectoryEntry> models = LocalFileSystem().List(run.holdout());
-  std::ranges::sort(models, preprocessing::IsOlderModel, &DirectoryEntry::name);
-  std::vector<Path> files;
-  for (auto model = models.rbegin(); model != models.rend() && std::ssize(files) < examples / 10;
-       ++model) {
-    if (!model->is_directory) continue;
-    const auto found = FindFiles(run.holdout() / model->name, preprocessing::IsRecordFileName);
-    files.insert(files.end(), found.rbegin(), found.rend());
-  }
-  return files;
-}
-
-int64_t NextModelNumber(const RunDirectory& run) {
-  int64_t next = 1;
-  for (const auto& paths :
-       {net::ListModels(run.models()), core::ListCheckpoints(run.checkpoints())}) {
-    for (const Path& path : paths)
-      next = std::max(next, net::ModelNumber(path.filename().string()).value_or(0) + 1);
-  }
-  return next;
-}
-
 }  // namespace
 
-Trainer::Trainer(TrainerOptions options)
+Trainer::Trainer(TrainerOptions options, store::RunOwner& owner)
     : options_(std::move(options)),
-      lock_(options_.run.checkpoints() / ".lock",
-            "another trainer is at work in this run directory"),
-      log_(options_.run.events()) {
-  Start();
+      owner_(owner),
+      run_(owner.run()),
+      log_(run_.events(), run_.fs()) {
+  Begin();
   LOG(INFO) << "Training " << net::Describe(architecture()) << " from step "
             << learner_->global_step() << " on " << learner_->kernel();
-  if (net::ListModels(options_.run.models()).empty()) Bootstrap(options_.run, learner_->network());
+  LoadLastModel();
 }
 
-void Trainer::Start() {
-  const std::vector<Path> own = core::ListCheckpoints(options_.run.checkpoints());
-  // One that a trainer saved comes first, whatever the others are called.
-  int damaged = 0;
-  for (auto prefix = own.rbegin(); prefix != own.rend(); ++prefix) {
-    try {
-      if (core::Checkpoint(*prefix).entries().contains(kSamplesTrainedName))
-        return StartFrom(*prefix, true);
-    } catch (const Error& error) {
-      if (error.path().empty()) throw;
-      LOG(WARNING) << "Passing over " << error.what();
-      ++damaged;
-    }
+void Trainer::Begin() {
+  const std::optional<Start> start = FindStart(run_, options_.checkpoint);
+  if (start) {
+    learner_ =
+        std::make_unique<Learner>(start->checkpoint, options_.architecture, options_.learner);
+    LOG(INFO) << (start->resumes ? "Resuming from " : "Starting from ")
+              << start->checkpoint.prefix().string();
+  } else {
+    learner_ = std::make_unique<Learner>(options_.architecture, options_.learner);
   }
-  if (!options_.checkpoint.empty()) return StartFrom(options_.checkpoint, false);
-  // Starting afresh would publish a beginner over what the run has learnt.
-  if (damaged > 0)
-    throw Error(options_.run.checkpoints(),
-                "no trained checkpoint here is whole; name one with --checkpoint");
-  if (!own.empty()) return StartFrom(own.back(), false);
-  if (!net::ListModels(options_.run.models()).empty()) {
-    throw Error(options_.run.checkpoints(),
-                "the run has models but no checkpoint; name one with --checkpoint");
-  }
-  learner_ = std::make_unique<Learner>(options_.architecture, options_.learner);
-  chunks_.emplace(options_.run.chunks(), architecture(), options_.window);
+  learner_->network().set_komi(options_.komi);
+  supply_.emplace(run_, architecture(), options_.supply);
+  const bool resumes = start && start->resumes;
+  if (resumes) supply_->Restore(start->checkpoint);
+
+  if (!store::ListModels(run_.models(), run_.fs()).empty()) return;
+  if (!resumes) return Bootstrap(owner_, learner_->network());
+  net::Network snapshot = learner_->Snapshot();
+  owner_.PublishModel(start->checkpoint.prefix().filename().native(), SerializeModel(snapshot));
 }
 
-void Trainer::StartFrom(const Path& prefix, bool resume) {
-  const core::Checkpoint checkpoint(prefix);
-  learner_ = std::make_unique<Learner>(checkpoint, options_.architecture, options_.learner);
-  chunks_.emplace(options_.run.chunks(), architecture(), options_.window);
-  if (resume) {
-    chunks_->Restore(checkpoint);
-    samples_trained_ = checkpoint.Read(kSamplesTrainedName).scalar<int64_t>();
+void Trainer::LoadLastModel() {
+  try {
+    last_model_ = store::ModelFollower(run_.models(),
+                                       {net::Precision::kFp32, options_.learner.path}, run_.fs())
+                      .model();
+    if (last_model_->input() != architecture().input) last_model_.reset();
+  } catch (const Error& error) {
+    LOG(WARNING) << error.what();
   }
-  LOG(INFO) << (resume ? "Resuming from " : "Starting from ") << prefix.string();
 }
 
 int64_t Trainer::Refresh() {
-  chunks_->Refresh();
-  if (chunks_->window().size() == 0) return 0;
-  if (options_.train_ratio == 0) return steps_per_model();
-  const auto allowed =
-      static_cast<int64_t>(options_.train_ratio * static_cast<double>(examples_seen()));
-  // What was trained under a higher ratio is no debt.
-  samples_trained_ = std::min(samples_trained_, allowed);
-  return (allowed - samples_trained_) / options_.learner.batch_size;
+  const int64_t steps = supply_->Refresh() / options_.learner.batch_size;
+  Report();
+  return options_.supply.train_ratio == 0 ? std::min(steps, steps_per_model()) : steps;
 }
 
 int64_t Trainer::steps_per_model() {
@@ -113,65 +77,84 @@ int64_t Trainer::steps_per_model() {
   return std::max(options_.steps_per_model, static_cast<int64_t>(spaced));
 }
 
-void Trainer::Grow() {
-  learner_ = WithAnotherBlock(*learner_, options_.learner);
-  LOG(INFO) << "At step " << learner_->global_step() << " the network grows to "
-            << architecture().trunk_layers << " blocks";
-}
-
 void Trainer::Train(int64_t steps, const std::stop_token& stop) {
-  if (IsDueToGrow(options_.growth, architecture(), learner_->global_step())) Grow();
-  Random random(options_.learner.seed, Mix(learner_->global_step()) + samples_trained_);
+  if (IsDueToGrow(options_.growth, architecture(), learner_->global_step())) {
+    learner_ = WithAnotherBlock(*learner_, options_.learner);
+    LOG(INFO) << "At step " << learner_->global_step() << " the network grows to "
+              << architecture().trunk_layers << " blocks";
+  }
+  Random random(options_.learner.seed, Mix(learner_->global_step()) + supply_->samples_trained());
   for (int64_t step = 0; step < steps && !stop.stop_requested(); ++step) {
-    const Batch batch = chunks_->window().Draw(options_.learner.batch_size,
-                                               options_.learner.random_rotation, random);
-    log_.Step(*learner_, batch, static_cast<double>(step) / static_cast<double>(steps));
-    samples_trained_ += batch.size();
+    log_.Step(*learner_,
+              supply_->Draw(options_.learner.batch_size, options_.learner.random_rotation, random),
+              static_cast<double>(step) / static_cast<double>(steps));
+    Report();
   }
 }
 
 Candidate Trainer::Checkpoint() {
   learner_->CheckVariables();
-  Candidate candidate = {{net::ModelName(NextModelNumber(options_.run), kModelLabel),
-                          learner_->global_step(), examples_seen(), log_.TakeMeanLosses()}};
+  const int64_t steps = log_.steps_since_mean();
+  Candidate candidate = {{.model = owner_.NextModelName(),
+                          .step = learner_->global_step(),
+                          .examples = examples_seen(),
+                          .losses = log_.TakeMeanLosses()}};
   try {
     net::Network snapshot = learner_->Snapshot();
     candidate.file = net::SerializeModel(snapshot);
-    const net::CompiledModel model(net::ParseModel(candidate.file),
-                                   {net::Precision::kFp32, options_.learner.path});
-    const int64_t examples = HoldoutExamples(steps_per_model() * options_.learner.batch_size);
-    const Validation holdout =
-        Validate(model, NewestHoldoutFiles(options_.run, examples),
-                 {architecture().layout, {}, examples, options_.learner.threads});
-    if (holdout.examples > 0) candidate.entry.holdout = holdout;
+    net::Model model = net::ParseModel(candidate.file);
+    model.name = candidate.entry.model;
+    candidate.model = std::make_shared<const net::CompiledModel>(
+        std::move(model), net::InferenceOptions{net::Precision::kFp32, options_.learner.path});
   } catch (const Error& error) {
-    if (!error.path().empty()) throw;
-    Fail("the model of step {} is unusable: {}", candidate.entry.step, error.cause());
+    throw Diverged(
+        fmt::format("the model of step {} is unusable: {}", candidate.entry.step, error.cause()));
   }
+  Assess(candidate, steps);
 
-  std::vector<core::Variable> state = chunks_->State();
-  state.emplace_back(kSamplesTrainedName, core::Tensor::Scalar(samples_trained_));
-  learner_->network().Save(options_.run.checkpoints() / candidate.entry.model, state);
-  std::vector<Path> saved = core::ListCheckpoints(options_.run.checkpoints());
-  std::erase_if(saved, [](const Path& prefix) { return !prefix.string().ends_with(kModelLabel); });
-  for (int i = 0; i < std::ssize(saved) - options_.keep_checkpoints; ++i)
-    core::RemoveCheckpoint(saved[i]);
+  std::vector<core::Variable> variables = learner_->network().CheckpointVariables();
+  std::ranges::move(supply_->State(), std::back_inserter(variables));
+  owner_.PublishCheckpoint(candidate.entry.model, variables);
+  owner_.RetireCheckpoints(candidate.entry.model, options_.keep_checkpoints);
   return candidate;
 }
 
-void Trainer::Publish(const Candidate& candidate) {
-  const HistoryEntry& entry = candidate.entry;
-  if (entry.published) {
-    WriteFileAtomically(options_.run.models() / (entry.model + std::string(kModelExtension)),
-                        candidate.file);
+void Trainer::Assess(Candidate& candidate, int64_t steps) {
+  store::HistoryEntry& entry = candidate.entry;
+  if (last_model_ && options_.max_loss_ratio > 0) {
+    // A mean over fewer samples is too noisy to stop a run for.
+    constexpr int64_t kEnoughSamples = 128;
+    const auto training_loss = steps * options_.learner.batch_size >= kEnoughSamples
+                                   ? std::optional(entry.losses.policy + entry.losses.value)
+                                   : std::nullopt;
+    CheckNotFarWorse(*candidate.model, *last_model_, training_loss, supply_->chunks().window(),
+                     options_.max_loss_ratio, entry.step);
   }
-  AppendToHistory(options_.run.history(), entry);
+  const int64_t examples = HoldoutExamples(steps_per_model() * options_.learner.batch_size);
+  const Validation holdout =
+      Validate(*candidate.model, store::NewestGames(run_.holdout(), examples / 10, run_.fs()),
+               {.layout = architecture().layout,
+                .enough_examples = examples,
+                .threads = options_.learner.threads},
+               run_.fs());
+  if (holdout.examples > 0) entry.holdout = holdout;
+}
+
+void Trainer::Publish(const Candidate& candidate) {
+  const store::HistoryEntry& entry = candidate.entry;
+  if (entry.published) {
+    owner_.PublishModel(entry.model, candidate.file);
+    last_model_ = candidate.model;
+    ++published_;
+  }
+  owner_.AppendToHistory(entry);
   if (entry.holdout) {
     log_.events().Write(entry.step, {{"holdout/policy_loss", entry.holdout->policy_loss},
                                      {"holdout/value_loss", entry.holdout->value_loss},
                                      {"holdout/top1", entry.holdout->top1}});
   }
   if (entry.elo) log_.events().Write(entry.step, {{"elo", *entry.elo}});
+  Report();
 }
 
 Summary Trainer::Follow(int64_t steps, const std::stop_token& stop) {
@@ -186,25 +169,60 @@ Summary Trainer::Follow(int64_t steps, const std::stop_token& stop) {
     published_at = summary.steps;
     next_model = published_at + steps_per_model();
   };
+
   const int64_t last = steps > 0 ? steps : std::numeric_limits<int64_t>::max();
   std::optional<Stopwatch> since_told;
+  heartbeat_.Beat();
   while (summary.steps < last && !stop.stop_requested()) {
     const int64_t allowed = std::min(Refresh(), std::min(next_model, last) - summary.steps);
     Train(allowed, stop);
     if (summary.steps == next_model) publish();
     if (allowed > 0) continue;
+    if (const auto damage = supply_->chunks().starvation()) {
+      if (summary.steps > published_at) publish();
+      Fail("there is nothing to train on, since no new chunk is usable: {}", damage->what());
+    }
     if (!since_told || since_told->seconds() > 60) {
-      LOG(INFO) << "Waiting for new chunks in " << options_.run.chunks().string() << ": its "
+      LOG(INFO) << "Waiting for new chunks in " << run_.chunks().string() << ": its "
                 << examples_seen()
-                << " examples are used up at --train_ratio=" << options_.train_ratio;
+                << " examples are used up at --train_ratio=" << options_.supply.train_ratio;
       since_told.emplace();
     }
-    SleepFor(Seconds(0.5), stop);
+    owner_.Check();
+    SleepFor(Seconds(0.2), stop);
   }
   if (summary.steps > published_at) publish();
-  summary.skipped_files = chunks_->skipped();
+  summary.skipped_files = supply_->chunks().skipped();
   summary.seconds = clock.seconds();
   return summary;
+}
+
+void Trainer::Report() {
+  heartbeat_.Beat();
+  const std::scoped_lock lock(mutex_);
+  readings_ = {.step = learner_->global_step(),
+               .examples = examples_seen(),
+               .models = published_,
+               .skipped = supply_->chunks().skipped(),
+               .trouble = supply_->chunks().trouble()};
+}
+
+monitor::Metrics Trainer::Metrics() const {
+  const std::scoped_lock lock(mutex_);
+  return {
+      monitor::Gauge("step", "The global step.", readings_.step),
+      monitor::Counter("examples", "Examples that have reached the trainer.", readings_.examples),
+      monitor::Counter("models", "Models that this process has published.", readings_.models),
+      monitor::Gauge("skipped_chunks", "Chunks that are damaged or cannot be read.",
+                     readings_.skipped)};
+}
+
+std::string Trainer::Trouble() const {
+  if (const Seconds silence = heartbeat_.silence(); silence > kMaxTrainerSilence) {
+    return fmt::format("the trainer has not moved for {}", FormatDuration(silence.count()));
+  }
+  const std::scoped_lock lock(mutex_);
+  return readings_.trouble;
 }
 
 }  // namespace kifumill::train

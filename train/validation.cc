@@ -14,7 +14,8 @@ namespace kifumill::train {
 namespace {
 
 // Sums, not yet means.
-Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const ValidationOptions& options) {
+Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const ValidationOptions& options,
+                     FileSystem& fs) {
   Validation sums;
   preprocessing::EvaluateFile(
       evaluator, file, options.layout, options.compression,
@@ -27,14 +28,15 @@ Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const Validatio
         sums.value_loss += (value - example.outcome) * (value - example.outcome);
         sums.top1 += example.pi[std::ranges::max_element(policy) - policy.begin()] ==
                      std::ranges::max(example.pi);
-      });
+      },
+      fs);
   return sums;
 }
 
 }  // namespace
 
 Validation Validate(const net::CompiledModel& model, std::span<const Path> files,
-                    const ValidationOptions& options) {
+                    const ValidationOptions& options, FileSystem& fs) {
   Validation total;
   std::mutex mutex;
   size_t next = 0;
@@ -46,14 +48,14 @@ Validation Validate(const net::CompiledModel& model, std::span<const Path> files
       lock.unlock();
       Validation sums;
       try {
-        sums = ScoreFile(*evaluator, file, options);
+        sums = ScoreFile(*evaluator, file, options, fs);
       } catch (const Error& error) {
         LOG(WARNING) << "Skipping " << error.what();
         sums.skipped_files = 1;
       }
       lock.lock();
-      total = {total.examples + sums.examples, total.policy_loss + sums.policy_loss,
-               total.value_loss + sums.value_loss, total.top1 + sums.top1,
+      total = {{total.examples + sums.examples, total.policy_loss + sums.policy_loss,
+                total.value_loss + sums.value_loss, total.top1 + sums.top1},
                total.skipped_files + sums.skipped_files};
     }
   });

@@ -4,15 +4,11 @@
 
 #include "net/compiled_model.h"
 #include "preprocessing/record_files.h"
+#include "store/history.h"
 
 namespace kifumill::train {
 
-struct Validation {
-  int64_t examples = 0;
-  double policy_loss = 0;
-  double value_loss = 0;
-  // How often the network's first choice is one that the target ranks first.
-  double top1 = 0;
+struct Validation : store::HoldoutScores {
   int64_t skipped_files = 0;
 };
 
@@ -27,6 +23,6 @@ struct ValidationOptions {
 // Mean losses over the files. One that is damaged, or does not fit the model, is named in the log
 // and left out whole.
 Validation Validate(const net::CompiledModel& model, std::span<const Path> files,
-                    const ValidationOptions& options);
+                    const ValidationOptions& options, FileSystem& fs = LocalFileSystem());
 
 }  // namespace kifumill::train

@@ -15,47 +15,50 @@ int64_t WindowSize(const WindowOptions& options, int64_t total) {
                   static_cast<int64_t>(least * (1 + kFirstSlope * growth / kExponent)));
 }
 
-Window::Block Window::Read(const Path& chunk) const {
-  preprocessing::RecordReader reader(chunk);
+Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) const {
+  preprocessing::RecordReader reader(chunk, fs);
   Block block;
   for (preprocessing::Example example; reader.NextExample(example);) {
+    if (++block.in_chunk > limit) block.samples.pop_front();
     try {
-      block.emplace_back(example, architecture_);
+      block.samples.emplace_back(example, architecture_);
     } catch (const Error& error) {
       throw reader.ErrorInLastRecord(error.cause());
     }
   }
-  block.shrink_to_fit();
   return block;
 }
 
 void Window::Append(Block block) {
-  size_ += std::ssize(block);
+  size_ += std::ssize(block.samples);
   blocks_.push_back(std::move(block));
 }
 
 void Window::Trim(int64_t size) {
-  while (!blocks_.empty() && size_ - std::ssize(blocks_.front()) >= size) {
-    size_ -= std::ssize(blocks_.front());
+  while (!blocks_.empty() && size_ - std::ssize(blocks_.front().samples) >= size) {
+    size_ -= std::ssize(blocks_.front().samples);
     blocks_.pop_front();
   }
 }
 
-Batch Window::Draw(int batch_size, bool random_symmetry, Random& random) const {
-  std::vector<int64_t> picks(batch_size);
-  for (int64_t& pick : picks) pick = static_cast<int64_t>(random.Below(size_));
-  std::ranges::sort(picks);
-
-  Batch batch(architecture_, batch_size);
+std::vector<const Sample*> Window::Pick(int count, Random& random) const {
+  std::vector<int64_t> places(count);
+  for (int64_t& place : places) place = static_cast<int64_t>(random.Below(size_));
+  std::ranges::sort(places);
+  std::vector<const Sample*> picks;
   auto block = blocks_.begin();
   int64_t block_start = 0;
-  for (int64_t row = 0; row < batch_size; ++row) {
-    while (picks[row] >= block_start + std::ssize(*block)) block_start += std::ssize(*block++);
-    const auto symmetry =
-        static_cast<go::Symmetry>(random_symmetry ? random.Below(go::kNumSymmetries) : 0);
-    batch.Set(row, (*block)[picks[row] - block_start], symmetry);
+  for (const int64_t place : places) {
+    for (; place >= block_start + std::ssize(block->samples); ++block) {
+      block_start += std::ssize(block->samples);
+    }
+    picks.push_back(&block->samples[place - block_start]);
   }
-  return batch;
+  return picks;
+}
+
+Batch Window::Draw(int batch_size, bool random_symmetry, Random& random) const {
+  return {architecture_, Pick(batch_size, random), random_symmetry ? &random : nullptr};
 }
 
 }  // namespace kifumill::train

@@ -16,22 +16,27 @@ struct WindowOptions {
 // KataGo's (Wu, 2019).
 int64_t WindowSize(const WindowOptions& options, int64_t total);
 
-// The newest examples of a run, in memory: about 860 bytes each on 9x9.
+// The newest examples of a run, in memory: about 950 bytes each on 9x9.
 class Window {
  public:
-  // The examples of one chunk.
-  using Block = std::vector<Sample>;
+  // The last examples of one chunk.
+  struct Block {
+    std::deque<Sample> samples;
+    int64_t in_chunk = 0;
+  };
 
   explicit Window(const net::Architecture& architecture) : architecture_(architecture) {}
 
-  // Throws, naming the file, if it is damaged or its examples do not fit the network.
-  Block Read(const Path& chunk) const;
+  // Keeps no more than `limit` in memory. Throws, naming the file, if it is damaged or its examples
+  // do not fit the network.
+  Block Read(const Path& chunk, int64_t limit, FileSystem& fs = LocalFileSystem()) const;
   void Append(Block block);
   // Drops the oldest blocks for as long as `size` examples remain.
   void Trim(int64_t size);
 
   int64_t size() const { return size_; }
   // Uniformly, with replacement.
+  std::vector<const Sample*> Pick(int count, Random& random) const;
   Batch Draw(int batch_size, bool random_symmetry, Random& random) const;
 
  private:

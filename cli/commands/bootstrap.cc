@@ -1,28 +1,39 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/network_flags.h"
-#include "cli/settings/saved_settings.h"
+#include "cli/options/process.h"
+#include "cli/ownership.h"
+#include "store/models.h"
 #include "train/bootstrap.h"
 
 namespace kifumill::cli {
 namespace {
 
-int RunBootstrap(const Invocation& invocation) {
-  const RunDirectory run = RunDirectoryFromFlags();
-  net::Network network(ArchitectureFromFlags(), SeedFromFlags());
-  const std::string model = train::Bootstrap(run, network);
-  SaveSettings(invocation, run);
+int WriteFirstModel(const RunPlan& plan, const store::RunOwner& owner) {
+  train::CheckNotBegun(owner.run());
+  net::Network network(plan.trainer.architecture, plan.trainer.learner.seed);
+  network.set_komi(plan.trainer.komi);
+  train::Bootstrap(owner, network);
+  const std::string model = ModelFile(owner.run(), store::kFirstModel);
   PrintSummary({{"model", model}},
                fmt::format("wrote {} ({})", model, Describe(network.architecture())));
   return 0;
 }
 
+Job PrepareBootstrap(Invocation& invocation) {
+  train::CheckNotBegun(RunDirectoryFromFlags());
+  return [&invocation, plan = PlanRun(invocation)] {
+    return AsOwner(invocation, plan, {},
+                   [&](const store::RunOwner& owner) { return WriteFirstModel(plan, owner); });
+  };
+}
+
 const Registration kBootstrapCommand({
     .name = "bootstrap",
     .summary = "Start a run with a model of random weights.",
-    .example = "kifumill bootstrap --base_dir=run --board_size=9",
-    .flags = Join({{{"base_dir"}}, NetworkFlags(), {{"seed"}, {"json"}}}),
-    .run = RunBootstrap,
+    .example = "kifumill bootstrap --base_dir=run --recipe=fast --board_size=9",
+    .flags = Join({{{"base_dir"}, {"seed"}, {"json"}}, StoredFlags()}),
+    .owns_run = true,
+    .prepare = PrepareBootstrap,
 });
 
 }  // namespace

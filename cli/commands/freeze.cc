@@ -1,50 +1,59 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/network_flags.h"
+#include "cli/options/network.h"
+#include "cli/options/process.h"
 #include "net/model_file.h"
-
-DEFINE_string(convert, "", "A .minigo or .pb model to rewrite, instead of a checkpoint.");
 
 namespace kifumill::cli {
 namespace {
 
-// These two return what they wrote, in a few words.
-std::string FreezeCheckpoint(const Invocation& invocation) {
-  const Path prefix = CheckpointAt(FLAGS_checkpoint.empty() ? RunDirectoryFromFlags().checkpoints()
-                                                            : Path(FLAGS_checkpoint));
-  net::Network network(core::Checkpoint(prefix), ArchitectureFromFlags());
-  CheckNetworkFlags(invocation, network.architecture());
-  net::ExportModel(network, FLAGS_output);
-  return Describe(network.architecture());
-}
-
-std::string ConvertModel() {
-  if (!FLAGS_checkpoint.empty())
-    throw UsageError("freeze takes --checkpoint or --convert, not both");
-  const net::Model model = net::LoadModel(FLAGS_convert);
-  net::ExportModel(model, FLAGS_output);
-  return fmt::format("{0}x{0}, {1}", model.input.board_size, Name(model.input.features));
-}
-
-int RunFreeze(const Invocation& invocation) {
-  if (FLAGS_output.empty()) throw UsageError("freeze needs --output");
-  const std::string what = FLAGS_convert.empty() ? FreezeCheckpoint(invocation) : ConvertModel();
+int ReportFrozen(const std::string& what) {
   PrintSummary({{"output", FLAGS_output}}, fmt::format("wrote {} ({})", FLAGS_output, what));
   return 0;
+}
+
+Job PrepareFreeze(Invocation& invocation) {
+  if (FLAGS_output.empty()) throw UsageError("freeze needs --output");
+  if (!FLAGS_convert.empty()) {
+    if (!FLAGS_checkpoint.empty())
+      throw UsageError("freeze takes --checkpoint or --convert, not both");
+    net::Model model = net::LoadModel(FLAGS_convert);
+    if (invocation.Has("komi")) model.komi = static_cast<float>(FLAGS_komi);
+    return [=] {
+      net::ExportModel(model, FLAGS_output);
+      return ReportFrozen(
+          fmt::format("{0}x{0}, {1}", model.input.board_size, Name(model.input.features)));
+    };
+  }
+  const Path prefix = CheckpointAt(FLAGS_checkpoint.empty() ? RunDirectoryFromFlags().checkpoints()
+                                                            : Path(FLAGS_checkpoint));
+  const auto network =
+      std::make_shared<net::Network>(core::Checkpoint(prefix), ArchitectureFromFlags());
+  AdoptArchitecture(invocation, network->architecture());
+  if (invocation.Has("komi") || (invocation.Knows("komi") && !network->komi())) {
+    network->set_komi(static_cast<float>(FLAGS_komi));
+  }
+  return [=] {
+    net::ExportModel(*network, FLAGS_output);
+    return ReportFrozen(Describe(network->architecture()));
+  };
 }
 
 const Registration kFreezeCommand({
     .name = "freeze",
     .summary = "Turn a checkpoint, ours or Minigo's, into a model.",
     .example = "kifumill freeze --checkpoint=run/checkpoints --output=best.minigo",
-    .flags = Join({{{"base_dir"},
-                    {"checkpoint"},
-                    {"convert"},
-                    {.name = "output",
-                     .help = "A .minigo, .pb or .onnx file, or else a SavedModel folder."}},
-                   AssumedNetworkFlags(),
-                   {{"json"}}}),
-    .run = RunFreeze,
+    .flags = {{"base_dir"},
+              {"checkpoint"},
+              {"convert"},
+              {.name = "output",
+               .help = "A .minigo, .pb or .onnx file, or else a SavedModel folder."},
+              {"json"},
+              {"input_layout"},
+              {"use_swish"},
+              {.name = "komi", .help = "What the model is to say that it was trained with."}},
+    .elsewhere = "checkpoint",
+    .prepare = PrepareFreeze,
 });
 
 }  // namespace

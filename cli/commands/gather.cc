@@ -1,61 +1,21 @@
+#include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/listen_flag.h"
+#include "cli/options/gathering.h"
+#include "cli/options/process.h"
+#include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
-#include "cli/shared_flags.h"
 #include "cli/signals.h"
 #include "gather/daemon.h"
+#include "gather/disk_budget.h"
 #include "status/dashboard.h"
-
-DEFINE_int64(examples_per_record, 10'000, "The examples in a full chunk.");
-DEFINE_string(interval, "", "Keep running, and make a pass this often, such as 30s.");
-DEFINE_string(max_chunk_age, "10m", "With --interval, how long examples wait for a chunk to fill.");
-DEFINE_int64(memory_mb, 1024, "Memory for shuffling; beyond it, examples spill to disk.");
-DEFINE_int32(newest_models, 50, "Leave out the games of all but this many models.");
 
 namespace kifumill::cli {
 namespace {
 
-gather::Options GatherOptionsFromFlags() {
-  return {.run = RunDirectoryFromFlags(),
-          .examples_per_chunk = FLAGS_examples_per_record,
-          .newest_models = FLAGS_newest_models,
-          .max_chunk_age = DurationFlag("max_chunk_age", FLAGS_max_chunk_age),
-          .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
-          .threads = ThreadsFromFlags(),
-          .seed = SeedFromFlags()};
-}
-
-// Empty for a single pass.
-std::optional<Seconds> GatherIntervalFromFlags() {
-  if (FLAGS_interval.empty()) return std::nullopt;
-  const Seconds interval = DurationFlag("interval", FLAGS_interval);
-  if (interval < Seconds(0.001)) throw UsageError("--interval must be at least 1ms");
-  return interval;
-}
-
-int RunGather(const Invocation& invocation) {
-  const gather::Options options = GatherOptionsFromFlags();
-  const std::optional<Seconds> interval = GatherIntervalFromFlags();
-  const std::string address = ListenAddressFromFlags();
-  // A daemon may well start before the run does, but for one pass this is a misspelt path.
-  if (!interval && !LocalFileSystem().Stat(options.run.base())) {
-    throw Error(options.run.base(), "no such run directory");
-  }
-
-  const StopOnSignal signals;
-  gather::Gatherer gatherer(options);
-  SaveSettings(invocation, options.run);
-  std::optional<monitor::Monitor> monitor;
-  if (!address.empty()) {
-    monitor.emplace(address,
-                    gather::Dashboard(gatherer, {.layout = go::ParseLayout(FLAGS_input_layout)}));
-  }
-  const gather::Summary summary = interval ? gather::RunDaemon(gatherer, *interval, signals.token())
-                                           : gatherer.Flush(signals.token());
-
+int ReportGathering(const gather::Summary& summary, const store::RunDirectory& run) {
   std::string text = gather::Describe(summary);
-  if (summary.chunks > 0) text += fmt::format("\nchunks are in {}", options.run.chunks().string());
+  if (summary.chunks > 0) text += fmt::format("\nchunks are in {}", run.chunks().string());
   PrintSummary({{"files", summary.files},
                 {"examples", summary.examples},
                 {"chunks", summary.chunks},
@@ -65,30 +25,82 @@ int RunGather(const Invocation& invocation) {
                 {"seconds", summary.seconds}},
                text);
   if (summary.stopped) Fail("stopped early; nothing is lost, and the next pass takes the rest");
-  if (FLAGS_strict && !summary.skipped.empty()) return 1;
+  if (FLAGS_strict && (!summary.skipped.empty() || summary.left_out_unasked > 0)) return 1;
   // Files that an earlier pass skipped are nothing new, so they alone do not fail this one.
-  return interval ? 0 : BatchStatus(summary.files, summary.newly_skipped);
+  const int64_t skipped = std::min(summary.newly_skipped, std::ssize(summary.skipped));
+  return BatchStatus(summary.examples + summary.held_examples, skipped);
 }
 
-const Registration kGather({
+int RunGather(Invocation& invocation, const gather::Options& options) {
+  const StopOnSignal signals;
+  CheckCanListen();
+  gather::Gatherer gatherer(options);
+  SaveSettings(invocation, options.run);
+  const auto monitor =
+      Listen(status::Dashboard(gatherer, {.layout = go::ParseLayout(FLAGS_input_layout)}));
+  gather::DiskBudget budget;
+  const auto prune = [&] {
+    budget.max_bytes = FLAGS_max_disk_mb << 20;
+    budget.keep_examples = FLAGS_window;
+    budget.Keep(gatherer);
+  };
+  if (FLAGS_interval.empty()) {
+    const gather::Summary summary = gatherer.Flush(signals.token());
+    prune();
+    return ReportGathering(summary, options.run);
+  }
+
+  // A daemon may start before the run has a manifest, and outlive many changes to it.
+  int64_t manifest_micros = -1;
+  const auto before_pass = [&] {
+    const int64_t micros =
+        options.run.fs().Stat(options.run.manifest()).value_or(FileInfo{}).modified_micros;
+    if (std::exchange(manifest_micros, micros) != micros) {
+      try {
+        Inherit(invocation);
+        gatherer.Retune(GatherFromFlags(invocation, invocation.stored));
+      } catch (const Error& error) {
+        LOG(WARNING) << "Keeping the present settings: " << error.what();
+      }
+    }
+    prune();  // Before the pass, since a full disk may be what fails it.
+  };
+  return ReportGathering(
+      RunDaemon(gatherer, DurationFlag("interval"), before_pass, signals.token()), options.run);
+}
+
+Job PrepareGather(Invocation& invocation) {
+  CheckListenFlag();
+  const gather::Options options = GatherFromFlags(invocation, invocation.stored);
+  if (!FLAGS_interval.empty() && DurationFlag("interval") < Seconds(0.001)) {
+    throw UsageError("--interval must be at least 1ms");
+  }
+  // A daemon may well start before the run does, but for one pass this is a misspelt path.
+  if (FLAGS_interval.empty() && !options.run.fs().Stat(options.run.base())) {
+    throw Error(options.run.base(), "no such run directory");
+  }
+  return [&invocation, options] { return RunGather(invocation, options); };
+}
+
+const Registration kGatherCommand({
     .name = "gather",
     .summary = "Shuffle new games into training chunks, once or as a daemon.",
-    .example = "kifumill gather --base_dir=run --interval=30s --listen=8080",
-    .flags = {{"base_dir"},
-              {"examples_per_record", 1, 1e9},
-              {"newest_models", 1, 1e9},
-              {"interval"},
-              {"max_chunk_age"},
-              {"listen"},
-              {.name = "input_layout",
-               .choices = InputLayoutFlag().choices,
-               .help = "The order of the records' planes, for the boards on the status page."},
-              {"memory_mb", 1, 1 << 24},
-              ThreadsFlag(),
-              {"seed"},
-              {"strict"},
-              {"json"}},
-    .run = RunGather,
+    .example = "kifumill gather --base_dir=run --interval=2s --listen=8080",
+    .flags = Join(
+        {{{"base_dir"}, {"interval"}, {"newest_models"}},
+         FlagsOf({Group::kServing, Group::kRecipe, Group::kGather}),
+         {{.name = "window", .help = "How many of the newest examples pruning spares."},
+          {.name = "input_layout",
+           .own = true,
+           .help = "The order of the planes, for the status page, where records do not show it."},
+          {"memory_mb"},
+          {"threads"},
+          {"seed"},
+          {.name = "strict",
+           .help =
+               "Exit with status 1 if any game is skipped, or left out without --newest_models."},
+          {"json"}}}),
+    .prepare = PrepareGather,
 });
 
 }  // namespace

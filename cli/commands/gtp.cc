@@ -1,5 +1,4 @@
 #include <unistd.h>
-
 #include <cstdio>
 
 #include <glog/logging.h>
@@ -7,7 +6,8 @@
 #include "arena/gtp_engine.h"
 #include "arena/line_reader.h"
 #include "cli/built_in_model.h"
-#include "cli/model_flags.h"
+#include "cli/options/playing.h"
+#include "cli/options/process.h"
 #include "net/model_file.h"
 #include "store/models.h"
 
@@ -16,32 +16,27 @@ namespace {
 
 std::shared_ptr<const net::CompiledModel> ModelToPlayWith(const Invocation& invocation) {
   if (invocation.Has("model") || invocation.Has("base_dir") ||
-      !net::ListModels(ModelPathFromFlags()).empty()) {
+      !store::ListModels(ModelPathFromFlags()).empty()) {
     return ModelFromFlags();
   }
   net::Model model = net::ParseModel(BuiltInModel());
   model.name = "built-in 9x9";
+  model.komi = go::kDefaultKomi;
   return std::make_shared<const net::CompiledModel>(std::move(model), InferenceFromFlags());
 }
 
-int RunGtp(const Invocation& invocation) {
-  const auto model = ModelToPlayWith(invocation);
-  LOG(INFO) << "Playing with " << model->Describe();
+int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) {
+  LOG(INFO) << "Playing with " << model.Describe();
+  model.WarnIfTrainedAtOther(options.komi);
   arena::LineReader input(STDIN_FILENO);
   bool output_is_open = true;
   const auto write = [&](std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stdout);
     output_is_open = std::fflush(stdout) == 0 && output_is_open;
   };
-  arena::GtpEngine engine(
-      *model,
-      {.bot = {AlgorithmFromFlags(), FLAGS_num_readouts, ResignThresholdFromFlags(),
-               ThreadsFromFlags(), CacheBytesFromFlags()},
-       .clock_decides =
-           !invocation.Has("num_readouts") && AlgorithmFromFlags() == mcts::Algorithm::kPuct,
-       .komi = static_cast<float>(FLAGS_komi),
-       .seed = SeedFromFlags()},
-      {write, [&](Seconds patience) { return !output_is_open || input.Ready(patience); }});
+  arena::GtpEngine engine(model, options, {write, [&](Seconds patience) {
+                                             return !output_is_open || input.Ready(patience);
+                                           }});
   while (output_is_open) {
     const std::optional<std::string> line = input.Next();
     if (!line || !engine.Execute(*line)) break;
@@ -49,19 +44,32 @@ int RunGtp(const Invocation& invocation) {
   return 0;
 }
 
+Job PrepareGtp(Invocation& invocation) {
+  const auto model = ModelToPlayWith(invocation);
+  const arena::GtpOptions options = {
+      .bot = BotFromFlags(ThreadsFromFlags()),
+      .clock_decides = !invocation.Has("num_readouts") && FLAGS_search == "puct",
+      .komi = KomiFor(invocation, {model.get()}),
+      .seed = SeedFromFlags()};
+  return [=] { return ServeGtp(*model, options); };
+}
+
 const Registration kGtpCommand({
     .name = "gtp",
     .summary = "Play by the Go Text Protocol, on standard input and output.",
     .example = "kifumill gtp --model=run/models --num_readouts=800",
-    .flags = WithDefaults(Join({{{"base_dir"},
-                                 {.name = "model",
-                                  .help = "A model, or a folder whose newest is taken. The default "
-                                          "is models/, or else the built-in 9x9 model."}},
-                                SearchFlags(),
-                                InferenceFlags(),
-                                {ThreadsFlag(), {"seed"}}}),
-                          {{"num_readouts", "1600"}}),
-    .run = RunGtp,
+    .flags = Join({{{"base_dir"},
+                    {.name = "model",
+                     .help = "A model, or a folder whose newest is taken. The default is models/, "
+                             "or else the built-in 9x9 model."}},
+                   AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
+                   FlagsOf({Group::kGame, Group::kInference}),
+                   {{.name = "num_readouts", .own = true, .default_value = "1600"},
+                    {"cache_size_mb"},
+                    {"threads"},
+                    {"seed"}}}),
+    .elsewhere = "model",
+    .prepare = PrepareGtp,
 });
 
 }  // namespace

@@ -1,40 +1,37 @@
-#include <fmt/format.h>
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
 #include "base/progress.h"
+#include "cli/options/process.h"
 #include "cli/settings/saved_settings.h"
-#include "cli/shared_flags.h"
 #include "cli/signals.h"
 #include "import/import.h"
-
-DECLARE_uint64(seed);
+#include "store/games.h"
+#include "store/model_names.h"
 
 namespace kifumill::cli {
 namespace {
 
-// Stands where a model's name does in a run directory, and sorts among the oldest.
-constexpr std::string_view kImportedModel = "000000-import";
-
-preprocessing::ImportOptions ImportOptionsFromFlags(const Invocation& invocation) {
-  const RunDirectory run = RunDirectoryFromFlags();
-  const auto folder = [](const std::string& flag, const Path& standard) {
-    return flag.empty() ? standard / kImportedModel : ExpandModel(flag, kImportedModel);
+importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
+  const store::RunDirectory run = RunDirectoryFromFlags();
+  const auto folder = [](const std::string& given, const Path& root) {
+    return (given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given))
+        .Of(store::kImportedModel);
   };
-  preprocessing::ImportOptions options{.output_dir = folder(FLAGS_output_dir, run.selfplay()),
-                                       .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),
-                                       .holdout_fraction = FLAGS_holdout_pct,
-                                       .seed = FLAGS_seed,
-                                       .features = go::ParseFeatureSet(FLAGS_input_features),
-                                       .layout = go::ParseLayout(FLAGS_input_layout),
-                                       .threads = ThreadsFromFlags()};
-  if (!invocation.Has("holdout_pct") && FLAGS_holdout_dir.empty()) options.holdout_fraction = 0;
-  if (FLAGS_board_size != 0) options.board_size = FLAGS_board_size;
-  return options;
+  constexpr double kUsualHoldout = 0.05;
+  const bool only_names_holdout = !FLAGS_holdout_dir.empty() && !invocation.Has("holdout_pct");
+  return {.output_dir = folder(FLAGS_output_dir, run.selfplay()),
+          .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),
+          .holdout_fraction = only_names_holdout ? kUsualHoldout : FLAGS_holdout_pct,
+          .seed = FLAGS_seed,
+          .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
+          .features = go::ParseFeatureSet(FLAGS_input_features),
+          .layout = go::ParseLayout(FLAGS_input_layout),
+          .threads = ThreadsFromFlags()};
 }
 
-void PrintImportSummary(const preprocessing::ImportSummary& summary,
-                        const preprocessing::ImportOptions& options, double seconds) {
+void PrintImportSummary(const importer::ImportSummary& summary,
+                        const importer::ImportOptions& options, double seconds) {
   std::string text = fmt::format("Imported {} games with {} examples into {} in {}.",
                                  summary.games - summary.holdout_games,
                                  summary.examples - summary.holdout_examples,
@@ -65,33 +62,38 @@ void PrintImportSummary(const preprocessing::ImportSummary& summary,
                text);
 }
 
-int RunImport(const Invocation& invocation) {
-  if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
+int RunImport(const Invocation& invocation, const std::vector<Path>& files) {
   const Stopwatch stopwatch;
-  const std::vector<Path> files = preprocessing::FindSgfFiles(invocation.arguments);
-  preprocessing::ImportOptions options = ImportOptionsFromFlags(invocation);
-  if (FLAGS_output_dir.empty() || (options.holdout_fraction > 0 && FLAGS_holdout_dir.empty())) {
-    SaveSettings(invocation, RunDirectoryFromFlags());
-  }
-
   const StopOnSignal signals;
+  importer::ImportOptions options = ImportFromFlags(invocation);
   options.stop = signals.token();
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
   std::optional<Progress> progress(std::in_place);
-  options.on_progress = [&](const preprocessing::ImportSummary& so_far) {
+  options.on_progress = [&](const importer::ImportSummary& so_far) {
     if (!progress->due()) return;
     progress->Show(fmt::format("{} of {} files, {} games, {:.0f} examples/s", so_far.files,
                                files.size(), so_far.games, so_far.examples / stopwatch.seconds()),
                    static_cast<double>(so_far.files) / files.size());
   };
-  const preprocessing::ImportSummary summary = preprocessing::ImportGames(files, options);
+  const importer::ImportSummary summary = importer::ImportGames(files, options);
   progress.reset();
+  if ((FLAGS_output_dir.empty() && summary.games > 0) ||
+      (FLAGS_holdout_dir.empty() && summary.holdout_games > 0)) {
+    SaveSettings(invocation, RunDirectoryFromFlags());
+  }
   if (summary.files < std::ssize(files)) {
     Fail("stopped after {} of {} files; the same command imports the rest", summary.files,
          files.size());
   }
   PrintImportSummary(summary, options, stopwatch.seconds());
   return BatchStatus(summary.games, summary.skipped());
+}
+
+Job PrepareImport(Invocation& invocation) {
+  if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
+  return [&invocation, files = importer::FindSgfFiles(invocation.arguments)] {
+    return RunImport(invocation, files);
+  };
 }
 
 const Registration kImportCommand({
@@ -105,22 +107,21 @@ const Registration kImportCommand({
               {.name = "holdout_dir",
                .help = "Replaces data/holdout/000000-import in the run directory."},
               {.name = "holdout_pct",
-               .min = 0,
-               .max = 1,
-               .help =
-                   "The fraction of games held out. None are without this flag or --holdout_dir."},
+               .own = true,
+               .default_value = "0",
+               .help = "The fraction of games held out. With only --holdout_dir, it is 0.05."},
               {.name = "board_size",
-               .min = go::kMinBoardSize,
-               .max = go::kMaxBoardSize,
                .default_value = "0",
                .help = "Skip games of any other size. Without it, each game keeps its own."},
-              InputFeaturesFlag(),
-              InputLayoutFlag(),
+              {"input_features"},
+              {"input_layout"},
+              {.name = "recipe", .own = true},
               {.name = "seed", .help = "Chooses which games are held out."},
-              ThreadsFlag(),
+              {"threads"},
               {.name = "strict", .help = "Exit with status 1 if any game was skipped."},
               {"json"}},
-    .run = RunImport,
+    .elsewhere = "output_dir",
+    .prepare = PrepareImport,
 });
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "cli/inspect/network.h"
 #include "cli/inspect/records.h"
 #include "cli/inspect/run.h"
-#include "cli/shared_flags.h"
+#include "cli/options/process.h"
 
 namespace kifumill::cli {
 namespace {
@@ -15,7 +15,7 @@ struct InspectedKind {
 };
 
 int AuditRun(const Path& path) {
-  const RunInspection inspection = InspectRun(RunDirectory(path), ThreadsFromFlags());
+  const RunInspection inspection = InspectRun(store::RunDirectory(path), ThreadsFromFlags());
   PrintSummary(inspection.summary, inspection.text);
   return inspection.agrees ? 0 : 1;
 }
@@ -24,7 +24,6 @@ const std::vector<InspectedKind> kInspectedKinds = {
     {IsModel, InspectModel}, {IsRunDirectory, AuditRun}, {IsCheckpoint, InspectCheckpoint}};
 
 int RunInspect(const Invocation& invocation) {
-  if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
   int status = 0;
   // Records are taken together, since duplicates and balance are properties of the whole.
   std::vector<std::string> records;
@@ -40,13 +39,41 @@ int RunInspect(const Invocation& invocation) {
   return records.empty() ? status : std::max(status, InspectRecords(records));
 }
 
+Job PrepareInspect(Invocation& invocation) {
+  if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
+  for (const std::string& path : invocation.arguments) {
+    if (!LocalFileSystem().Stat(path) && !IsCheckpoint(path)) {
+      throw Error(path, "there is no such file or folder");
+    }
+  }
+  CheckSalvageFile();
+  const auto has_own_report = [](const std::string& path) {
+    return std::ranges::any_of(kInspectedKinds, [&](auto& kind) { return kind.matches(path); });
+  };
+  if (!FLAGS_output.empty() && std::ranges::all_of(invocation.arguments, has_own_report)) {
+    throw UsageError(
+        "--output saves records, but none of the arguments is a file or folder of them");
+  }
+  return [&invocation] { return RunInspect(invocation); };
+}
+
 const Registration kInspectCommand({
     .name = "inspect",
     .summary = "Verify and describe records, models, checkpoints or a whole run.",
     .arguments = "PATH...",
     .example = "kifumill inspect --example=20 run/data/training_chunks",
-    .flags = Join({InspectRecordsFlags(), InspectNetworkFlags(), {ThreadsFlag(), {"json"}}}),
-    .run = RunInspect,
+    .flags = {{"example"},
+              {.name = "output",
+               .help = "Save the good records, those before any damage, to this new file."},
+              {"compression"},
+              {.name = "input_layout",
+               .own = true,
+               .help = "The order of the planes of records that do not state it."},
+              {"tensor"},
+              {"alive_threshold"},
+              {"threads"},
+              {"json"}},
+    .prepare = PrepareInspect,
 });
 
 }  // namespace

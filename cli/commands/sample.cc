@@ -1,35 +1,17 @@
-#include "gather/sample.h"
-
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/shared_flags.h"
+#include "cli/options/process.h"
 #include "cli/signals.h"
-
-DECLARE_int64(memory_mb);
-DEFINE_int64(num_examples, 0, "How many examples to draw; 0 takes the whole window.");
-DEFINE_int32(shards, 1, "Split the sample into this many files.");
+#include "gather/sample.h"
 
 namespace kifumill::cli {
 namespace {
 
-int RunSample(const Invocation& /*invocation*/) {
-  // Readers choose the compression by the extension.
-  if (Path(FLAGS_output).extension() != ".zz") {
-    throw UsageError(fmt::format("--output must name a file that ends in {}", kRecordExtension));
-  }
+int RunSample(const gather::SampleOptions& options) {
   const StopOnSignal signals;
   const Stopwatch stopwatch;
-  const gather::SampleSummary summary =
-      gather::Sample({.chunks = RunDirectoryFromFlags().chunks(),
-                      .window = FLAGS_window,
-                      .examples = FLAGS_num_examples,
-                      .output = FLAGS_output,
-                      .shards = FLAGS_shards,
-                      .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
-                      .threads = ThreadsFromFlags(),
-                      .seed = SeedFromFlags()},
-                     signals.token());
+  const gather::SampleSummary summary = gather::Sample(options, signals.token());
   for (const Error& error : summary.skipped) LOG(WARNING) << "skipped " << error.what();
   LOG_IF(WARNING, summary.examples < FLAGS_num_examples)
       << "the window holds only " << summary.window << " examples";
@@ -46,21 +28,39 @@ int RunSample(const Invocation& /*invocation*/) {
   return BatchStatus(summary.examples, std::ssize(summary.skipped));
 }
 
-const Registration kSample({
+Job PrepareSample(Invocation& /*invocation*/) {
+  // Readers choose the compression by the extension.
+  if (Path(FLAGS_output).extension() != ".zz") {
+    throw UsageError(
+        fmt::format("--output must name a file that ends in {}", store::kRecordExtension));
+  }
+  const gather::SampleOptions options = {.run = RunDirectoryFromFlags(),
+                                         .window = FLAGS_window,
+                                         .examples = FLAGS_num_examples,
+                                         .output = FLAGS_output,
+                                         .shards = FLAGS_shards,
+                                         .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
+                                         .threads = ThreadsFromFlags(),
+                                         .seed = SeedFromFlags()};
+  CheckCanSample(options);
+  return [=] { return RunSample(options); };
+}
+
+const Registration kSampleCommand({
     .name = "sample",
     .summary = "Write a shuffled sample of the newest examples, as one large chunk.",
     .example = "kifumill sample --base_dir=run --num_examples=200000 --output=golden.tfrecord.zz",
     .flags = {{"base_dir"},
-              {"window", 1},
-              {"num_examples", 0},
+              {.name = "window", .help = "How many of the newest examples to draw from."},
+              {"num_examples"},
               {"output"},
-              {"shards", 1, 99'999},
-              {"memory_mb", 1, 1 << 24},
-              ThreadsFlag(),
+              {"shards"},
+              {"memory_mb"},
+              {"threads"},
               {"seed"},
               {"strict"},
               {"json"}},
-    .run = RunSample,
+    .prepare = PrepareSample,
 });
 
 }  // namespace

@@ -1,29 +1,56 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/listen_flag.h"
-#include "cli/selfplay_flags.h"
+#include "cli/options/playing.h"
+#include "cli/options/process.h"
+#include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
 #include "cli/slurm.h"
 #include "selfplay/worker.h"
 
-DEFINE_bool(run_forever, false, "Play until stopped, whatever --num_games says.");
-DEFINE_bool(wait_for_model, false, "Wait for the first model to appear, instead of failing.");
-
 namespace kifumill::cli {
 namespace {
 
+bool HasModel() {
+  return is_regular_file(ModelPathFromFlags()) || !store::ListModels(ModelPathFromFlags()).empty();
+}
+
 // A scheduler may start workers before the trainer that writes their first model.
-bool AwaitFirstModel(const selfplay::Options& options, const std::stop_token& stop) {
-  const auto ready = [&] {
-    return is_regular_file(options.model) || !net::ListModels(options.model).empty();
-  };
-  LOG_IF(INFO, !ready()) << "Waiting for a model in " << options.model.string();
-  while (!ready()) {
-    if (exists(options.abort_file) || !SleepFor(options.model_poll_interval, stop)) return false;
+bool AwaitFirstModel(const std::stop_token& stop) {
+  LOG(INFO) << "Waiting for a model in " << ModelPathFromFlags().string();
+  while (!HasModel()) {
+    if (exists(Path(FLAGS_abort_file)) || !SleepFor(Seconds(1), stop)) return false;
   }
   return true;
+}
+
+// Gather would skip every one of its games.
+void CheckFitsRun(const net::CompiledModel& model, const Invocation& invocation) {
+  const std::optional<store::RecordForm> form = FormIn(invocation.stored);
+  const preprocessing::ExampleShape shape = {model.input().board_size,
+                                             NumPlanes(model.input().features)};
+  if (!FLAGS_output_dir.empty() || !form ||
+      (form->shape == shape && form->layout == model.layout())) {
+    return;
+  }
+  throw UsageError(
+      ModelPathFromFlags(),
+      fmt::format("{0} takes {1}x{1}, {2}, {3}, but this run has {4}x{4}, {5}, {6}; give its games "
+                  "a --base_dir of their own",
+                  model.name(), shape.board_size, Name(model.input().features),
+                  Name(model.layout()), form->shape.board_size,
+                  invocation.stored.at("input_features"), Name(form->layout)));
+}
+
+std::shared_ptr<selfplay::Worker> MakeWorker(const Invocation& invocation) {
+  selfplay::Options options = SelfplayFromFlags(invocation);
+  if (!invocation.Has("worker_id")) options.worker_id = SlurmTaskId().value_or(options.worker_id);
+  store::ModelFollower follower(options.model, options.inference);
+  CheckFitsRun(*follower.model(), invocation);
+  options.game.komi = KomiFor(invocation, {follower.model().get()});
+  LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
+  return std::make_shared<selfplay::Worker>(std::move(options), std::move(follower));
 }
 
 int ReportSelfplay(const selfplay::Totals& totals) {
@@ -47,46 +74,49 @@ int ReportSelfplay(const selfplay::Totals& totals) {
   return 0;
 }
 
-int RunSelfplay(const Invocation& invocation) {
+int RunSelfplay(Invocation& invocation, std::shared_ptr<selfplay::Worker> worker) {
   const StopOnSignal signals;
-  const std::string address = ListenAddressFromFlags();
-  selfplay::Options options = SelfplayFromFlags(invocation);
-  if (!invocation.Has("worker_id")) options.worker_id = SlurmTaskId().value_or(options.worker_id);
-  if (options.max_games_per_model > 0 && is_regular_file(options.model)) {
+  if (!worker) {
+    if (!AwaitFirstModel(signals.token())) return ReportSelfplay({});
+    Inherit(invocation);  // The manifest comes with the first model.
+    worker = MakeWorker(invocation);
+  }
+  const auto monitor = Listen({"selfplay", [&] { return MetricsOf(worker->totals()); }});
+  if (invocation.Has("base_dir") || FLAGS_output_dir.empty()) {
+    SaveSettings(invocation, RunDirectoryFromFlags());
+  }
+  worker->Play({.games_begun = FLAGS_run_forever ? selfplay::Target::kNoLimit : FLAGS_num_games},
+               signals.token());
+  return ReportSelfplay(worker->totals());
+}
+
+Job PrepareSelfplay(Invocation& invocation) {
+  CheckListenFlag();
+  InferenceFromFlags();
+  if (FLAGS_max_games_per_model > 0 && is_regular_file(ModelPathFromFlags())) {
     throw UsageError("--max_games_per_model waits for a newer model, so --model must be a folder");
   }
-  if (FLAGS_wait_for_model && !AwaitFirstModel(options, signals.token())) return ReportSelfplay({});
-  LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
-  selfplay::Worker worker(options);
-  // With --output_dir alone, the present folder is no run directory.
-  if (invocation.Has("base_dir") || FLAGS_output_dir.empty())
-    SaveSettings(invocation, RunDirectoryFromFlags());
-  std::optional<monitor::Monitor> monitor;
-  if (!address.empty())
-    monitor.emplace(address,
-                    monitor::Subject{"selfplay", [&] { return MetricsOf(worker.totals()); }});
-
-  worker.Play({.games_begun = FLAGS_run_forever ? selfplay::Target::kNoLimit : FLAGS_num_games},
-              signals.token());
-
-  return ReportSelfplay(worker.totals());
+  // Scripts check a flag file this way before its run exists.
+  const bool only_flags =
+      invocation.only_checks && !invocation.Has("base_dir") && !invocation.Has("model");
+  const bool waits = (FLAGS_wait_for_model || only_flags) && !HasModel();
+  return [&invocation, worker = waits ? nullptr : MakeWorker(invocation)] {
+    return RunSelfplay(invocation, worker);
+  };
 }
 
 const Registration kSelfplayCommand({
     .name = "selfplay",
     .summary = "Play games against itself, and save them as records and SGF.",
     .example = "kifumill selfplay --base_dir=run --run_forever",
-    .flags = Join(
-        {{{"base_dir"}, {"model"}, {"num_games", 1}, {"run_forever"}, {"wait_for_model"}},
-         SelfplayFlags(),
-         {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}, {"max_games_per_model", 0}, {"abort_file"}},
-         InferenceFlags(),
-         {ThreadsFlag(),
-          {"seed"},
-          {"listen"},
-          {.name = "verbose", .min = 0, .max = 2, .bare_value = "1"},
-          {"json"}}}),
-    .run = RunSelfplay,
+    .flags = Join({{{"base_dir"}, {"model"}, {"num_games"}, {"run_forever"}, {"wait_for_model"}},
+                   {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}},
+                   {{"max_games_per_model"}, {"abort_file"}, {"worker_id"}, {"cache_size_mb"}},
+                   FlagsOf({Group::kInference, Group::kServing}),
+                   {{"threads"}, {"seed"}, {"verbose"}, {"json"}},
+                   FlagsOf({Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay})}),
+    .elsewhere = "output_dir",
+    .prepare = PrepareSelfplay,
 });
 
 }  // namespace

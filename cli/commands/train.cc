@@ -1,17 +1,14 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/model_flags.h"
-#include "cli/record_flags.h"
-#include "cli/settings/saved_settings.h"
+#include "cli/options/network.h"
+#include "cli/options/process.h"
+#include "cli/options/training.h"
+#include "cli/ownership.h"
 #include "cli/signals.h"
-#include "cli/train_flags.h"
+#include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"
 #include "train/file_training.h"
-
-DEFINE_int64(steps, 0, "Steps to take. 0 is one pass over files, and no limit in a run.");
-DEFINE_string(save, "", "With files, the prefix of the checkpoint to write.");
-DEFINE_bool(shuffle, true, "With files, shuffle their examples.");
 
 namespace kifumill::cli {
 namespace {
@@ -29,48 +26,14 @@ net::Architecture ArchitectureFor(const std::vector<Path>& files, const Invocati
     const auto features = go::FeatureSetWithPlanes(example.shape().planes);
     if (!invocation.Has("board_size")) architecture.input.board_size = example.shape().board_size;
     if (!invocation.Has("input_features") && features) architecture.input.features = *features;
+    if (!invocation.Has("input_layout"))
+      architecture.layout = ApparentLayout(example, architecture.layout);
     break;
   }
   return architecture;
 }
 
-train::Summary TrainOnNamedFiles(const Invocation& invocation, const std::stop_token& stop) {
-  if (Path(FLAGS_save).filename().empty())
-    throw UsageError("training on files needs --save=PREFIX, such as --save=out/net");
-  const train::TrainerOptions trainer = TrainerFromFlags(invocation);
-  const train::FileTrainingOptions options = {
-      .learner = trainer.learner,
-      .files = preprocessing::FindRecordFiles(invocation.arguments),
-      .compression = CompressionFromFlags(),
-      .shuffle = FLAGS_shuffle,
-      .steps = FLAGS_steps,
-      .save = FLAGS_save,
-      .steps_per_checkpoint = trainer.steps_per_model};
-  std::optional<train::Learner> learner;
-  if (trainer.checkpoint.empty()) {
-    learner.emplace(ArchitectureFor(options.files, invocation), trainer.learner);
-  } else {
-    learner.emplace(core::Checkpoint(trainer.checkpoint), trainer.architecture, trainer.learner);
-    CheckNetworkFlags(invocation, learner->architecture());
-  }
-  LOG(INFO) << "Training " << Describe(learner->architecture()) << " on " << learner->kernel();
-  return TrainOnFiles(*learner, options, stop);
-}
-
-train::Summary TrainOnRun(const Invocation& invocation, const std::stop_token& stop) {
-  if (!FLAGS_save.empty())
-    throw UsageError("--save goes with files to train on; a run saves to its checkpoints/");
-  const train::TrainerOptions options = TrainerFromFlags(invocation);
-  train::Trainer trainer(options);
-  CheckNetworkFlags(invocation, trainer.architecture(), options.growth.max_blocks);
-  SaveSettings(invocation, RunDirectoryFromFlags());
-  return trainer.Follow(FLAGS_steps, stop);
-}
-
-int RunTrain(const Invocation& invocation) {
-  const StopOnSignal signals;
-  const train::Summary summary =
-      (invocation.arguments.empty() ? TrainOnRun : TrainOnNamedFiles)(invocation, signals.token());
+int ReportTraining(const train::Summary& summary) {
   PrintSummary(
       {{"steps", summary.steps},
        {"examples", summary.examples},
@@ -86,31 +49,74 @@ int RunTrain(const Invocation& invocation) {
   return BatchStatus(summary.examples, summary.skipped_files);
 }
 
+Job PrepareForFiles(const Invocation& invocation) {
+  if (Path(FLAGS_save).filename().empty()) {
+    throw UsageError("training on files needs --save=PREFIX, such as --save=out/net");
+  }
+  const train::TrainerOptions trainer = TrainerFromFlags(invocation);
+  const train::FileTrainingOptions options = {
+      .learner = trainer.learner,
+      .files = preprocessing::FindRecordFiles(invocation.arguments),
+      .compression = CompressionFromFlags(),
+      .shuffle = FLAGS_shuffle,
+      .steps = FLAGS_steps,
+      .save = FLAGS_save,
+      .steps_per_checkpoint = trainer.steps_per_model};
+  std::shared_ptr<train::Learner> learner;
+  if (trainer.checkpoint.empty()) {
+    learner = std::make_shared<train::Learner>(ArchitectureFor(options.files, invocation),
+                                               trainer.learner);
+  } else {
+    learner = std::make_shared<train::Learner>(core::Checkpoint(trainer.checkpoint),
+                                               trainer.architecture, trainer.learner);
+    AdoptArchitecture(invocation, learner->architecture());
+  }
+  if (invocation.Knows("komi")) learner->network().set_komi(trainer.komi);
+  return [=] {
+    const StopOnSignal signals;
+    LOG(INFO) << "Training " << Describe(learner->architecture()) << " on " << learner->kernel();
+    return ReportTraining(TrainOnFiles(*learner, options, signals.token()));
+  };
+}
+
+Job PrepareTrain(Invocation& invocation) {
+  if (!invocation.arguments.empty()) return PrepareForFiles(invocation);
+  if (!FLAGS_save.empty()) {
+    throw UsageError("--save goes with files to train on; a run saves to its checkpoints/");
+  }
+  CheckListenFlag();
+  return [&invocation, plan = PlanRun(invocation)] {
+    const StopOnSignal signals;
+    return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
+      train::Trainer trainer(plan.trainer, owner);
+      const auto monitor = Listen({.role = "train",
+                                   .metrics = [&] { return trainer.Metrics(); },
+                                   .trouble = [&] { return trainer.Trouble(); }});
+      return ReportTraining(trainer.Follow(FLAGS_steps, signals.token()));
+    });
+  };
+}
+
 const Registration kTrainCommand({
     .name = "train",
     .summary = "Train on a run's chunks and publish its models, or train on files.",
     .arguments = "[FILE_OR_DIR...]",
     .example =
         "kifumill train --base_dir=run\n  kifumill train --save=out/net --steps=2000 records/",
-    .flags = Join(
-        {{{"base_dir"},
-          {"steps", 0},
-          {"save"},
-          {"shuffle"},
-          {.name = "train_ratio",
-           .min = 0,
-           .max = 1e6,
-           .help =
-               "In a run, training samples for each new example; 0 never waits for self-play."}},
-         TrainerFlags(),
-         {{.name = "precision", .choices = {"auto", "fp32", "bf16"}},
-          KernelFlag(),
-          CompressionFlag(),
-          ThreadsFlag(),
-          {"seed"},
-          {"strict"},
-          {"json"}}}),
-    .run = RunTrain,
+    .flags =
+        Join({{{"base_dir"}, {"steps"}, {"checkpoint"}, {"save"}, {"shuffle"}, {"compression"}},
+              FlagsOf({Group::kServing}),
+              {{.name = "precision", .choices = {"auto", "fp32", "bf16"}},
+               {"kernel"},
+               {"partitions"},
+               {"threads"},
+               {"seed"},
+               {"strict"},
+               {"json"}},
+              StoredFlags()}),
+    .owns_run = true,
+    .elsewhere = "save",
+    .prepare = PrepareTrain,
 });
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/help/help.h"
-#include "cli/settings/command_line.h"
 
 namespace kifumill::cli {
 namespace {
@@ -28,9 +27,10 @@ std::string CompletionCases(const Command& command) {
   std::string flags = "--help --flagfile=";
   for (const Flag& flag : command.flags) {
     flags += fmt::format(" --{}{}", flag.name, IsSwitch(flag.name) ? "" : "=");
-    if (flag.choices.empty()) continue;
+    const std::vector<std::string> choices = flag.setting().choices;
+    if (choices.empty()) continue;
     cases += fmt::format("    '{} --{}='*) words='{}' ;;\n", command.name, flag.name,
-                         fmt::join(flag.choices, " "));
+                         fmt::join(choices, " "));
   }
   return cases +
          fmt::format("    '{0} -'*=*) ;;\n    '{0} -'*) words='{1}' ;;\n", command.name, flags);

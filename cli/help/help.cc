@@ -4,7 +4,7 @@
 #include <gflags/gflags.h>
 
 #include "base/text.h"
-#include "cli/settings/command_line.h"
+#include "cli/settings/inheritance.h"
 #include "core/kernels/kernel_path.h"
 
 namespace kifumill::cli {
@@ -33,10 +33,9 @@ std::string Usage(const Command& command) {
 }
 
 std::string Meaning(const Flag& flag) {
-  const auto info = gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str());
-  std::string text = flag.help.empty() ? info.description : flag.help;
-  if (!flag.choices.empty()) text += fmt::format(" One of: {}.", fmt::join(flag.choices, ", "));
-  return text;
+  const Setting setting = flag.setting();
+  if (setting.choices.empty()) return setting.help;
+  return fmt::format("{} One of: {}.", setting.help, fmt::join(setting.choices, ", "));
 }
 
 std::string ProgramHelp() {
@@ -54,15 +53,20 @@ std::string ProgramHelp() {
 }
 
 std::string CommandHelp(const Command& command) {
-  std::string text =
-      fmt::format("{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n",
-                  command.summary, Usage(command), command.example);
+  ApplyDefaults(command);
+  std::string own;
+  std::string inherited;
   for (const Flag& flag : command.flags) {
-    text +=
+    (flag.is_inherited() ? inherited : own) +=
         fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(Meaning(flag)));
   }
-  return text + "  --flagfile=\n" +
-         Indented("A file of flags, one a line. Those of other commands are passed over.") + '\n';
+  std::string text = fmt::format(
+      "{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n{}  --flagfile=\n{}\n",
+      command.summary, Usage(command), command.example, own,
+      Indented("A file of flags, one a line. Those of other commands are passed over."));
+  if (inherited.empty()) return text;
+  return fmt::format("{}\nSettings that come from the run unless given{}:\n{}", text,
+                     command.owns_run ? ", and are then stored in it" : "", inherited);
 }
 
 std::string Version() {

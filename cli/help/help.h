@@ -13,7 +13,7 @@ struct ProgramOption {
 };
 inline constexpr auto kProgramOptions = std::to_array<ProgramOption>({
     {"--help [COMMAND]", "List the commands, or one command's flags."},
-    {"--check COMMAND [FLAGS]", "Only check the flags' names and ranges."},
+    {"--check COMMAND [FLAGS]", "Only check the flags and the files that they name."},
     {"--version", "Name the release and this CPU's kernels."},
     {"--man", "Print the man page."},
     {"--completion", "Print the completion script for bash."},

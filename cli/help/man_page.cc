@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/help/help.h"
-#include "cli/settings/command_line.h"
+#include "cli/settings/inheritance.h"
 
 namespace kifumill::cli {
 namespace {
@@ -28,6 +28,9 @@ does all of that on one machine.
 share nothing but a run directory, so they can be on any machines that see it.
 .PP
 Flags are shown below with their defaults, and a later value wins.
+A run's own settings, in its
+.IR manifest.json ,
+come before the defaults.
 .B \-\-flagfile=FILE
 reads flags from a file, one a line, and passes over those of other commands.
 .SH OPTIONS
@@ -55,7 +58,6 @@ std::string ManItem(std::string_view term, std::string_view meaning) {
 }
 
 std::string ManSection(const Command& command) {
-  const gflags::FlagSaver restore_defaults;
   ApplyDefaults(command);
   std::string text = fmt::format(".SS {}\n{}\n", Roff(Usage(command)), Roff(command.summary));
   for (const std::string_view example : Split(command.example, "\n")) {

@@ -5,14 +5,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/network_flags.h"
+#include "cli/options/network.h"
 #include "core/channels.h"
 #include "core/graph_def.h"
 #include "net/model_file.h"
-
-DEFINE_string(tensor, "", "Of a checkpoint or model, print this tensor's values.");
-DEFINE_double(alive_threshold, 0.01,
-              "A channel is alive if its batch norm scale is above this in size.");
 
 namespace kifumill::cli {
 namespace {
@@ -92,8 +88,6 @@ std::string ExtensionOf(const Path& path) { return Lowercase(path.extension().st
 
 }  // namespace
 
-Flags InspectNetworkFlags() { return {{"tensor"}, {"alive_threshold", 0}}; }
-
 bool IsCheckpoint(const Path& path) {
   // A folder with more in it than checkpoints is not one of them.
   const auto is_other = [](const DirectoryEntry& entry) {
@@ -127,7 +121,7 @@ int InspectCheckpoint(const Path& path) {
 }
 
 bool IsModel(const Path& path) {
-  return ExtensionOf(path) == kModelExtension || ExtensionOf(path) == ".pb";
+  return ExtensionOf(path) == net::kModelExtension || ExtensionOf(path) == ".pb";
 }
 
 int InspectModel(const Path& path) {
@@ -145,6 +139,10 @@ int InspectModel(const Path& path) {
                         {"input_layout", Name(model.layout)}});
     report.text += fmt::format(" for {0}x{0}, {1}, {2}", model.input.board_size,
                                Name(model.input.features), Name(model.layout));
+    if (model.komi) {
+      report.json["komi"] = *model.komi;
+      report.text += fmt::format(", komi {}", *model.komi);
+    }
   }
   if (!FLAGS_tensor.empty()) {
     return NamingFile(path, [&] {

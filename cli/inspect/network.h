@@ -8,8 +8,6 @@
 
 namespace kifumill::cli {
 
-Flags InspectNetworkFlags();
-
 bool IsCheckpoint(const Path& path);
 int InspectCheckpoint(const Path& path);
 

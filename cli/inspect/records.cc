@@ -5,13 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cli/record_flags.h"
-#include "cli/shared_flags.h"
+#include "cli/options/process.h"
 #include "preprocessing/example_diagram.h"
 #include "preprocessing/record_survey.h"
 #include "preprocessing/record_writer.h"
-
-DEFINE_int64(example, 0, "Draw this example as a board with its policy, counting from 1.");
 
 namespace kifumill::cli {
 namespace {
@@ -73,24 +70,23 @@ std::string SurveyText(const preprocessing::RecordSurvey& survey) {
 
 }  // namespace
 
-Flags InspectRecordsFlags() {
-  return {{"example", 0},
-          {.name = "output",
-           .help = "Save the good records, those before any damage, to this new file."},
-          CompressionFlag(),
-          InputLayoutFlag()};
+void CheckSalvageFile() {
+  if (FLAGS_output.empty()) return;
+  const std::string name = Lowercase(FLAGS_output);
+  if (!preprocessing::IsRecordFileName(name) && !name.ends_with(".zz") && !name.ends_with(".gz")) {
+    throw UsageError(FLAGS_output,
+                     "--output saves TFRecords, so it must end in .tfrecord.zz, .tfrecord.gz or "
+                     ".tfrecord");
+  }
+  if (LocalFileSystem().Stat(FLAGS_output)) {
+    throw Error(FLAGS_output, "exists already; --output must name a new file");
+  }
 }
 
 int InspectRecords(std::span<const std::string> paths) {
   const std::vector<Path> files = preprocessing::FindRecordFiles(paths);
   std::optional<preprocessing::RecordWriter> salvage;
-  if (!FLAGS_output.empty()) {
-    if (LocalFileSystem().Stat(FLAGS_output)) {
-      throw Error(FLAGS_output, "exists already; --output must name a new file");
-    }
-    salvage.emplace(FLAGS_output);
-  }
-
+  if (!FLAGS_output.empty()) salvage.emplace(FLAGS_output);
   const go::Layout layout = go::ParseLayout(FLAGS_input_layout);
   int64_t number = 0;
   std::string diagram;

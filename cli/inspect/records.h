@@ -8,7 +8,8 @@
 
 namespace kifumill::cli {
 
-Flags InspectRecordsFlags();
+// Throws unless --output is empty, or names a new file of records.
+void CheckSalvageFile();
 
 // Prints one report on all the files and folders in `paths`. Returns the exit status.
 int InspectRecords(std::span<const std::string> paths);

@@ -1,17 +1,21 @@
 #include "cli/inspect/run.h"
 
+#include "cli/settings/inheritance.h"
 #include "gather/audit.h"
 
 namespace kifumill::cli {
 
 bool IsRunDirectory(const Path& path) {
-  const RunDirectory run(path);
+  const store::RunDirectory run(path);
   return LocalFileSystem().Stat(run.selfplay()) || LocalFileSystem().Stat(run.chunks());
 }
 
-RunInspection InspectRun(const RunDirectory& run, int threads) {
-  const gather::AuditReport report = gather::Audit(run, threads);
-  const bool agrees = report.problems.empty();
+RunInspection InspectRun(const store::RunDirectory& run, int threads) {
+  const gather::AuditReport report =
+      gather::Audit({.run = run,
+                     .form = FormIn(ReadManifest(run).value_or(store::Settings())),
+                     .threads = threads});
+  const bool agrees = report.problems.empty() && report.stranded.empty();
   std::string text = fmt::format(
       "{}: a run directory\n"
       "  gathered  {} examples in {} files\n"
@@ -22,10 +26,14 @@ RunInspection InspectRun(const RunDirectory& run, int threads) {
       "  games, ledger and chunks {}",
       run.base().string(), report.gathered_examples, report.gathered_files, report.chunk_examples,
       report.chunks, report.waiting_files, report.skipped_files, report.pruned_files,
-      report.pruned_chunks, agrees ? "agree" : "DISAGREE:");
+      report.pruned_chunks,
+      !report.problems.empty() ? "DISAGREE:"
+      : agrees                 ? "agree"
+                               : "match, BUT THESE GAMES WILL NOT BE GATHERED:");
   std::vector<std::string> problems;
-  for (const Error& problem : report.problems)
-    text += "\n    " + problems.emplace_back(problem.what());
+  for (const std::vector<Error>* list : {&report.problems, &report.stranded}) {
+    for (const Error& error : *list) text += "\n    " + problems.emplace_back(error.what());
+  }
   return {.summary = {{"kind", "run"},
                       {"path", run.base().string()},
                       {"examples", report.chunk_examples},

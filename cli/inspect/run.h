@@ -16,6 +16,6 @@ struct RunInspection {
 bool IsRunDirectory(const Path& path);
 
 // Audits that the run's games, ledger and chunks agree.
-RunInspection InspectRun(const RunDirectory& run, int threads);
+RunInspection InspectRun(const store::RunDirectory& run, int threads);
 
 }  // namespace kifumill::cli

@@ -12,13 +12,4 @@ namespace kifumill::cli {
 // another command's flag is passed over.
 Invocation ParseCommandLine(const Command& command, std::span<const std::string> words);
 
-// Gives the flags this command's own defaults.
-void ApplyDefaults(const Command& command);
-
-// Whether there is such a flag, and it is true or false.
-bool IsSwitch(const std::string& name);
-
-// A flag's present value, as a user would type it.
-std::string FlagValue(const std::string& name);
-
 }  // namespace kifumill::cli

@@ -62,6 +62,7 @@ Checkpoint::Checkpoint(const Path& prefix, FileSystem& fs) : prefix_(prefix) {
     if (header.version().min_consumer() > 1) Fail("the checkpoint has a newer format");
     for (int shard = 0; shard < header.num_shards(); ++shard) {
       const Path path = DataPath(prefix, shard, header.num_shards());
+      if (!fs.Stat(path)) throw Error(path, "this file of the checkpoint is missing");
       shards_.push_back(ReadFile(path, kMaxCheckpointDataBytes - data_bytes_, fs));
       data_bytes_ += shards_.back().size();
     }
@@ -80,7 +81,7 @@ Tensor Checkpoint::Read(std::string_view name) const {
     return Assemble(std::string(name));
   } catch (const Error& error) {
     throw Error(error.path().empty() ? IndexPath(prefix_).string() : error.path(),
-                fmt::format("tensor \"{}\": {}", name, error.cause()));
+                fmt::format("tensor \"{}\": {}", name, error.cause()), error.kind());
   }
 }
 

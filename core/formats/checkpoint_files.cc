@@ -41,7 +41,8 @@ class BundleBuilder {
   }
 
   const Table& index() const { return index_; }
-  const std::string& data() const { return data_; }
+  const std::string& data() const& { return data_; }
+  std::string data() && { return std::move(data_); }
 
  private:
   static proto::BundleEntryProto EntryFor(const TensorSpec& spec) {
@@ -84,23 +85,29 @@ auto AgeKey(const Path& prefix) {
 
 }  // namespace
 
-void SaveCheckpoint(const Path& prefix, const std::vector<Variable>& variables, FileSystem& fs) {
+std::array<CheckpointFile, 2> SerializeCheckpoint(const Path& prefix,
+                                                  const std::vector<Variable>& variables) {
   BundleBuilder bundle;
-  const std::string table = NamingFile(prefix, [&] {
+  std::string table = NamingFile(prefix, [&] {
     for (const Variable& variable : variables) bundle.Add(variable);
     if (bundle.data().size() > kMaxCheckpointDataBytes) {
       Fail("the variables are over the limit of {} bytes", kMaxCheckpointDataBytes);
     }
     return SerializeTable(bundle.index());
   });
+  return {{{DataPath(prefix), std::move(bundle).data()}, {IndexPath(prefix), std::move(table)}}};
+}
+
+void SaveCheckpoint(const Path& prefix, const std::vector<Variable>& variables, FileSystem& fs) {
+  const auto [data, table] = SerializeCheckpoint(prefix, variables);
 
   // Settle what an interrupted save left: finish it if it took effect, and otherwise drop it.
   const Path index = IndexPath(prefix);
   if (CurrentIndexPath(prefix, fs) != index) MoveIntoPlace(index, fs);
   fs.Remove(StagedPath(index));
 
-  WriteFileAtomically(StagedPath(DataPath(prefix)), bundle.data(), fs);
-  WriteFileAtomically(StagedPath(index), table, fs);
+  WriteFileAtomically(StagedPath(DataPath(prefix)), data.bytes, fs);
+  WriteFileAtomically(StagedPath(index), table.bytes, fs);
   MoveIntoPlace(DataPath(prefix), fs);
   MoveIntoPlace(index, fs);
 }

@@ -62,11 +62,11 @@ class Unpacker {
 
 }  // namespace
 
-Shuffler::Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path folder,
+Shuffler::Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path spill_prefix,
                    Random random)
     : workspace_(workspace),
       capacity_(capacity),
-      folder_(std::move(folder)),
+      spill_prefix_(std::move(spill_prefix)),
       random_(random),
       arena_(arena) {
   arena_.Reset();
@@ -87,7 +87,9 @@ void Shuffler::Drain(const std::function<void(Records)>& take) {
     if (buckets_.back().cost > capacity_ && buckets_.back().records > 1) {
       const Path too_large = buckets_.back().path;
       buckets_.pop_back();
-      BlockReader(workspace_.fs).ReadAll(too_large, [&](Records block) { Add(block); });
+      preprocessing::BlockReader(workspace_.fs).ReadAll(too_large, [&](Records block) {
+        Add(block);
+      });
       workspace_.fs.Remove(too_large);
       FinishSpilling();
     } else {
@@ -118,7 +120,7 @@ size_t Shuffler::Admit(Records records) {
 void Shuffler::Spill() {
   workspace_.ThrowIfStopped();
   while (filling_.size() < kFanOut) {
-    const Path path = folder_ / fmt::format("spill-{}", files_made_++);
+    const Path path = fmt::format("{}-{}", spill_prefix_.string(), files_made_++);
     filling_.emplace_back(path, PieceFile(path, workspace_.fs));
   }
   std::array<std::vector<PackedRecord>, kFanOut> dealt;
@@ -160,7 +162,7 @@ void Shuffler::LoadBuckets() {
     auto& [bucket, first, random] = loads[i];
     const auto places = std::span(records_).subspan(first, bucket.records);
     size_t filled = 0;
-    BlockReader(workspace_.fs).ReadAll(bucket.path, [&](Records block) {
+    preprocessing::BlockReader(workspace_.fs).ReadAll(bucket.path, [&](Records block) {
       CHECK_LE(filled + block.size(), places.size());
       Pack(block, arena_, places.subspan(filled, block.size()));
       filled += block.size();

@@ -14,9 +14,10 @@ namespace kifumill::gather {
 // the records, the seed and the capacity, but not on the number of threads.
 class Shuffler {
  public:
-  // Holds at most `capacity` bytes, in `arena`, which it resets. Spills into the existing `folder`,
-  // where a failure leaves files for the caller to remove.
-  Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path folder, Random random);
+  // Holds at most `capacity` bytes, in `arena`, which it resets. Spills into files whose paths
+  // start with `spill_prefix`, which a failure leaves for the caller to remove.
+  Shuffler(const Workspace& workspace, Arena& arena, size_t capacity, Path spill_prefix,
+           Random random);
 
   // Copies the records.
   void Add(Records records);
@@ -40,7 +41,7 @@ class Shuffler {
 
   const Workspace& workspace_;
   const size_t capacity_;
-  const Path folder_;
+  const Path spill_prefix_;
   Random random_;
 
   Arena& arena_;

@@ -6,13 +6,16 @@
 
 #include "base/error.h"
 #include "gather/ledger/gathered_list.h"
+#include "preprocessing/block_reader.h"
 
 namespace kifumill::gather {
 
-Path StagingFolder(const RunDirectory& run) { return run.chunks() / ".staging"; }
+Path StagingFolder(const store::RunDirectory& run) { return run.chunks() / ".staging"; }
 
-Path StagedPath(const RunDirectory& run, std::string_view chunk_name) {
-  return StagingFolder(run) / fmt::format("{}.staged", chunk_name);
+Path StagedPath(const store::RunDirectory& run, int64_t epoch, std::string_view chunk_name) {
+  // Version 1 of the ledger had no epochs.
+  const std::string tag = epoch == 0 ? "" : fmt::format(".{}", epoch);
+  return StagingFolder(run) / fmt::format("{}{}.staged", chunk_name, tag);
 }
 
 void Committer::Recover() {
@@ -33,7 +36,14 @@ void Committer::Commit(const Batch& batch) {
     fs_.SyncDirectory(StagingFolder(run_));
     fs_.SyncDirectory(run_.chunks());
   }
+  for (const GameRow& game : batch.games) {
+    // Its worker may have died before syncing its name, and the rest of it must outlast a power
+    // cut.
+    const bool is_split = game.state == State::kHeld && game.taken.examples > 0;
+    if (is_split) fs_.SyncDirectory((run_.selfplay() / game.path).parent_path());
+  }
   ledger_.Transaction([&] {
+    if (!batch.chunks.empty()) ledger_.SetStagedEpoch();
     for (const ChunkRow& chunk : batch.chunks) ledger_.Save(chunk);
     for (const GameRow& game : batch.games) ledger_.Save(game);
     for (const GameRow& game : batch.gone) ledger_.Forget(game);
@@ -43,27 +53,41 @@ void Committer::Commit(const Batch& batch) {
 }
 
 void Committer::Publish() {
-  const std::vector<ChunkRow> chunks = ledger_.Chunks(State::kCommitted);
-  for (const ChunkRow& chunk : chunks) {
-    const Path staged = StagedPath(run_, chunk.name);
-    const Path visible = run_.chunks() / chunk.name;
-    if (fs_.Stat(staged)) {
-      fs_.Rename(staged, visible);
-    } else if (!fs_.Stat(visible)) {
-      LOG(WARNING) << visible.string() << ": this chunk was committed, but has been removed";
-    }
-  }
+  std::vector<ChunkRow> chunks;
+  int64_t epoch = 0;
+  ledger_.Transaction([&] {
+    chunks = ledger_.Chunks(State::kCommitted);
+    epoch = ledger_.StagedEpoch();
+  });
+  for (const ChunkRow& chunk : chunks) MoveIntoPlace(chunk, StagedPath(run_, epoch, chunk.name));
   if (!chunks.empty()) fs_.SyncDirectory(run_.chunks());
 
   AdoptGatheredList(run_, ledger_, fs_);
-  const std::vector<GameRow> games = ledger_.Games(State::kCommitted);
-  if (chunks.empty() && games.empty()) return;
-  const int64_t list_bytes = AppendToGatheredList(run_, games, fs_);
   ledger_.Transaction([&] {
+    const std::vector<GameRow> games = ledger_.Games(State::kCommitted);
+    if (chunks.empty() && games.empty()) return;
+    ledger_.SetListBytes(AppendToGatheredList(run_, games, fs_));
     ledger_.MoveChunks(State::kCommitted, State::kDone);
     ledger_.MoveGames(State::kCommitted, State::kDone);
-    ledger_.SetListBytes(list_bytes);
   });
+}
+
+void Committer::MoveIntoPlace(const ChunkRow& chunk, const Path& staged) {
+  const Path visible = run_.chunks() / chunk.name;
+  if (!fs_.Stat(staged)) {
+    LOG_IF(WARNING, !fs_.Stat(visible))
+        << visible.string() << ": this chunk was committed, but has been removed";
+    return;
+  }
+  if (!fs_.Stat(visible)) return fs_.Rename(staged, visible);
+  // A power cut can leave a renamed file under both names.
+  Digest found;
+  preprocessing::BlockReader(fs_).ReadAll(visible, [&](Records block) { found.Add(block); });
+  if (found != chunk.digest) {
+    throw Error(visible, "another program has taken this chunk's name; rename its file");
+  }
+  fs_.SyncDirectory(run_.chunks());
+  fs_.Remove(staged);
 }
 
 void Committer::FinishPruning() {
@@ -85,11 +109,15 @@ void Committer::FinishPruning() {
 }
 
 void Committer::RemoveUncommitted() {
+  // Listed before the epoch is checked, so that none of these can be a successor's.
+  const std::vector<DirectoryEntry> staged = fs_.List(StagingFolder(run_));
   std::set<Path> committed;
-  for (const ChunkRow& chunk : ledger_.Chunks(State::kCommitted)) {
-    committed.insert(StagedPath(run_, chunk.name));
-  }
-  for (const DirectoryEntry& entry : fs_.List(StagingFolder(run_))) {
+  ledger_.Transaction([&] {
+    for (const ChunkRow& chunk : ledger_.Chunks(State::kCommitted)) {
+      committed.insert(StagedPath(run_, ledger_.StagedEpoch(), chunk.name));
+    }
+  });
+  for (const DirectoryEntry& entry : staged) {
     const Path path = StagingFolder(run_) / entry.name;
     if (!committed.contains(path)) fs_.Remove(path);
   }

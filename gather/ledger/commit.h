@@ -11,12 +11,13 @@
 //   5. A second transaction notes that nothing is left to do.
 //
 // A crash before step 2 is undone by emptying the staging folder, and one after it is completed by
-// running steps 3 to 5 again.
+// running steps 3 to 5 again. Each epoch stages under names of its own and each transaction checks
+// the epoch, so a gather that has been superseded can only help to complete what it had committed.
 
 namespace kifumill::gather {
 
-Path StagingFolder(const RunDirectory& run);
-Path StagedPath(const RunDirectory& run, std::string_view chunk_name);
+Path StagingFolder(const store::RunDirectory& run);
+Path StagedPath(const store::RunDirectory& run, int64_t epoch, std::string_view chunk_name);
 
 // The changes that step 2 makes together.
 struct Batch {
@@ -29,8 +30,8 @@ struct Batch {
 
 class Committer {
  public:
-  Committer(RunDirectory run, Ledger& ledger, FileSystem& fs)
-      : run_(std::move(run)), ledger_(ledger), fs_(fs) {}
+  Committer(store::RunDirectory run, Ledger& ledger)
+      : run_(std::move(run)), ledger_(ledger), fs_(run_.fs()) {}
 
   // Completes what the ledger holds as under way, pruning too, and removes the staging folder.
   void Recover();
@@ -41,10 +42,11 @@ class Committer {
 
  private:
   void Publish();
+  void MoveIntoPlace(const ChunkRow& chunk, const Path& staged);
   void FinishPruning();
   void RemoveUncommitted();
 
-  const RunDirectory run_;
+  const store::RunDirectory run_;
   Ledger& ledger_;
   FileSystem& fs_;
 };

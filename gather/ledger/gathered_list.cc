@@ -16,11 +16,11 @@ constexpr std::string_view kListPrefix = "data/selfplay/";
 // Some 150 million games.
 constexpr uint64_t kMaxListBytes = uint64_t{16} << 30;
 
-int64_t ListSize(const RunDirectory& run, FileSystem& fs) {
+int64_t ListSize(const store::RunDirectory& run, FileSystem& fs) {
   return static_cast<int64_t>(fs.Stat(run.gathered_list()).value_or(FileInfo{}).size);
 }
 
-std::string ListText(const RunDirectory& run, FileSystem& fs) {
+std::string ListText(const store::RunDirectory& run, FileSystem& fs) {
   if (ListSize(run, fs) == 0) return "";
   std::string text = ReadFile(run.gathered_list(), kMaxListBytes, fs);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
@@ -31,7 +31,7 @@ std::string ListText(const RunDirectory& run, FileSystem& fs) {
 
 // What follows "data/selfplay/". A line without that, from a run that kept its games elsewhere,
 // is matched by its longest ending that exists here.
-std::string GamePath(std::string_view line, const RunDirectory& run, FileSystem& fs) {
+std::string GamePath(std::string_view line, const store::RunDirectory& run, FileSystem& fs) {
   std::vector<std::string_view> parts = Split(line, "/");
   std::erase(parts, ".");
   const auto ending = [&](size_t first) {
@@ -46,11 +46,13 @@ std::string GamePath(std::string_view line, const RunDirectory& run, FileSystem&
   return ending(first);
 }
 
-std::vector<std::string> ParseList(std::string_view text, const RunDirectory& run, FileSystem& fs) {
+std::vector<std::string> ParseList(std::string_view text, const store::RunDirectory& run,
+                                   FileSystem& fs) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   std::vector<std::string> games;
   for (const std::string_view line : Split(text, "\r\n")) {
-    if (Trim(line).ends_with(kRecordExtension)) games.push_back(GamePath(Trim(line), run, fs));
+    if (Trim(line).ends_with(store::kRecordExtension))
+      games.push_back(GamePath(Trim(line), run, fs));
   }
   return games;
 }
@@ -58,12 +60,12 @@ std::vector<std::string> ParseList(std::string_view text, const RunDirectory& ru
 // An append that was cut off leaves the start of a path, which a power cut may pad with zeros.
 bool IsTorn(std::string_view last_line) {
   if (last_line.ends_with('\0')) return true;
-  if (Trim(last_line).ends_with(kRecordExtension)) return false;
+  if (Trim(last_line).ends_with(store::kRecordExtension)) return false;
   return last_line.starts_with(kListPrefix) || kListPrefix.starts_with(last_line);
 }
 
 // Cuts half a line of ours, and ends any other, as Minigo does not. Returns the new size.
-int64_t EndLastLine(const RunDirectory& run, std::string_view text, FileSystem& fs) {
+int64_t EndLastLine(const store::RunDirectory& run, std::string_view text, FileSystem& fs) {
   const size_t whole = text.find_last_of("\r\n") + 1;
   const std::string_view last = text.substr(whole);
   const bool torn = !last.empty() && IsTorn(last);
@@ -78,11 +80,11 @@ int64_t EndLastLine(const RunDirectory& run, std::string_view text, FileSystem& 
 
 }  // namespace
 
-std::vector<std::string> ReadGatheredList(const RunDirectory& run, FileSystem& fs) {
+std::vector<std::string> ReadGatheredList(const store::RunDirectory& run, FileSystem& fs) {
   return ParseList(ListText(run, fs), run, fs);
 }
 
-void AdoptGatheredList(const RunDirectory& run, Ledger& ledger, FileSystem& fs) {
+void AdoptGatheredList(const store::RunDirectory& run, Ledger& ledger, FileSystem& fs) {
   if (ListSize(run, fs) == ledger.ListBytes()) return;
   const std::string text = ListText(run, fs);
   ledger.Transaction([&] {
@@ -92,14 +94,14 @@ void AdoptGatheredList(const RunDirectory& run, Ledger& ledger, FileSystem& fs) 
       ledger.MarkListed(ledger.FolderId(game.substr(0, std::max<size_t>(name, 1) - 1)),
                         game.substr(name));
     }
-    for (const auto& [path, model, index] : preprocessing::ListChunks(run.chunks(), fs)) {
+    for (const auto& [path, model, index] : store::ListChunks(run)) {
       ledger.AddIfNew({model, index, path.filename(), State::kDone});
     }
     ledger.SetListBytes(EndLastLine(run, text, fs));
   });
 }
 
-int64_t AppendToGatheredList(const RunDirectory& run, std::span<const GameRow> games,
+int64_t AppendToGatheredList(const store::RunDirectory& run, std::span<const GameRow> games,
                              FileSystem& fs) {
   const int64_t size = ListSize(run, fs);
   if (games.empty()) return size;

@@ -29,6 +29,18 @@ constexpr const char* kSchema = R"(
     white_wins INTEGER, known_endings INTEGER, resignations INTEGER) WITHOUT ROWID;
 )";
 
+// A version 1 ledger has been through its first gathering, unless it knows no folder.
+constexpr const char* kUpgradeToVersion2 = R"(
+  ALTER TABLE run ADD COLUMN epoch INTEGER DEFAULT 0;
+  ALTER TABLE run ADD COLUMN staged_epoch INTEGER DEFAULT 0;
+  ALTER TABLE run ADD COLUMN swept INTEGER DEFAULT 0;
+  UPDATE run SET swept = EXISTS (SELECT * FROM folders WHERE path = '');
+  PRAGMA user_version = 2;
+)";
+
+constexpr const char* kRemedy =
+    ". Move it away, and gather makes a new one from meta.txt and the chunks";
+
 #define SELECT_GAMES                                                                          \
   "SELECT folder, path, name, state, examples, taken, digest, bytes, finished, games.stamp, " \
   "cause "
@@ -50,23 +62,26 @@ std::vector<GameRow> GameRows(Database::Rows&& rows) {
   return games;
 }
 
+Tally TallyFrom(const Database::Rows& row, int column) {
+  return {row.Int(column),     row.Int(column + 1), row.Int(column + 2), row.Int(column + 3),
+          row.Int(column + 4), row.Int(column + 5), row.Int(column + 6)};
+}
+
 std::string_view NameOf(const GameRow& game) {
   return std::string_view(game.path).substr(game.path.rfind('/') + 1);
 }
 
 }  // namespace
 
-Path LedgerPath(const RunDirectory& run) { return run.chunks() / "ledger.sqlite"; }
-
 std::string_view ModelOf(std::string_view folder_path) {
   return folder_path.substr(0, folder_path.find('/'));
 }
 
-Ledger::Ledger(const Path& path, bool create) : database_(path, create) {
+Ledger::Ledger(const Path& path, bool create) : path_(path), database_(path, create, kRemedy) {
   Transaction([&] {
     if (database_.Run("SELECT count(*) FROM sqlite_schema") > 0) return;
-    database_.RunScript(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                    kSchema, kApplicationId, kLedgerVersion));
+    database_.RunScript(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = 1",
+                                    kSchema, kApplicationId));
   });
   if (database_.Run("PRAGMA application_id") != kApplicationId) {
     throw Error(path, "this database is not a kifumill ledger");
@@ -77,6 +92,39 @@ Ledger::Ledger(const Path& path, bool create) : database_(path, create) {
                                   version, kLedgerVersion));
   }
 }
+
+void Ledger::StartEpoch() {
+  int64_t epoch = 0;
+  database_.Transaction([&] {
+    if (database_.Run("PRAGMA user_version") == 1) database_.RunScript(kUpgradeToVersion2);
+    database_.Run("UPDATE run SET epoch = epoch + 1");
+    epoch = database_.Run("SELECT epoch FROM run");
+  });
+  epoch_ = epoch;
+}
+
+void Ledger::Transaction(const std::function<void()>& body) {
+  const bool writes = epoch_ > 0;
+  database_.Transaction(
+      [&] {
+        if (writes && database_.Run("SELECT epoch FROM run") != epoch_) {
+          throw Superseded(path_, "another gather has taken this run over, so this one stops");
+        }
+        body();
+      },
+      writes);
+}
+
+int64_t Ledger::StagedEpoch() {
+  if (database_.Run("PRAGMA user_version") == 1) return 0;
+  return database_.Run("SELECT staged_epoch FROM run");
+}
+
+void Ledger::SetStagedEpoch() { database_.Run("UPDATE run SET staged_epoch = epoch"); }
+
+int64_t Ledger::SweptMicros() { return database_.Run("SELECT swept FROM run"); }
+
+void Ledger::SetSweptMicros(int64_t micros) { database_.Run("UPDATE run SET swept = ?", micros); }
 
 std::optional<preprocessing::ExampleShape> Ledger::Shape() {
   auto row = database_.Query("SELECT board_size, planes FROM run WHERE board_size > 0");
@@ -92,9 +140,10 @@ int64_t Ledger::ListBytes() { return database_.Run("SELECT list_bytes FROM run")
 
 void Ledger::SetListBytes(int64_t bytes) { database_.Run("UPDATE run SET list_bytes = ?", bytes); }
 
-std::vector<FolderRow> Ledger::Folders() {
+std::vector<FolderRow> Ledger::Folders(std::string_view model) {
   std::vector<FolderRow> folders;
-  for (auto rows = database_.Query("SELECT id, path, stamp FROM folders"); rows.Next();) {
+  for (auto rows = database_.Query("SELECT id, path, stamp FROM folders WHERE model = ?", model);
+       rows.Next();) {
     folders.push_back({rows.Int(0), std::string(rows.Text(1)), rows.Int(2)});
   }
   return folders;
@@ -114,6 +163,15 @@ void Ledger::SetFolderStamp(int64_t folder, int64_t stamp) {
 void Ledger::VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit) {
   auto rows = database_.Query("SELECT name FROM games WHERE folder = ?", folder);
   while (rows.Next()) visit(rows.Text(0));
+}
+
+int64_t Ledger::CountGames(int64_t limit) {
+  return database_.Run("SELECT count(*) FROM (SELECT 1 FROM games LIMIT ?)", limit);
+}
+
+int64_t Ledger::CountGames(int64_t folder, int64_t limit) {
+  return database_.Run("SELECT count(*) FROM (SELECT 1 FROM games WHERE folder = ? LIMIT ?)",
+                       folder, limit);
 }
 
 void Ledger::AddWaiting(int64_t folder, std::string_view name) {
@@ -141,6 +199,7 @@ void Ledger::Save(const GameRow& game) {
 
 void Ledger::Forget(const GameRow& game) {
   database_.Run("DELETE FROM games WHERE folder = ? AND name = ?", game.folder, NameOf(game));
+  SetFolderStamp(game.folder, 0);
 }
 
 std::vector<GameRow> Ledger::Games(State state) {
@@ -174,6 +233,13 @@ void Ledger::MoveGames(State from, State to) {
   database_.Run(from < State::kDone ? open : finished, to, from);
 }
 
+void Ledger::MoveGames(State from, State to, std::string_view model) {
+  database_.Run(
+      "UPDATE games SET state = ? WHERE state < 5 AND state = ? AND folder IN "
+      "(SELECT id FROM folders WHERE model = ?)",
+      to, from, model);
+}
+
 std::map<std::string, Ledger::Backlog> Ledger::Backlogs() {
   std::map<std::string, Backlog> backlogs;
   auto rows = database_.Query(
@@ -184,6 +250,8 @@ std::map<std::string, Ledger::Backlog> Ledger::Backlogs() {
   while (rows.Next()) {
     Backlog& backlog = backlogs[std::string(rows.Text(0))];
     const auto state = static_cast<State>(rows.Int(1));
+    if (state == State::kWaived) backlog.waived += rows.Int(2);
+    if (state == State::kLeftOut) backlog.left_out += rows.Int(2);
     if (state == State::kWaiting) backlog.waiting += rows.Int(2);
     if (state == State::kSkipped) backlog.skipped += rows.Int(2);
     if (state == State::kHeld) backlog.held += rows.Int(2);
@@ -204,8 +272,8 @@ void Ledger::AddIfNew(const ChunkRow& chunk) {
 std::vector<ChunkRow> Ledger::Chunks(State state) {
   std::vector<ChunkRow> chunks;
   auto rows = database_.Query(
-      "SELECT model, number, name, examples, digest, bytes FROM chunks WHERE state = ? "
-      "ORDER BY model, number",
+      "SELECT model, number, name, examples, digest, bytes FROM chunks INDEXED BY chunks_by_state "
+      "WHERE state = ? ORDER BY model, number",
       state);
   while (rows.Next()) {
     chunks.push_back({.model = std::string(rows.Text(0)),
@@ -246,13 +314,19 @@ void Ledger::AddTally(std::string_view model, const Tally& tally) {
       tally.known_endings, tally.resignations);
 }
 
-std::map<std::string, Tally> Ledger::Tallies() {
+std::map<std::string, Tally> Ledger::Tallies(int count) {
   std::map<std::string, Tally> tallies;
-  for (auto rows = database_.Query("SELECT * FROM models"); rows.Next();) {
-    tallies.emplace(rows.Text(0), Tally{rows.Int(1), rows.Int(2), rows.Int(3), rows.Int(4),
-                                        rows.Int(5), rows.Int(6), rows.Int(7)});
-  }
+  auto rows = database_.Query("SELECT * FROM models ORDER BY name DESC LIMIT ?", count);
+  while (rows.Next()) tallies.emplace(rows.Text(0), TallyFrom(rows, 1));
   return tallies;
+}
+
+Tally Ledger::TotalTally() {
+  auto row = database_.Query(
+      "SELECT sum(games), sum(examples), sum(moves), sum(black_wins), sum(white_wins), "
+      "sum(known_endings), sum(resignations) FROM models");
+  row.Next();
+  return TallyFrom(row, 0);
 }
 
 }  // namespace kifumill::gather

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "gather/digest.h"
 #include "gather/ledger/sqlite.h"
 #include "gather/tally.h"
@@ -8,12 +9,18 @@
 
 namespace kifumill::gather {
 
-inline constexpr int kLedgerVersion = 1;
+inline constexpr int kLedgerVersion = 2;
 
-Path LedgerPath(const RunDirectory& run);
+// Another gather has taken the run over, so this one can commit nothing more.
+class Superseded : public Error {
+ public:
+  using Error::Error;
+};
 
 // The life of a game file or a chunk. The numbers are stored.
 enum class State {
+  kWaived = -2,    // As the next, but the user has since asked for a limit that leaves it out.
+  kLeftOut = -1,   // A game whose model was too old when the run was first gathered.
   kWaiting = 0,    // A game that has been listed but not read.
   kSkipped = 1,    // A game that was unusable when last read.
   kHeld = 2,       // A sound game, some or all of whose examples wait for a chunk to fill.
@@ -63,7 +70,20 @@ class Ledger {
   // Throws if the file is no ledger, or that of a later release.
   Ledger(const Path& path, bool create);
 
-  void Transaction(const std::function<void()>& body) { database_.Transaction(body); }
+  // Upgrades an older ledger and starts a new epoch. From then on, each Transaction of whoever had
+  // the ledger before throws Superseded, even if that one still believes that it holds the lock.
+  void StartEpoch();
+  int64_t epoch() const { return epoch_; }
+
+  // Without StartEpoch, it is for reading.
+  void Transaction(const std::function<void()>& body);
+
+  // The epoch that staged the chunks in State::kCommitted.
+  int64_t StagedEpoch();
+  void SetStagedEpoch();
+  // When every folder was last listed, on the file system's clock; 0 before the first time.
+  int64_t SweptMicros();
+  void SetSweptMicros(int64_t micros);
 
   std::optional<preprocessing::ExampleShape> Shape();
   void SetShape(preprocessing::ExampleShape shape);
@@ -71,25 +91,32 @@ class Ledger {
   int64_t ListBytes();
   void SetListBytes(int64_t bytes);
 
-  std::vector<FolderRow> Folders();
+  std::vector<FolderRow> Folders(std::string_view model);
   // Enters the folder if it is new.
   int64_t FolderId(std::string_view path);
   void SetFolderStamp(int64_t folder, int64_t stamp);
 
   void VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit);
+  // Counts no further than `limit`.
+  int64_t CountGames(int64_t limit);
+  int64_t CountGames(int64_t folder, int64_t limit);
   void AddWaiting(int64_t folder, std::string_view name);
   // Records that meta.txt lists this game, which is then finished unless it is partly taken.
   void MarkListed(int64_t folder, std::string_view name);
   void Save(const GameRow& game);
+  // Its folder will be listed again, since a file that is gone may only be away.
   void Forget(const GameRow& game);
   std::vector<GameRow> Games(State state);
   std::vector<GameRow> Games(State state, std::string_view model);
   // The sound games of the newest folders, the last by name first.
   std::vector<GameRow> LatestGames(int count);
   void MoveGames(State from, State to);
+  void MoveGames(State from, State to, std::string_view model);
 
   // What is not yet in chunks, by model.
   struct Backlog {
+    int64_t waived = 0;
+    int64_t left_out = 0;
     int64_t waiting = 0;
     int64_t skipped = 0;
     int64_t held = 0;
@@ -107,10 +134,14 @@ class Ledger {
   std::map<std::string, int64_t> GatheredBytes();
 
   void AddTally(std::string_view model, const Tally& tally);
-  std::map<std::string, Tally> Tallies();
+  // The last `count` by name, and the sum of all.
+  std::map<std::string, Tally> Tallies(int count);
+  Tally TotalTally();
 
  private:
+  Path path_;
   Database database_;
+  int64_t epoch_ = 0;
 };
 
 }  // namespace kifumill::gather

@@ -1,6 +1,6 @@
 #include "gather/ledger/prune.h"
 
-#include "store/chunks.h"
+#include "store/model_names.h"
 
 namespace kifumill::gather {
 
@@ -10,8 +10,7 @@ PruneSummary MarkForPruning(Ledger& ledger, const PruneLimits& limits) {
     int64_t examples = 0;
     std::vector<ChunkRow> chunks;
   };
-  std::map<std::string, Holdings, decltype(&preprocessing::IsOlderModel)> models(
-      preprocessing::IsOlderModel);
+  std::map<std::string, Holdings, decltype(&store::IsOlderModel)> models(store::IsOlderModel);
   PruneSummary summary;
   int64_t examples = 0;
   for (const auto& [model, bytes] : ledger.GatheredBytes()) {

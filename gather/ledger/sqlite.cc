@@ -33,8 +33,8 @@ void Database::Rows::Bind(int index, std::string_view value) {
                       SQLITE_STATIC, SQLITE_UTF8);
 }
 
-Database::Database(const Path& path, bool create)
-    : path_(path), connection_(nullptr, sqlite3_close) {
+Database::Database(const Path& path, bool create, std::string remedy)
+    : path_(path), remedy_(std::move(remedy)), connection_(nullptr, sqlite3_close) {
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   // A relative path that starts with "file:" would be taken for a URI.
@@ -58,9 +58,9 @@ void Database::RunScript(const std::string& sql) {
   }
 }
 
-void Database::Transaction(const std::function<void()>& body) {
+void Database::Transaction(const std::function<void()>& body, bool writes) {
   try {
-    Run("BEGIN");
+    Run(writes ? "BEGIN IMMEDIATE" : "BEGIN");
     body();
     Run("COMMIT");
   } catch (...) {
@@ -84,7 +84,8 @@ void Database::ThrowLastError() const {
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && number != 0) {
     cause += ": " + std::generic_category().message(number);
   }
-  throw Error(path_, cause);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) throw Error(path_, cause + remedy_);
+  throw Error(path_, cause, ErrorKind::kIo);
 }
 
 }  // namespace kifumill::gather

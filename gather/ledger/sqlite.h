@@ -46,8 +46,9 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
-  // An empty path gives a private database that lasts as long as this object.
-  Database(const Path& path, bool create);
+  // An empty path gives a private database that lasts as long as this object. `remedy` ends the
+  // message of any error that shows the file to be damaged.
+  Database(const Path& path, bool create, std::string remedy = "");
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
@@ -66,13 +67,15 @@ class Database {
   void RunScript(const std::string& sql);
 
   // All of `body`'s changes are durable when this returns. If it throws, all or none were made.
-  void Transaction(const std::function<void()>& body);
+  // One that `writes` keeps other writers out from its start.
+  void Transaction(const std::function<void()>& body, bool writes = true);
 
  private:
   sqlite3_stmt* Compile(const char* sql);
   [[noreturn]] void ThrowLastError() const;
 
   std::string path_;
+  std::string remedy_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<const char*, sqlite3_stmt*> statements_;
 };

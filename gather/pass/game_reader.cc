@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "gather/plain_example.h"
+#include "preprocessing/example_planes.h"
+#include "preprocessing/example_view.h"
 
 namespace kifumill::gather {
 namespace {
@@ -23,27 +24,28 @@ void CheckGameName(std::string_view path) {
   }
 }
 
-// Minigo's files hold one game each; ours say where a game starts.
-void Count(const Example& example, Tally& tally) {
-  const auto& from = example.provenance;
-  if (tally.examples++ == 0 || (from && from->move_number == 0)) {
-    ++tally.games;
-    tally.black_wins += example.outcome > 0;
-    tally.white_wins += example.outcome < 0;
-    if (from) {
-      tally.moves += std::clamp<int64_t>(from->game_length, 0, 1 << 20);
-      tally.known_endings += !from->ending.empty();
-      tally.resignations += from->ending == "resignation";
-    }
+void CountGame(const Example& first, Tally& tally) {
+  ++tally.games;
+  tally.black_wins += first.outcome > 0;
+  tally.white_wins += first.outcome < 0;
+  if (const auto& from = first.provenance) {
+    tally.moves += std::clamp<int64_t>(from->game_length, 0, 1 << 20);
+    tally.known_endings += !from->ending.empty();
+    tally.resignations += from->ending == "resignation";
   }
-  if (!from) ++tally.moves;
 }
 
 }  // namespace
 
-GameReader::GameReader(Path selfplay, ExampleShape shape, StampRule rule, FileSystem& fs,
-                       BlockReader& blocks)
-    : selfplay_(std::move(selfplay)), shape_(shape), rule_(rule), fs_(fs), blocks_(blocks) {}
+GameReader::GameReader(const store::RunDirectory& run, ExampleShape shape,
+                       std::optional<go::Layout> layout, StampRule rule,
+                       preprocessing::BlockReader& blocks)
+    : selfplay_(run.selfplay()),
+      shape_(shape),
+      layout_(layout),
+      rule_(rule),
+      fs_(run.fs()),
+      blocks_(blocks) {}
 
 Reading GameReader::Read(GameRow& game) {
   const Path path = selfplay_ / game.path;
@@ -53,7 +55,7 @@ Reading GameReader::Read(GameRow& game) {
   try {
     const auto info = fs_.Stat(path);
     if (!info && game.taken.examples == 0) return {Reading::kGone};
-    if (!info) Fail("it was removed with only {} of its examples gathered", game.taken.examples);
+    if (!info) Fail("it is gone, with only {} of its examples gathered", game.taken.examples);
     stamp = rule_.StampOf(*info);
     if (was_skipped && stamp != 0 && stamp == game.stamp) return {Reading::kUnchanged};
     CheckGameName(game.path);
@@ -74,7 +76,7 @@ Reading GameReader::Read(GameRow& game) {
   } catch (const Error& error) {
     game.state = State::kSkipped;
     // Damage lasts until the file changes, but failed I/O deserves another try.
-    game.stamp = error.path().empty() ? stamp : 0;
+    game.stamp = error.kind() == ErrorKind::kDamaged ? stamp : 0;
     game.cause = error.cause();
     return {was_skipped ? Reading::kSkippedAgain : Reading::kNewlySkipped};
   }
@@ -105,39 +107,21 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
 }
 
 void GameReader::CheckExample(std::string_view record, Tally& tally) {
-  const auto glance = GlanceAtPlainExample(Payload(record), shape_);
-  if (glance && !glance->starts_game && tally.examples > 0) {
-    ++tally.examples;
-    tally.moves += !glance->has_provenance;
-    return;
-  }
-  codec_.Parse(Payload(record), example_);
-  if (const ExampleShape shape = example_.shape(); shape != shape_) {
+  const preprocessing::ExampleView view(preprocessing::Payload(record));
+  if (const ExampleShape shape = view.shape(); shape != shape_) {
     Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
          shape.board_size, shape.planes, shape_.board_size, shape_.planes);
   }
-  Count(example_, tally);
-}
-
-std::optional<ExampleShape> CommonShape(const Path& folder, std::vector<std::string> files,
-                                        FileSystem& fs) {
-  constexpr size_t kVoters = 15;
-  Random(0).Shuffle(files);
-  std::vector<ExampleShape> votes;
-  BlockReader blocks(fs);
-  preprocessing::ExampleCodec codec;
-  for (size_t i = 0; i < files.size() && votes.size() < kVoters; ++i) {
-    try {
-      if (fs.Stat(folder / files[i]).value_or(FileInfo{}).size == 0) continue;
-      blocks.Open(folder / files[i]);
-      const Records block = blocks.Next();
-      if (!block.empty()) votes.push_back(codec.Parse(Payload(block[0])).shape());
-    } catch (const Error&) {
-      continue;  // It is named when its turn to be gathered comes.
-    }
+  // Minigo's files hold one game each; ours say where a game starts.
+  const bool starts_game =
+      view.has_provenance() && view.Int(preprocessing::KeyIndex("move_number")).value_or(0) == 0;
+  tally.moves += !view.has_provenance();
+  if (tally.examples++ > 0 && !starts_game) return;
+  view.CopyTo(example_);
+  if (layout_ && ApparentLayout(example_, *layout_) != layout_) {
+    Fail("its planes are not {}, as the run's are", Name(*layout_));
   }
-  if (votes.empty()) return std::nullopt;
-  return std::ranges::max(votes, {}, [&](auto shape) { return std::ranges::count(votes, shape); });
+  CountGame(example_, tally);
 }
 
 }  // namespace kifumill::gather

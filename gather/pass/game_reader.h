@@ -2,6 +2,7 @@
 
 #include "gather/ledger/ledger.h"
 #include "gather/pass/scan.h"
+#include "go/features.h"
 #include "preprocessing/block_reader.h"
 
 namespace kifumill::gather {
@@ -19,8 +20,9 @@ struct Reading {
 // example of the run's shape. Use one for many files, on one thread.
 class GameReader {
  public:
-  GameReader(Path selfplay, preprocessing::ExampleShape shape, StampRule rule, FileSystem& fs,
-             BlockReader& blocks);
+  // Without a `layout`, either is taken.
+  GameReader(const store::RunDirectory& run, preprocessing::ExampleShape shape,
+             std::optional<go::Layout> layout, StampRule rule, preprocessing::BlockReader& blocks);
 
   // Leaves `game` held or skipped, unless its file is gone.
   Reading Read(GameRow& game);
@@ -36,18 +38,13 @@ class GameReader {
 
   const Path selfplay_;
   const preprocessing::ExampleShape shape_;
+  const std::optional<go::Layout> layout_;
   const StampRule rule_;
   FileSystem& fs_;
-  BlockReader& blocks_;
+  preprocessing::BlockReader& blocks_;
   bool sound_ = false;
   std::optional<Records> kept_;
-  preprocessing::ExampleCodec codec_;
   preprocessing::Example example_;
 };
-
-// The shape that most of a few of these files have, so that one stray file cannot set a run's.
-std::optional<preprocessing::ExampleShape> CommonShape(const Path& folder,
-                                                       std::vector<std::string> files,
-                                                       FileSystem& fs);
 
 }  // namespace kifumill::gather

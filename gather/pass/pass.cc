@@ -5,6 +5,7 @@
 #include <set>
 
 #include "gather/chunks/chunk_writer.h"
+#include "gather/pass/intake.h"
 #include "store/chunks.h"
 
 namespace kifumill::gather {
@@ -14,7 +15,7 @@ constexpr int64_t kEverything = std::numeric_limits<int64_t>::max();
 
 // The readers get a quarter of the memory, and the shuffler the rest.
 size_t ReaderCount(const Workspace& workspace) {
-  return std::clamp<size_t>(workspace.memory_bytes / 4 / BlockReader::kBlockBytes, 1,
+  return std::clamp<size_t>(workspace.memory_bytes / 4 / preprocessing::BlockReader::kBlockBytes, 1,
                             32 * workspace.pool.size());
 }
 
@@ -44,64 +45,37 @@ Pass::Pass(const Options& options, bool flush, Ledger& ledger, const Workspace& 
       ledger_(ledger),
       workspace_(workspace),
       memory_(memory),
-      committer_(options.run, ledger, workspace.fs) {}
+      committer_(options.run, ledger) {}
 
-Summary Pass::Run() {
+Summary Pass::Run(ScanDepth depth) {
   try {
-    GatherModels();
+    GatherModels(depth);
   } catch (const Stopped&) {
     summary_.stopped = true;
   }
   return summary_;
 }
 
-void Pass::GatherModels() {
+void Pass::GatherModels(ScanDepth depth) {
   const StampRule rule(committer_.Begin());
-  ScanResult scan = Scan(options_.run.selfplay(), ledger_, rule, workspace_);
-  summary_.skipped = std::move(scan.unlisted);
-  const size_t window = std::min<size_t>(options_.newest_models, scan.models.size());
-  const std::span newest = std::span(scan.models).last(window);
+  Intake intake = TakeIn(options_, ledger_, rule, depth, workspace_);
+  summary_.skipped = std::move(intake.unlisted);
+  summary_.left_out = intake.left_out;
+  summary_.left_out_unasked = intake.left_out_unasked;
+  if (intake.models.empty()) return;
 
-  const preprocessing::ExampleShape shape = RunShape(newest);
+  const auto shape = ShapeOfRun(options_, ledger_);
+  if (shape != ledger_.Shape()) ledger_.Transaction([&] { ledger_.SetShape(*shape); });
+  const auto layout = options_.form ? std::optional(options_.form->layout) : std::nullopt;
   while (memory_.blocks.size() < ReaderCount(workspace_))
     memory_.blocks.emplace_back(workspace_.fs);
-  for (BlockReader& blocks : memory_.blocks) {
-    readers_.emplace_back(options_.run.selfplay(), shape, rule, workspace_.fs, blocks);
+  for (preprocessing::BlockReader& blocks : memory_.blocks) {
+    readers_.emplace_back(options_.run, shape.value_or(preprocessing::ExampleShape{}), layout, rule,
+                          blocks);
   }
-  // A folder that is gone is no old model: its games are looked for, and then forgotten.
-  const std::set<std::string> old(scan.models.begin(), scan.models.end() - window);
-  const auto backlogs = ledger_.Backlogs();
-  std::vector<std::string> models;
-  for (const auto& [model, backlog] : backlogs) {
-    if (old.contains(model)) summary_.left_out += backlog.waiting + backlog.skipped;
-    if (!old.contains(model) || backlog.held > 0) models.push_back(model);
-  }
-  std::ranges::sort(models, preprocessing::IsOlderModel);
-  for (const std::string& model : models) GatherModel(model, !old.contains(model));
+  for (const auto& [model, takes_new] : intake.models) GatherModel(model, takes_new);
 }
 
-// Set for good by the chunks that are there already, or else by the first games.
-preprocessing::ExampleShape Pass::RunShape(std::span<const std::string> models) {
-  if (const auto shape = ledger_.Shape()) return *shape;
-  std::vector<std::string> files;
-  for (const auto& chunk : preprocessing::ListChunks(options_.run.chunks(), workspace_.fs)) {
-    files.push_back(chunk.path.filename());
-  }
-  auto shape = CommonShape(options_.run.chunks(), files, workspace_.fs);
-  if (!shape) {
-    files.clear();
-    for (const std::string& model : models) {
-      for (const State state : {State::kWaiting, State::kSkipped}) {
-        for (const GameRow& game : ledger_.Games(state, model)) files.push_back(game.path);
-      }
-    }
-    shape = CommonShape(options_.run.selfplay(), std::move(files), workspace_.fs);
-  }
-  if (shape) ledger_.Transaction([&] { ledger_.SetShape(*shape); });
-  return shape.value_or(preprocessing::ExampleShape{});
-}
-
-// What is held for a model that has become too old is flushed, since no more will join it.
 void Pass::GatherModel(const std::string& model, bool take_new) {
   std::vector<GameRow> games;
   if (take_new) {
@@ -195,7 +169,7 @@ int64_t Pass::DueExamples(std::span<const GameRow> held, int64_t others) const {
 void Pass::MakeChunks(std::vector<GameRow> whole, std::vector<GameRow> held, Batch& batch) {
   int64_t index = ledger_.NextChunkIndex(batch.model);
   Shuffler shuffler(workspace_, memory_.shuffled, workspace_.memory_bytes / 4 * 3,
-                    StagingFolder(options_.run),
+                    StagedPath(options_.run, ledger_.epoch(), "spill"),
                     Random(options_.seed, Fingerprint(batch.model) + index));
   int64_t quota = kEverything;
   const auto feed = [&](std::span<GameRow> wave) { Feed(wave, quota, shuffler); };
@@ -208,14 +182,15 @@ void Pass::MakeChunks(std::vector<GameRow> whole, std::vector<GameRow> held, Bat
   ReadGames(std::move(held), batch, feed);
 
   ChunkWriter writer(workspace_, [&] {
-    std::string name = preprocessing::ChunkName(batch.model, index);
+    std::string name = store::ChunkName(batch.model, index);
     // Another program's chunk may be in the way.
     while (workspace_.fs.Stat(options_.run.chunks() / name)) {
-      name = preprocessing::ChunkName(batch.model, ++index);
+      name = store::ChunkName(batch.model, ++index);
     }
     batch.chunks.push_back({batch.model, index++, name});
     if (progress_.due()) progress_.Show(fmt::format("writing {}", name));
-    return ChunkWriter::Plan{StagedPath(options_.run, name), options_.examples_per_chunk};
+    return ChunkWriter::Plan{StagedPath(options_.run, ledger_.epoch(), name),
+                             options_.examples_per_chunk};
   });
   shuffler.Drain([&](Records records) { writer.Write(records); });
   const std::vector<ChunkWriter::Written> written = writer.Finish();
@@ -238,10 +213,11 @@ void Pass::Feed(std::span<GameRow> wave, int64_t& quota, Shuffler& shuffler) {
     // A large file is read twice: nothing may enter a chunk before all of it is known to be sound.
     shuffler.Add(std::exchange(records, {}));
     int64_t first = 0;
-    BlockReader(workspace_.fs).ReadAll(options_.run.selfplay() / game.path, [&](Records block) {
-      shuffler.Add(Take(game, block, first, quota));
-      first += std::ssize(block);
-    });
+    preprocessing::BlockReader(workspace_.fs)
+        .ReadAll(options_.run.selfplay() / game.path, [&](Records block) {
+          shuffler.Add(Take(game, block, first, quota));
+          first += std::ssize(block);
+        });
   }
   shuffler.Add(records);
 }

@@ -23,13 +23,12 @@ class Pass {
        PassMemory& memory);
 
   // The ledger must be recovered before, and afterwards too if the pass failed or was stopped.
-  Summary Run();
+  Summary Run(ScanDepth depth);
 
   const std::vector<Arrival>& arrivals() const { return arrivals_; }
 
  private:
-  void GatherModels();
-  preprocessing::ExampleShape RunShape(std::span<const std::string> models);
+  void GatherModels(ScanDepth depth);
   void GatherModel(const std::string& model, bool take_new);
   // Takes the last of `games` out of that list, and enters them as held.
   void HoldNewest(const std::string& model, std::vector<GameRow>& games);

@@ -11,7 +11,7 @@ namespace kifumill::gather {
 // clearing of fresh pages would take a tenth of its time and more.
 struct PassMemory {
   Arena shuffled;
-  std::deque<BlockReader> blocks;
+  std::deque<preprocessing::BlockReader> blocks;
 };
 
 }  // namespace kifumill::gather

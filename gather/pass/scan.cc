@@ -7,12 +7,18 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "base/checksum.h"
-#include "store/chunks.h"
+#include "store/model_names.h"
+#include "store/tidy.h"
 
 namespace kifumill::gather {
 namespace {
 
 constexpr int kMaxScanDepth = 32;
+// Few games take as long as this many models do.
+constexpr size_t kRecentModels = 64;
+// These are listed whatever their ctime says: the newest always, and the others while it is cheap.
+constexpr size_t kDistrustedModels = 8;
+constexpr int64_t kCheapListing = 2000;
 
 // Picks out the names that a folder's rows lack. With a million rows the time goes to cache misses,
 // so names are compared by two hashes, and in tight loops that let the misses overlap. At 96 bits,
@@ -74,60 +80,99 @@ Path Resolved(const Path& path) {
 
 class Scanner {
  public:
-  Scanner(const Path& selfplay, Ledger& ledger, StampRule rule, const Workspace& workspace)
-      : selfplay_(selfplay), ledger_(ledger), rule_(rule), workspace_(workspace) {
-    for (FolderRow& folder : ledger.Folders()) {
-      if (!folder.path.empty()) children_[Path(folder.path).parent_path()].insert(folder.path);
-      stamps_[std::move(folder.path)] = folder.stamp;
-    }
-  }
+  Scanner(const store::RunDirectory& run, Ledger& ledger, StampRule rule, ScanDepth depth,
+          bool tidy, const Workspace& workspace)
+      : selfplay_(run.selfplay()),
+        ledger_(ledger),
+        rule_(rule),
+        depth_(depth),
+        tidy_(tidy),
+        workspace_(workspace) {}
 
   ScanResult Run() {
-    Walk("", 0);
-    std::ranges::sort(result_.models, preprocessing::IsOlderModel);
+    std::vector<std::string> names = List(ledger_.FolderId(""), selfplay_);
+    std::sort(names.rbegin(), names.rend(), store::IsOlderModel);
+    for (const std::string& name : names) {
+      age_ = result_.models.size();
+      const bool is_passed_over = depth_ == ScanDepth::kRecent && age_ >= kRecentModels;
+      if (is_passed_over || WalkModel(name)) result_.models.push_back(name);
+    }
+    std::ranges::reverse(result_.models);
     return std::move(result_);
   }
 
  private:
-  void Walk(const std::string& folder, int depth) {
+  using Names = std::vector<std::string>;
+
+  // False if it is only a link to other games of the run.
+  bool WalkModel(const std::string& model) {
+    folders_.clear();
+    for (FolderRow& folder : ledger_.Folders(model)) folders_[folder.path] = std::move(folder);
+    if (!Admit(selfplay_, "", model)) return false;
+    Walk(folders_.at(model), 1);
+    return true;
+  }
+
+  bool Admit(const Path& parent, const std::string& prefix, const std::string& name) {
+    const std::string path = prefix + name;
+    if (folders_.contains(path)) return true;
+    if (LeadsBack(parent, name)) return false;
+    folders_[path] = {ledger_.FolderId(path), path};
+    return true;
+  }
+
+  void Walk(const FolderRow& folder, int level) {
     workspace_.ThrowIfStopped();
-    const Path path = folder.empty() ? selfplay_ : selfplay_ / folder;
+    const Path path = selfplay_ / folder.path;
     std::optional<FileInfo> info;
     if (!Try([&] { info = workspace_.fs.Stat(path); }) || !info || !info->is_directory) return;
-    if (depth == 1) result_.models.push_back(folder);
-    if (depth > kMaxScanDepth) {
+    if (level > kMaxScanDepth) {
       result_.unlisted.emplace_back(path, fmt::format("folders nest over {} deep", kMaxScanDepth));
       return;
     }
+    const std::string prefix = folder.path + '/';
+    // The stamp is taken first, so a change during the listing shows in the next pass.
     const int64_t stamp = rule_.StampOf(*info);
-    if (stamp == 0 || stamp != stamps_[folder]) List(folder, path, stamp);
-    for (const std::string& child : children_[folder]) Walk(child, depth + 1);
+    if (stamp == 0 || stamp != folder.stamp || IsDistrusted(folder)) {
+      const size_t troubles = result_.unlisted.size();
+      for (const std::string& name : List(folder.id, path)) {
+        Admit(path, prefix, name);
+      }
+      const int64_t kept = result_.unlisted.size() == troubles ? stamp : 0;
+      if (kept != folder.stamp) ledger_.SetFolderStamp(folder.id, kept);
+    }
+    for (auto below = folders_.lower_bound(prefix);
+         below != folders_.end() && below->first.starts_with(prefix); ++below) {
+      if (below->first.find('/', prefix.size()) == std::string::npos)
+        Walk(below->second, level + 1);
+    }
   }
 
-  // The stamp was taken first, so a change during the listing shows in the next pass.
-  void List(const std::string& folder, const Path& path, int64_t stamp) {
-    const int64_t id = ledger_.FolderId(folder);
-    NewNames games(ledger_, id);
-    std::vector<std::string> folders;
+  bool IsDistrusted(const FolderRow& folder) {
+    if (depth_ == ScanDepth::kEverything || age_ == 0) return true;
+    return age_ < kDistrustedModels && ledger_.CountGames(folder.id, kCheapListing) < kCheapListing;
+  }
+
+  // Enters the new games, and returns the subfolders.
+  Names List(int64_t folder, const Path& path) {
+    NewNames games(ledger_, folder);
+    Names folders;
     const auto visit = [&](std::string_view name, bool is_directory) {
-      if (name.starts_with('.')) return;
-      if (is_directory) {
+      if (name.starts_with('.')) {
+        if (tidy_) store::RemoveIfAbandoned(path / name, rule_.now_micros(), workspace_.fs);
+      } else if (is_directory) {
         folders.emplace_back(name);
-      } else if (name.ends_with(kRecordExtension)) {
+      } else if (name.ends_with(store::kRecordExtension)) {
         games.Offer(name);
+      } else if ((path == selfplay_ || !Path(name).has_extension()) &&
+                 !workspace_.fs.Stat(path / name)) {
+        result_.unlisted.emplace_back(path / name, "this link leads nowhere", ErrorKind::kIo);
       }
     };
-    if (!Try([&] { workspace_.fs.Visit(path, visit); })) return;
-
-    for (const std::string& name : std::move(games).Sorted()) ledger_.AddWaiting(id, name);
+    if (!Try([&] { workspace_.fs.Visit(path, visit); })) return {};
+    for (const std::string& name : std::move(games).Sorted()) ledger_.AddWaiting(folder, name);
     std::ranges::sort(folders);
-    for (const std::string& name : folders) {
-      const std::string child = Path(folder) / name;
-      if (children_[folder].contains(child) || LeadsBack(path, name)) continue;
-      children_[folder].insert(child);
-      ledger_.FolderId(child);
-    }
-    if (stamp != stamps_[folder]) ledger_.SetFolderStamp(id, stamp);
+    return folders;
   }
 
   // Links may bring in games from elsewhere. But one such as "latest -> 000012-model" would show
@@ -153,21 +198,23 @@ class Scanner {
     }
   }
 
-  const Path& selfplay_;
+  const Path selfplay_;
   Ledger& ledger_;
   const StampRule rule_;
+  const ScanDepth depth_;
+  const bool tidy_;
   const Workspace& workspace_;
-  std::map<std::string, int64_t> stamps_;
-  std::map<std::string, std::set<std::string>> children_;
+  // Of the model that is being walked: how many are newer, and its folders by path.
+  size_t age_ = 0;
+  std::map<std::string, FolderRow> folders_;
   ScanResult result_;
 };
 
 }  // namespace
 
-ScanResult Scan(const Path& selfplay, Ledger& ledger, StampRule rule, const Workspace& workspace) {
-  ScanResult result;
-  ledger.Transaction([&] { result = Scanner(selfplay, ledger, rule, workspace).Run(); });
-  return result;
+ScanResult Scan(const store::RunDirectory& run, Ledger& ledger, StampRule rule, ScanDepth depth,
+                bool tidy, const Workspace& workspace) {
+  return Scanner(run, ledger, rule, depth, tidy, workspace).Run();
 }
 
 }  // namespace kifumill::gather

@@ -1,7 +1,7 @@
 #include "base/files.h"
 
 #include "base/atomic_file.h"
-#include "base/file_lock.h"
+#include "base/error.h"
 #include "tests/support/testing.h"
 
 namespace kifumill {
@@ -61,13 +61,36 @@ TEST(FindFiles, StopsInALoopOfLinks) {
   EXPECT_ERROR(FindFiles(dir.path(), [](std::string_view) { return true; }), "nest more than");
 }
 
-TEST(FileLock, HasOneHolderAtATime) {
+TEST(RemoveAll, TakesAFolderButNotWhatItsLinksLeadTo) {
+  const test::TempDir dir;
+  for (const char* name : {"doomed/a/b", "doomed/.c", "other/d"}) test::Write(dir / name, "");
+  create_directory_symlink(dir / "other", dir / "doomed/link");
+  RemoveAll(dir / "doomed");
+  EXPECT_THAT(test::FilesUnder(dir.path()), testing::ElementsAre(dir / "other/d"));
+}
+
+TEST(Error, KeepsItsKindAsItIsPassedOn) {
+  const test::TempDir dir;
+  const auto kind_of = [](const std::function<void()>& body) {
+    try {
+      NamingFile("outer", body);
+    } catch (const Error& error) {
+      return error.kind();
+    }
+    return ErrorKind::kMisuse;
+  };
+  EXPECT_EQ(kind_of([&] { ReadFile(dir / "none", 1); }), ErrorKind::kIo);
+  EXPECT_EQ(kind_of([&] { WriteFileAtomically(dir.path(), ""); }), ErrorKind::kIo);
+  EXPECT_EQ(kind_of([] { Fail("junk"); }), ErrorKind::kDamaged);
+}
+
+TEST(Lock, HasOneHolderAtATime) {
   const test::TempDir dir;
   {
-    const FileLock first(dir / "lock", "busy");
-    EXPECT_ERROR(FileLock(dir / "lock", "busy"), "lock: busy");
+    const auto first = Lock(dir / "lock", "busy", LocalFileSystem());
+    EXPECT_ERROR(Lock(dir / "lock", "busy", LocalFileSystem()), "lock: busy");
   }
-  EXPECT_NO_THROW(FileLock(dir / "lock", "busy"));
+  EXPECT_NO_THROW(Lock(dir / "lock", "busy", LocalFileSystem()));
 }
 
 }  // namespace

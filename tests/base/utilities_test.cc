@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/thread_pool.h"
-#include "store/run_directory.h"
 #include "tests/support/testing.h"
 
 namespace kifumill {
@@ -42,10 +41,6 @@ TEST(Random, StreamsOfOneSeedDiffer) {
   EXPECT_EQ(Random(1, 2).Next(), Random(1, 2).Next());
   EXPECT_NE(Random(1, 2).Next(), Random(1, 3).Next());
   EXPECT_NE(Random(1, 2).Next(), Random(2, 1).Next());
-}
-
-TEST(RunDirectory, ExpandsTheModelOnce) {
-  EXPECT_EQ(ExpandModel("a/$MODEL/b-$MODEL", "$MODEL!"), "a/$MODEL!/b-$MODEL!");
 }
 
 TEST(ThreadPool, RunsEachTaskOnceEvenWhenNested) {

@@ -43,7 +43,7 @@ TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
   }
   EXPECT_GE(commands, 2);
   const std::string help = test::Kifumill({"help", "import"}).out;
-  EXPECT_THAT(help, testing::HasSubstr("--holdout_pct=0.05\n"));
+  EXPECT_THAT(help, testing::HasSubstr("--holdout_pct=0\n"));
   EXPECT_THAT(help, testing::Not(testing::HasSubstr("--example")));
 }
 
@@ -72,6 +72,8 @@ TEST_F(FlagFileTest, EveryWayOfTypingItGivesTheSameSettings) {
            fmt::format("--example=3\n--board_size=5\n--flagfile={}\n--holdout_pct=.1\n--strict",
                        (dir_ / "inner.flags").string()),
        }) {
+    // Or else it would take from the run what the flags leave open.
+    remove_all(dir_ / "data");
     EXPECT_EQ(test::Kifumill(ImportWith(flags)).status, 0) << flags;
     ASSERT_EQ(SavedSettings().size(), 1) << flags;
   }
@@ -95,17 +97,25 @@ TEST_F(FlagFileTest, AMistakeIsNamedWithItsFileAndLine) {
   ExpectUsageError({"import", "--flagfile", dir_ / "missing"}, "missing: cannot open");
 }
 
-TEST_F(FlagFileTest, SavedSettingsRepeatTheRunWhateverTheyHold) {
+TEST_F(FlagFileTest, SavedSettingsRepeatACommandButNeverInItsOldRun) {
   const Path run = dir_ / " it's \"odd\" #1\n--json \\n ";
-  ASSERT_EQ(test::Kifumill({"import", "--base_dir", run, "--seed=3", dir_ / "game.sgf"}).status, 0);
-  const std::vector<Path> before = test::FilesUnder(dir_.path());
+  const Path game = dir_ / "game.sgf";
+  ASSERT_EQ(test::Kifumill({"import", "--base_dir", run, "--seed=3", game}).status, 0);
+  const std::vector<Path> before = test::FilesUnder(run);
   const Path saved = test::FilesUnder(run / "settings").at(0);
-  const test::Outcome again = test::Kifumill({"import", "--flagfile", saved, dir_ / "game.sgf"});
-  EXPECT_THAT(again.out, testing::HasSubstr(run.string()));
-  EXPECT_EQ(test::FilesUnder(dir_.path()), before);
+  test::Write(dir_ / "older.flags",
+              "# Settings of 'kifumill import', format 1, saved by version 0.1.0.\n"
+              "--base_dir=/dev/null/old\n--seed=3\n");
 
-  test::Kifumill({"import", "--flagfile", saved, "--seed=4", dir_ / "game.sgf"});
-  EXPECT_EQ(test::FilesUnder(run / "settings").size(), 2);
+  for (const Path& file : {saved, dir_ / "older.flags"}) {
+    ExpectUsageError({"import", "--flagfile", file, game}, "give --base_dir");
+    remove_all(dir_ / "new");
+    EXPECT_EQ(
+        test::Kifumill({"import", "--base_dir", dir_ / "new", "--flagfile", file, game}).status, 0);
+    EXPECT_THAT(test::FilesUnder(dir_ / "new/settings"),
+                testing::ElementsAre(dir_ / "new/settings" / saved.filename()));
+  }
+  EXPECT_EQ(test::FilesUnder(run), before);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ class GatherCommand : public testing::Test {
   }
 
   test::TempDir dir_;
-  RunDirectory run_{dir_ / "run"};
+  store::RunDirectory run_{dir_ / "run"};
   std::string base_dir_ = "--base_dir=" + run_.base().string();
 };
 
@@ -34,7 +34,7 @@ TEST_F(GatherCommand, CarriesOnARunOfMinigos) {
   EXPECT_EQ(test::Read(run_.base() / theirs), test::Read(test::Fixture("minigo_run") / theirs));
   EXPECT_EQ(Gather().json()["examples"], 0);
 
-  const gather::AuditReport report = gather::Audit(run_, 1);
+  const gather::AuditReport report = gather::Audit({.run = run_, .threads = 1});
   EXPECT_EQ(report.chunk_examples, 419 + 433);
   EXPECT_THAT(report.problems, testing::IsEmpty());
 

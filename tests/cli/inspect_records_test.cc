@@ -44,8 +44,9 @@ TEST_F(InspectRecordsTest, DrawsAnExampleInEitherLayout) {
 )"));
   }
   EXPECT_EQ(test::Kifumill({"inspect", "--example=7", Records()}).status, 1);
-  EXPECT_THAT(test::Kifumill({"inspect", Records("nchw")}).err,
-              testing::HasSubstr("pass --input_layout=nchw"));
+  // The records state their layout.
+  EXPECT_EQ(test::Kifumill({"inspect", "--example=3", Records("nchw")}).out,
+            test::Kifumill({"inspect", "--example=3", "--input_layout=nchw", Records("nchw")}).out);
 }
 
 TEST_F(InspectRecordsTest, FindsTheFirstBadRecordAndSavesThoseBefore) {

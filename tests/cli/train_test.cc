@@ -27,7 +27,7 @@ class TrainCommandTest : public testing::Test {
   static test::Outcome Finished(const std::vector<std::string>& command) {
     return test::Process(command).Wait();
   }
-  size_t Models() const { return net::ListModels(dir_ / "models").size(); }
+  size_t Models() const { return store::ListModels(dir_ / "models").size(); }
 
   test::TempDir dir_;
   Path chunks_ = dir_ / "data/training_chunks";
@@ -143,7 +143,7 @@ TEST_F(TrainCommandTest, ValidateScoresTheHoldoutGamesBetterAfterTraining) {
   const auto validate = [&](const std::string& flag) {
     return test::Kifumill({"validate", "--json", "--base_dir", dir_.path(), flag});
   };
-  const auto before = validate("--model=" + net::ListModels(dir_ / "models")[0].string()).json();
+  const auto before = validate("--model=" + store::ListModels(dir_ / "models")[0].string()).json();
   const test::Outcome after = validate("--strict");
   EXPECT_EQ(after.status, 1);
   EXPECT_THAT(after.err, HasSubstr("junk.tfrecord.zz"));

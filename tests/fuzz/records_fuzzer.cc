@@ -16,11 +16,8 @@ void Fuzz(std::string_view input) {
   const Example example = codec.Parse(input);
   CHECK(codec.Parse(codec.Serialize(example)).x == example.x);
   for (const go::Layout layout : {go::Layout::kNhwc, go::Layout::kNchw}) {
-    Accepts([&] { CheckLayout(example, layout); });
-    Example turned = example;
-    ApplySymmetry(5, layout, turned);
-    ApplySymmetry(go::Inverse(5), layout, turned);
-    CHECK(turned.x == example.x && turned.pi == example.pi && turned.c == example.c);
+    Accepts([&] { LayoutOf(example, layout); });
+    Accepts([&] { DiagramOf(example, layout); });
   }
 }
 

@@ -1,8 +1,9 @@
+#include <zlib.h>
+
 #include "base/compression.h"
 #include "gather/chunks/deflate.h"
 #include "gather/chunks/huffman.h"
 #include "gather/chunks/packing.h"
-#include "gather/plain_example.h"
 #include "preprocessing/block_reader.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/games.h"
@@ -11,6 +12,8 @@
 namespace kifumill::gather {
 namespace {
 
+using preprocessing::BlockReader;
+using preprocessing::Payload;
 using Payloads = std::vector<std::string>;
 
 void WritePieces(const Path& path, const Payloads& payloads, size_t per_piece) {
@@ -24,9 +27,18 @@ void WritePieces(const Path& path, const Payloads& payloads, size_t per_piece) {
   file.Close();
 }
 
+// Our own reader inflates with ISA-L, and TensorFlow's with zlib.
 Payloads ReadWithZlib(const Path& path) {
+  const std::string bytes = test::Read(path);
+  std::string plain(4 << 20, '\0');
+  uLongf size = plain.size();
+  EXPECT_EQ(uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
+                       reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()),
+            Z_OK);
+  const Path inflated = path.parent_path() / "inflated.tfrecord";
+  test::Write(inflated, plain.substr(0, size));
   Payloads payloads;
-  preprocessing::RecordReader reader(path);
+  preprocessing::RecordReader reader(inflated);
   while (const auto record = reader.Next()) payloads.emplace_back(*record);
   return payloads;
 }
@@ -118,40 +130,13 @@ TEST(BlockReader, ReportsEveryCutAndAdditionAndMisreadsNoFlip) {
   const Payloads payloads = ReadInBlocks(dir / "f");
   for (size_t at = 0; at < bytes.size(); ++at) {
     test::Write(dir / "f", bytes.substr(0, at));
-    EXPECT_ERROR(ReadInBlocks(dir / "f"), "cut short") << at;
+    EXPECT_ERROR(ReadInBlocks(dir / "f"), at == 0 ? "empty" : "cut short") << at;
     test::Write(dir / "f", bytes + std::string(at + 1, '\0'));
     EXPECT_ERROR(ReadInBlocks(dir / "f"), "other data follows") << at;
     std::string flipped = bytes;
     flipped[at] ^= 1 << at % 8;
     test::Write(dir / "f", flipped);
     test::ErrorOf([&] { EXPECT_EQ(ReadInBlocks(dir / "f"), payloads) << at; });
-  }
-}
-
-TEST(PlainExample, AcceptsNothingThatTheCodecReadsOtherwise) {
-  constexpr preprocessing::ExampleShape kShape{5, 1};
-  preprocessing::ExampleCodec codec;
-  preprocessing::Example example = NumberedExample(-1, kShape);
-  example.pi[7] = 1;
-  example.provenance = {.game = 1 << 20, .worker = "w", .move_number = 1};
-  example.ownership.assign(25, -1);
-  example.td_value = 1;
-  const std::string sound = codec.Serialize(example);
-  ASSERT_TRUE(GlanceAtPlainExample(sound, kShape));
-  EXPECT_FALSE(GlanceAtPlainExample(sound, {5, 2}));
-
-  for (size_t at = 0; at < sound.size(); ++at) {
-    EXPECT_FALSE(GlanceAtPlainExample(sound.substr(0, at), kShape));
-    for (int byte = 0; byte < 256; ++byte) {
-      std::string changed = sound;
-      changed[at] = static_cast<char>(byte);
-      const auto glance = GlanceAtPlainExample(changed, kShape);
-      if (!glance) continue;
-      ASSERT_NO_THROW(codec.Parse(changed, example)) << at << " " << byte;
-      ASSERT_EQ(example.shape(), kShape);
-      ASSERT_EQ(glance->has_provenance, example.provenance.has_value());
-      ASSERT_EQ(glance->starts_game, example.provenance && example.provenance->move_number == 0);
-    }
   }
 }
 

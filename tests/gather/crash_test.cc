@@ -39,11 +39,11 @@ class CrashingRun {
     disk_.Wait(10);
   }
 
-  FragileDisk& disk() { return disk_; }
+  test::FragileDisk& disk() { return disk_; }
   const TestRun& run() const { return run_; }
 
   Gatherer& gatherer() {
-    if (!gatherer_) gatherer_.emplace(run_.options(3), disk_);
+    if (!gatherer_) gatherer_.emplace(run_.options(3));
     return *gatherer_;
   }
 
@@ -85,7 +85,7 @@ class CrashingRun {
   }
 
  private:
-  FragileDisk disk_;
+  test::FragileDisk disk_;
   TestRun run_{disk_};
   std::optional<Gatherer> gatherer_;
   std::map<std::string, Ids> seen_;

@@ -62,7 +62,7 @@ TEST(Gatherer, HoldsExamplesUntilAChunkIsFullOrTheyAreOld) {
   EXPECT_EQ(gatherer.Poll().held_examples, 3);
   EXPECT_EQ(run.Gathered(), Sequence(0, 5));
   EXPECT_THAT(run.ListedGames(), ElementsAre("data/selfplay/m/1.tfrecord.zz"));
-  EXPECT_THAT(Audit(run.directory(), 1).problems, IsEmpty());
+  EXPECT_THAT(Audit({.run = run.directory(), .threads = 1}).problems, IsEmpty());
 
   const Path old = run.AddGame("m/3", 1);
   last_write_time(old, last_write_time(old) - std::chrono::hours(1));
@@ -88,7 +88,7 @@ TEST(Gatherer, HoldsOnlyTheNewestOfManyGamesEvenIfSomeAreDamaged) {
   EXPECT_EQ(std::tuple(summary.chunks, summary.held_examples, summary.newly_skipped),
             std::tuple(11, 7, 3));
   EXPECT_EQ(run.Gathered(), Sequence(0, 110));
-  EXPECT_THAT(Audit(run.directory(), 1).problems, IsEmpty());
+  EXPECT_THAT(Audit({.run = run.directory(), .threads = 1}).problems, IsEmpty());
 
   gatherer.Flush();
   EXPECT_EQ(run.Gathered(), run.played());
@@ -130,7 +130,7 @@ TEST(Gatherer, NamesDamagedFilesAndTakesNoneOfTheirExamples) {
       {"twice", {whole + whole, "other data follows"}},
       {"text", {"hello, world", "not a zlib stream"}},
       {"flipped", {ZlibCompress(sound + flipped, 1), "record 2: the checksum"}},
-      {"infinite", {ZlibCompress(sound + Framed(infinite), 1), "record 2: pi or outcome"}},
+      {"infinite", {ZlibCompress(sound + Framed(infinite), 1), "record 2: pi is not finite"}},
       {"line\nbreak", {whole, "line break"}}};
   for (const auto& [name, file] : damage) test::Write(run.GamePath("m/" + name), file.first);
   test::Write(run.GamePath("loose"), whole);
@@ -152,10 +152,10 @@ TEST(Gatherer, NamesDamagedFilesAndTakesNoneOfTheirExamples) {
 }
 
 TEST(Gatherer, TakesAFileOnceItIsWhole) {
-  FragileDisk disk;
+  test::FragileDisk disk;
   TestRun run(disk);
   run.AddGame("m/1", 1);
-  Gatherer gatherer(run.options(100), disk);
+  Gatherer gatherer(run.options(100));
   const auto file = disk.Create(run.GamePath("m/slow"));
   for (const char byte : GameBytes({1, 2})) {
     disk.Wait(byte % 2 * 10);
@@ -180,7 +180,8 @@ TEST(Gatherer, RefusesTheRestOfASplitGameThatChanged) {
 
 TEST(Gatherer, TakesFilesLargerThanABlockWholeOrNotAtAll) {
   constexpr preprocessing::ExampleShape kShape{19, 17};
-  const int64_t count = BlockReader::kBlockBytes / Framed(NumberedExample(0, kShape)).size() + 100;
+  const int64_t count =
+      preprocessing::BlockReader::kBlockBytes / Framed(NumberedExample(0, kShape)).size() + 100;
   const std::string bytes = GameBytes(Sequence(0, count), kShape);
   TestRun run;
   test::Write(run.GamePath("m/whole"), bytes);
@@ -194,24 +195,29 @@ TEST(Gatherer, TakesFilesLargerThanABlockWholeOrNotAtAll) {
   EXPECT_EQ(run.Gathered(), Sequence(0, count));
 }
 
-TEST(Gatherer, TouchesOnlyWhatChanged) {
-  FragileDisk disk;
+TEST(Gatherer, TouchesOnlyWhatChangedAndTheNewestModels) {
+  test::FragileDisk disk;
   TestRun run(disk);
+  for (int model = 2; model < 12; ++model) run.AddGame(fmt::format("{}/a", model), 1);
   for (const char* name : {"0/a", "1/hour1/b", "1/hour2/c"}) run.AddGame(name, 1);
   WriteFileAtomically(run.GamePath("0/damaged"), "?", disk);
   disk.Wait(10);
-  Gatherer(run.options(100), disk).Flush();
+  Gatherer gatherer(run.options(100));
+  gatherer.Flush();
 
   const Path game = run.AddGame("1/hour2/d", 1);
   disk.TakeVisits();
-  Gatherer(run.options(100), disk).Flush();
+  gatherer.FlushRecent();
   std::vector<Path> visits = disk.TakeVisits();
   std::erase_if(visits, [](const Path& path) { return path.filename() == ".staging"; });
-  EXPECT_THAT(visits, ElementsAre(game.parent_path(), game));
+  std::vector<Path> expected = {run.directory().selfplay()};
+  for (int model = 11; model >= 4; --model) expected.push_back(expected[0] / std::to_string(model));
+  expected.insert(expected.end(), {game.parent_path(), game});
+  EXPECT_EQ(visits, expected);
 
   // No time has passed, so the folder's ctime does not show this one.
   run.AddGame("1/hour2/e", 1);
-  EXPECT_EQ(Gatherer(run.options(100), disk).Flush().files, 1);
+  EXPECT_EQ(gatherer.FlushRecent().files, 1);
 }
 
 TEST(Gatherer, FollowsLinksOutOfTheRunButNotBackIntoIt) {
@@ -274,23 +280,23 @@ TEST(Gatherer, PrunesOldModelsAndRemembersThem) {
   test::Write(run.GamePath("0/a"), GameBytes(Sequence(0, 4)));
   EXPECT_EQ(gatherer.Flush().examples, 1);
   EXPECT_EQ(run.Chunks().begin()->first, "0-1.tfrecord.zz");
-  const AuditReport report = Audit(run.directory(), 1);
+  const AuditReport report = Audit({.run = run.directory(), .threads = 1});
   EXPECT_THAT(report.problems, IsEmpty());
   EXPECT_EQ(std::pair(report.pruned_files, report.waiting_files), std::pair(2L, 0L));
 }
 
 RC_GTEST_PROP(Gatherer, AnyHistoryPutsEveryExampleInOneChunk, ()) {
-  FragileDisk disk;
+  test::FragileDisk disk;
   TestRun run(disk);
   Options options = run.options(*rc::gen::inRange(1, 9));
   options.memory_bytes = *rc::gen::element(12000, 1 << 20, 1 << 20);
-  std::optional<Gatherer> gatherer(std::in_place, options, disk);
+  std::optional<Gatherer> gatherer(std::in_place, options);
   const auto events =
       *rc::gen::container<std::vector<int>>(12, rc::gen::resize(100, rc::gen::inRange(0, 16)));
   for (size_t i = 0; i < events.size(); ++i) {
     if (events[i] < 9) run.AddGame(fmt::format("{}/{}", events[i] % 2, i), events[i] + 1);
     if (events[i] == 9) disk.Wait(10);
-    if (events[i] == 10) gatherer.emplace(options, disk);
+    if (events[i] == 10) gatherer.emplace(options);
     if (events[i] > 10) RC_ASSERT(gatherer->Poll().held_examples < 2 * options.examples_per_chunk);
   }
   for (const auto& [name, ids] : run.Chunks()) RC_ASSERT(ids.size() == options.examples_per_chunk);

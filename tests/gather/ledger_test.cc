@@ -9,7 +9,7 @@ namespace {
 
 std::string ProblemsOf(const TestRun& run) {
   std::string text;
-  for (const Error& error : Audit(run.directory(), 2).problems)
+  for (const Error& error : Audit({.run = run.directory(), .threads = 2}).problems)
     text += error.what() + std::string("\n");
   return text;
 }
@@ -21,7 +21,7 @@ TEST(Ledger, RefusesWhatIsNotOneOrIsFromALaterRelease) {
   Database(dir / "other", true).RunScript("CREATE TABLE t (x)");
   EXPECT_ERROR(Ledger(dir / "other", true), "other: this database is not a kifumill ledger");
   const Ledger current(dir / "later", true);
-  Database(dir / "later", false).RunScript("PRAGMA user_version = 2");
+  Database(dir / "later", false).RunScript("PRAGMA user_version = 3");
   EXPECT_ERROR(Ledger(dir / "later", true), "later: a later release wrote this ledger");
 }
 
@@ -68,7 +68,7 @@ TEST(GatheredList, StandsInForALostLedger) {
   TestRun run;
   run.AddGame("m/a", 2);
   Gatherer(run.options(10)).Flush();
-  remove(LedgerPath(run.directory()));
+  remove(run.directory().ledger());
   run.AddGame("m/b", 2);
   Gatherer(run.options(10)).Flush();
   EXPECT_EQ(run.Gathered(), run.played());

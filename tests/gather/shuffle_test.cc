@@ -50,7 +50,7 @@ Ids Shuffled(int count, size_t capacity, uint64_t seed, FileSystem& fs, const Pa
 TEST(Shuffler, MakesEveryOrderEquallyLikely) {
   // With room for all four records, and for two at most.
   for (const size_t capacity : {1 << 20, 160}) {
-    FragileDisk disk;
+    test::FragileDisk disk;
     std::map<Ids, int> orders;
     for (int seed = 0; seed < 600; ++seed) ++orders[Shuffled(4, capacity, seed, disk, "/")];
     std::vector<int> counts;
@@ -66,7 +66,7 @@ class LongShuffle : public testing::TestWithParam<ShuffleCase> {};
 TEST_P(LongShuffle, KeepsNoTraceOfPlaceOrNeighbour) {
   constexpr int kCount = 20'000;
   constexpr int kBins = 20;
-  FragileDisk disk;
+  test::FragileDisk disk;
   const Ids order = Shuffled(kCount, GetParam().capacity, 1, disk, "/");
   ASSERT_EQ(Sorted(order), Sequence(0, kCount));
 
@@ -97,12 +97,12 @@ TEST(Shuffler, FollowsItsSeedOnAnyNumberOfThreads) {
 
 TEST(Gatherer, SpreadsEveryGameOverAllChunks) {
   for (const size_t memory : {32 << 20, 200'000}) {
-    FragileDisk disk;
+    test::FragileDisk disk;
     TestRun run(disk);
     for (int game = 0; game < 10; ++game) run.AddGame(fmt::format("m/{}", game), 200);
     Options options = run.options(200);
     options.memory_bytes = memory;
-    Gatherer(options, disk).Flush();
+    Gatherer(options).Flush();
     std::vector<int> counts;
     for (const auto& [name, ids] : run.Chunks()) {
       counts.resize(counts.size() + 10);
@@ -115,13 +115,14 @@ TEST(Gatherer, SpreadsEveryGameOverAllChunks) {
 class Sampling : public testing::Test {
  protected:
   Sampling() {
-    test::Write(dir_ / "chunks/1-m-2.tfrecord.zz", GameBytes(Sequence(10, 10)));
-    test::Write(dir_ / "chunks/1-m-10.tfrecord.zz", GameBytes(Sequence(20, 10)));
-    test::Write(dir_ / "chunks/imported-0.tfrecord.zz", GameBytes(Sequence(0, 10)));
+    test::Write(dir_ / "data/training_chunks/1-m-2.tfrecord.zz", GameBytes(Sequence(10, 10)));
+    test::Write(dir_ / "data/training_chunks/1-m-10.tfrecord.zz", GameBytes(Sequence(20, 10)));
+    test::Write(dir_ / "data/training_chunks/imported-0.tfrecord.zz", GameBytes(Sequence(0, 10)));
   }
 
   test::TempDir dir_;
-  SampleOptions options_{.chunks = dir_ / "chunks", .window = 15, .output = dir_ / "s.tfrecord.zz"};
+  SampleOptions options_{
+      .run = store::RunDirectory(dir_.path()), .window = 15, .output = dir_ / "s.tfrecord.zz"};
 };
 
 TEST_F(Sampling, DrawsEvenlyFromTheNewest) {
@@ -137,7 +138,7 @@ TEST_F(Sampling, DrawsEvenlyFromTheNewest) {
 }
 
 TEST_F(Sampling, WritesEvenShardsAndPassesOverDamage) {
-  test::Write(dir_ / "chunks/2-m-0.tfrecord.zz", "damaged");
+  test::Write(dir_ / "data/training_chunks/2-m-0.tfrecord.zz", "damaged");
   options_.window = options_.examples = 1000;
   options_.shards = 4;
   options_.memory_bytes = 8000;
@@ -157,10 +158,10 @@ TEST_F(Sampling, WritesEvenShardsAndPassesOverDamage) {
 TEST_F(Sampling, RefusesWhatCannotWork) {
   options_.shards = 16;
   EXPECT_ERROR(Sample(options_), "15 examples cannot fill 16 shards");
-  options_.output = dir_ / "chunks/s.tfrecord.zz";
+  options_.output = dir_ / "data/training_chunks/s.tfrecord.zz";
   EXPECT_ERROR(Sample(options_), "would double");
-  options_.chunks = dir_ / "missing";
-  EXPECT_ERROR(Sample(options_), "missing: no chunks");
+  options_.run = store::RunDirectory(dir_ / "missing");
+  EXPECT_ERROR(Sample(options_), "training_chunks: no chunks");
 }
 
 }  // namespace

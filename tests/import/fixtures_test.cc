@@ -8,8 +8,10 @@
 
 // Against files that Minigo and TensorFlow wrote, and games from the Computer Go Server.
 
-namespace kifumill::preprocessing {
+namespace kifumill::importer {
 namespace {
+
+using namespace preprocessing;
 
 std::vector<Path> SgfFilesIn(const Path& folder) {
   return FindFiles(folder, [](std::string_view name) { return name.ends_with(".sgf"); });
@@ -81,4 +83,4 @@ TEST(Fixtures, WeReadMinigosRunDirectory) {
 }
 
 }  // namespace
-}  // namespace kifumill::preprocessing
+}  // namespace kifumill::importer

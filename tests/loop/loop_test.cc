@@ -1,7 +1,6 @@
 #include "loop/loop.h"
 
 #include "base/files.h"
-#include "loop/disk_budget.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/tiny_network.h"
 
@@ -10,33 +9,34 @@ namespace {
 
 class LoopTest : public testing::Test {
  protected:
-  static Options TinyLoop(const RunDirectory& run) {
+  static Options TinyLoop(const store::RunDirectory& run) {
     return {
-        .trainer = {.run = run,
-                    .learner = {.batch_size = 8, .precision = train::Precision::kFp32, .seed = 1},
+        .trainer = {.learner = {.batch_size = 8, .precision = train::Precision::kFp32, .seed = 1},
                     .architecture = test::TinyArchitecture(),
-                    .window = {50, 50},
-                    .train_ratio = 0.25,
+                    .supply = {.window = {50, 50}, .train_ratio = 0.25},
                     .steps_per_model = 3},
         .selfplay = {.model = run.models(),
                      .inference = {net::Precision::kFp32},
                      .game = {.search = {.readouts = 2, .explore = true}, .holdout_fraction = 0.3},
-                     .output = {run.selfplay() / "$MODEL", run.holdout() / "$MODEL",
-                                run.sgf() / "$MODEL"},
+                     .output = {store::GameFolders::Below(run.selfplay()),
+                                store::GameFolders::Below(run.holdout()),
+                                store::GameFolders::Below(run.sgf())},
                      .games_per_thread = 2,
                      .seed = 1},
         .gather = {.run = run, .seed = 1},
         .rating = {.games = 2, .share = 0}};
   }
-  static std::vector<train::HistoryEntry> Generations(const Options& options, size_t count) {
-    std::vector<train::HistoryEntry> entries;
+  static std::vector<store::HistoryEntry> Generations(const Options& options, size_t count) {
+    std::vector<store::HistoryEntry> entries;
     std::stop_source enough;
-    Loop(options).Run(
-        [&](const train::HistoryEntry& entry) {
-          entries.push_back(entry);
-          if (entries.size() == count) enough.request_stop();
-        },
-        enough.get_token());
+    store::RunOwner owner(options.gather.run);
+    Loop(options, owner)
+        .Run(
+            [&](const store::HistoryEntry& entry) {
+              entries.push_back(entry);
+              if (entries.size() == count) enough.request_stop();
+            },
+            enough.get_token());
     return entries;
   }
 
@@ -54,7 +54,7 @@ class LoopTest : public testing::Test {
     net::Network network = Loser();
     net::ExportModel(network, ModelFile(name));
   }
-  train::HistoryEntry Judged(net::Network network, const RatingOptions& rating,
+  store::HistoryEntry Judged(net::Network network, const RatingOptions& rating,
                              int64_t evaluations = 0) const {
     train::Candidate candidate = {{"candidate"}, SerializeModel(network)};
     Rater(run_, rating, {.bot = {.readouts = 1}, .board_size = 5, .komi = 0.5, .opening_moves = 0},
@@ -73,7 +73,7 @@ class LoopTest : public testing::Test {
   }
 
   test::TempDir dir_;
-  RunDirectory run_{dir_ / "run"};
+  store::RunDirectory run_{dir_ / "run"};
   Options options_ = TinyLoop(run_);
 };
 
@@ -81,11 +81,11 @@ TEST_F(LoopTest, ASeedFixesTheModelsAndANewLoopCarriesOn) {
   const auto entries = Generations(options_, 2);
   EXPECT_GT(entries[1].games.value(), 0);
   EXPECT_GT(entries[1].holdout.value().examples, 0);
-  Generations(TinyLoop(RunDirectory(dir_ / "twin")), 2);
+  Generations(TinyLoop(store::RunDirectory(dir_ / "twin")), 2);
   EXPECT_TRUE(test::Read(dir_ / "twin/models/000002-kifumill.minigo") ==
               test::Read(ModelFile("000002-kifumill")));
 
-  const train::HistoryEntry next = Generations(options_, 1)[0];
+  const store::HistoryEntry next = Generations(options_, 1)[0];
   EXPECT_EQ(next.model, "000003-kifumill");
   EXPECT_GE(next.step, entries[1].step + 3);
   EXPECT_LE(next.step * 8, next.examples * 0.25);
@@ -121,7 +121,7 @@ TEST_F(LoopTest, RatingsWaitForTheirShareAndAddUp) {
   const double sweep = arena::EstimateElo(2, 0, 0).elo;
   EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, sweep);
   WriteLoser("000001-b");
-  train::AppendToHistory(run_.history(), {.model = "000001-b", .elo = 100});
+  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 100});
   EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, 100 + sweep);
 }
 
@@ -129,6 +129,26 @@ TEST_F(LoopTest, ADamagedOldModelDoesNotStopRating) {
   test::Write(ModelFile("000000-a"), "junk");
   WriteLoser("000001-b");
   EXPECT_GT(Judged(Winner(), {2, 1}, 500).elo, 0);
+}
+
+TEST_F(LoopTest, AModelThatStandsInForADamagedOneBringsItsOwnRating) {
+  const double sweep = arena::EstimateElo(2, 0, 0).elo;
+  for (const char* name : {"000000-a", "000001-b", "000002-c", "000003-d"}) WriteLoser(name);
+  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 100});
+  store::RunOwner(run_).AppendToHistory({.model = "000002-c", .elo = 900});
+  test::Write(ModelFile("000002-c"), "junk");
+  EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, 100 + sweep);
+  remove(ModelFile("000001-b"));
+  EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, sweep);
+  EXPECT_EQ(Judged(Winner(), {.games = 2, .gate = 0.55}).elo, std::nullopt);
+  remove(ModelFile("000000-a"));
+  EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, std::nullopt);
+}
+
+TEST_F(LoopTest, StopsAndSaysWhyIfNoGameReachesTheTrainer) {
+  options_.gather.form = {{7, 17}};
+  EXPECT_ERROR(Generations(options_, 1),
+               "its board size is 5 with 17 feature planes, but the run's is 7");
 }
 
 TEST_F(LoopTest, TheGateLetsOnlyBetterModelsThrough) {
@@ -143,16 +163,16 @@ TEST_F(LoopTest, TrainingGoesOnBehindAClosedGate) {
   const auto entries = Generations(options_, 2);
   EXPECT_FALSE(entries[1].published);
   EXPECT_GT(entries[1].step, entries[0].step);
-  EXPECT_THAT(net::ListModels(run_.models()), testing::SizeIs(1));
+  EXPECT_THAT(store::ListModels(run_.models()), testing::SizeIs(1));
 }
 
 TEST_F(LoopTest, PruningTakesTheOldestAndSparesWhatTheRunNeeds) {
   Generations(options_, 4);
-  train::AppendToHistory(run_.history(), {.model = "000002-kifumill", .elo = 100});
+  store::RunOwner(run_).AppendToHistory({.model = "000002-kifumill", .elo = 100});
   {
     gather::Gatherer gatherer(options_.gather);
     const std::vector<Path> before = test::FilesUnder(run_.models());
-    KeepToBudget(gatherer, 1 << 30, 1);
+    gather::DiskBudget{1 << 30, 1}.Keep(gatherer);
     EXPECT_EQ(test::FilesUnder(run_.models()), before);
   }
   options_.max_disk_bytes = 1;

@@ -49,7 +49,8 @@ class RawClient {
 };
 
 std::string Get(const std::string& url, std::string_view target) {
-  return RawClient(url, fmt::format("GET {} HTTP/1.1\r\nHost: test\r\n\r\n", target)).Reply();
+  return RawClient(url, fmt::format("GET {} HTTP/1.1\r\nHost: localhost:80\r\n\r\n", target))
+      .Reply();
 }
 
 Response Echo(std::string_view path) {
@@ -71,6 +72,39 @@ TEST(HttpServer, AnswersReadsAndRefusesTheRest) {
               StartsWith("HTTP/1.1 413"));
   EXPECT_THAT(reply("\x16\x03\x01 nonsense\r\n\r\n"), StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(Get(server.url(), "/" + std::string(100'000, 'x')), StartsWith("HTTP/1.1 431"));
+}
+
+TEST(HttpServer, AnswersOnlyToItsOwnNamesAndTakesAbsoluteTargets) {
+  const HttpServer server("0", Echo, {.hosts = {"Proxy.Example"}});
+  const auto status = [&](std::string_view target, std::string_view host) {
+    const std::string request = fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\n\r\n", target, host);
+    return RawClient(server.url(), request).Reply().substr(9, 3);
+  };
+  for (const char* host : {"127.0.0.1:1", "[::1]:1", "LocalHost", "proxy.example:443"}) {
+    EXPECT_EQ(status("/", host), "200") << host;
+  }
+  EXPECT_EQ(status("/", "rebound.example"), "421");
+  EXPECT_EQ(status("http://rebound.example/", "localhost"), "421");
+  EXPECT_THAT(Get(server.url(), "HTTP://localhost:80/a?b"), EndsWith("\r\n\r\n/a"));
+  EXPECT_THAT(Get(server.url(), "http://localhost"), EndsWith("\r\n\r\n/"));
+}
+
+TEST(Monitor, MakesACostlyStatusOnceForManyClients) {
+  std::atomic<int> made = 0;
+  const Monitor monitor("0", {.role = "gather",
+                              .metrics = [] { return Metrics(); },
+                              .details =
+                                  [&] {
+                                    ++made;
+                                    SleepFor(Seconds(0.5), {});
+                                    return "{}";
+                                  }});
+  std::deque<RawClient> crowd;
+  for (int i = 0; i < 150; ++i)
+    crowd.emplace_back(monitor.url(), "GET /status.json HTTP/1.1\r\n\r\n");
+  EXPECT_THAT(Get(monitor.url(), "/healthz"), EndsWith("ok\n"));
+  for (RawClient& client : crowd) EXPECT_THAT(client.Reply(), StartsWith("HTTP/1.1 200"));
+  EXPECT_LT(made, 5);
 }
 
 TEST(HttpServer, SlowClientsLockNobodyOut) {

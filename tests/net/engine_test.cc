@@ -8,7 +8,7 @@
 #include "net/backends/graph_evaluator.h"
 #include "net/backends/plan.h"
 #include "net/compiled_model.h"
-#include "net/patterns.h"
+#include "net/first_layer.h"
 #include "preprocessing/evaluate_file.h"
 #include "tests/support/boards.h"
 #include "tests/support/testing.h"
@@ -60,7 +60,7 @@ Model RandomModel(const Architecture& architecture) {
   Network network(architecture, 1);
   Random random(2);
   for (const core::Variable& variable : network.store().variables()) {
-    if (variable.shape().size() == 1 || variable.name() == kPatternTableName)
+    if (variable.shape().size() == 1 || IsLookupTable(variable.name()))
       variable.AssignAdd(core::RandomUniform(-0.2, 0.3)(variable.spec(), random));
   }
   return ParseModel(SerializeModel(network));

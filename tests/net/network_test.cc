@@ -4,8 +4,8 @@
 
 #include "core/executor.h"
 #include "core/ops.h"
+#include "net/first_layer.h"
 #include "net/model_file.h"
-#include "net/patterns.h"
 #include "preprocessing/record_reader.h"
 #include "tests/core/helpers.h"
 
@@ -131,7 +131,7 @@ TEST(Network, EachPatternHasARowOfItsOwn) {
     }
   }
   EXPECT_EQ(pattern_of_row.begin()->first, 0);
-  EXPECT_EQ(pattern_of_row.rbegin()->first, kNumPatterns - 1);
+  EXPECT_EQ(pattern_of_row.rbegin()->first, 22'923 - 1);
 }
 
 TEST(Network, TrainingMovesPartitionedStatisticsAsWholeOnes) {
@@ -154,9 +154,9 @@ TEST(Network, TheMoversValueIsTurnedForWhite) {
   for (const float black_to_move : {0, 1}) {
     core::Tensor planes = PlanesFor(kSmallNetwork);
     for (int64_t i = 16; i < planes.size(); i += 17) planes.mutable_data()[i] = black_to_move;
-    const core::Value plain = Network(kSmallNetwork, 2)(planes, Mode::kTraining).value;
+    const core::Value plain = Network(kSmallNetwork, 2)(planes, Mode::kTraining).at("value");
     ASSERT_GT(L2Loss(plain).tensor().scalar(), 1e-4);
-    core::ExpectClose(Network(for_mover, 2)(planes, Mode::kTraining).value.tensor(),
+    core::ExpectClose(Network(for_mover, 2)(planes, Mode::kTraining).at("value").tensor(),
                       (plain * (2.0 * black_to_move - 1)).tensor());
   }
 }
@@ -172,7 +172,7 @@ TEST(Network, RefusesCheckpointsOfSomethingElse) {
   };
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Floats({1})}), "it is not Minigo's network");
   EXPECT_ERROR(load_with({"dense/bias", core::Floats({1})}), "tensor \"dense/bias\" is float32[1]");
-  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(3)}), "version 3 is newer");
+  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(4)}), "version 4 is newer");
   // This one shape would ask for 7 GB of weights.
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Counting({0, 3, 17, 10'000})}),
                "cannot hold its network");

@@ -59,17 +59,18 @@ TEST(Backend, WhatIsNotThereIsAnErrorAndNoModelsFault) {
   const test::TempDir folder;
   test::WriteTinyModel(folder / "000001-tiny.minigo");
   const auto follow = [&](const InferenceOptions& options) {
-    return ModelFollower(folder.path(), options);
+    return store::ModelFollower(folder.path(), options);
   };
   EXPECT_ERROR(follow({.provider = Provider::kCuda}), "only the backend onnxruntime");
-  EXPECT_ERROR(follow({.precision = Precision::kInt8, .backend = Backend::kOnnxRuntime}), "int8");
+  EXPECT_ERROR(follow({.precision = Precision::kInt8, .backend = BackendKind::kOnnxRuntime}),
+               "int8");
 }
 
 TEST(Backend, RunsOnOnnxRuntimeOrSaysHowToBuildIt) {
   const test::TempDir folder;
   test::WriteTinyModel(folder / "000001-tiny.minigo");
   try {
-    const ModelFollower follower(folder.path(), {.backend = Backend::kOnnxRuntime});
+    const store::ModelFollower follower(folder.path(), {.backend = BackendKind::kOnnxRuntime});
     EXPECT_EQ(follower.model()->kernel(), "onnxruntime-cpu-fp32");
   } catch (const Error& error) {
     EXPECT_THAT(error.what(), testing::HasSubstr("-DKIFUMILL_ONNXRUNTIME=ON"));

@@ -118,7 +118,7 @@ TEST(ExampleCodec, KeepsEveryKey) {
   full.q = 0.5F;
   full.n = 100;
   full.c = 25;
-  full.provenance = {-7, "host/3", 4, 60, "passes", -2.5F};
+  full.provenance = {-7, "host/3", 4, 60, "passes", -2.5F, 8.5F, "agz", "nchw"};
   full.ownership.assign(25, -1);
   full.td_value = 0.25F;
 
@@ -147,6 +147,7 @@ TEST(ExampleCodec, NamesWhatIsWrong) {
     ours.ownership = owners;
     EXPECT_ERROR(codec.Parse(codec.Serialize(ours)), "ownership must have one byte");
   }
+  ours.ownership.clear();
   ours.td_value = NAN;
   EXPECT_ERROR(codec.Parse(codec.Serialize(ours)), "td_value is not finite");
 }

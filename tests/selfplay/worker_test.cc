@@ -4,12 +4,12 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/unique_name.h"
 #include "go/pass_alive.h"
 #include "go/replay.h"
 #include "go/scoring.h"
 #include "go/sgf_reader.h"
 #include "preprocessing/record_reader.h"
-#include "store/run_directory.h"
 #include "tests/support/process.h"
 #include "tests/support/tiny_network.h"
 
@@ -54,7 +54,9 @@ class WorkerTest : public testing::Test {
       .inference = {net::Precision::kFp32},
       .model_poll_interval = Seconds(0),
       .game = {.search = {.readouts = 4, .explore = true}, .komi = 0.5, .holdout_fraction = 0},
-      .output = {dir_ / "games/$MODEL", dir_ / "holdout/$MODEL", dir_ / "sgf/$MODEL"},
+      .output = {store::GameFolders::Below(dir_ / "games"),
+                 store::GameFolders::Below(dir_ / "holdout"),
+                 store::GameFolders::Below(dir_ / "sgf")},
       .games_per_thread = 4,
       .seed = 1};
 };
@@ -87,11 +89,11 @@ TEST_F(WorkerTest, RecordsAndBothSgfFilesTellTheSameGame) {
       EXPECT_GT(example.pi[move], 0);
       EXPECT_NEAR(std::reduce(example.pi.begin(), example.pi.end()), 1, 1e-5);
       EXPECT_EQ(example.outcome, go::OutcomeOf(score));
-      EXPECT_EQ(
-          example.provenance,
-          (preprocessing::Provenance{
-              examples[0].provenance->game, HostName() + "/seven", position.move_number(),
-              end.move_number(), end.consecutive_passes() == 2 ? "passes" : "move_limit", score}));
+      EXPECT_EQ(example.provenance,
+                (preprocessing::Provenance{examples[0].provenance->game, HostName() + "/seven",
+                                           position.move_number(), end.move_number(),
+                                           end.consecutive_passes() == 2 ? "passes" : "move_limit",
+                                           score, 0.5F, "agz", "nhwc"}));
     });
   }
   EXPECT_EQ(totals.examples, examples_in_all);
@@ -119,7 +121,7 @@ TEST_F(WorkerTest, HoldsOutWholeGamesEvenInSharedFiles) {
 TEST_F(WorkerTest, ASeedFixesTheGamesButNeverTheNames) {
   options_.cache_bytes = 1 << 20;
   const auto play_into = [&](const std::string& folder) {
-    options_.output.output_dir = dir_ / folder;
+    options_.output.games = store::GameFolders::Like(dir_ / folder);
     Play(4);
     std::set<std::vector<int64_t>> move_lists;
     for (const auto& [id, game] : Games(folder)) {
@@ -220,7 +222,7 @@ TEST_F(WorkerTest, WaitsForANewModelCountingOtherWorkersGames) {
 }
 
 TEST_F(WorkerTest, GamesOfOlderModelsInASharedFolderDoNotUseUpANewOne) {
-  options_.output.output_dir = dir_ / "games";
+  options_.output.games = store::GameFolders::Like(dir_ / "games");
   options_.output.games_per_file = 2;
   options_.max_games_per_model = 3;
   Worker worker(options_);
@@ -230,21 +232,16 @@ TEST_F(WorkerTest, GamesOfOlderModelsInASharedFolderDoNotUseUpANewOne) {
   EXPECT_TRUE(test::Eventually([&] { return Games("games").size() == 6; }));
 }
 
-TEST_F(WorkerTest, TheFollowerKeepsItsModelUntilANewerOneIsUsable) {
-  net::ModelFollower follower(options_.model, options_.inference);
-  const std::string whole = test::Read(dir_ / "models/000000-a.minigo");
-  test::Write(dir_ / "models/000001-half.minigo", whole.substr(0, whole.size() / 2));
-  test::WriteTinyModel(dir_ / "models/000002-larger.minigo", 7);
-  test::Write(dir_ / "models/000003-empty.minigo", "");
-  EXPECT_FALSE(follower.Refresh());
-  EXPECT_EQ(follower.model()->name(), "000000-a");
-  test::Write(dir_ / "models/000001-half.minigo", whole);
-  EXPECT_TRUE(follower.Refresh());
-  EXPECT_EQ(follower.model()->name(), "000001-half");
-
-  EXPECT_ERROR(net::ModelFollower(dir_ / "none", {}), "there is no model here");
-  test::Write(dir_ / "bad/000000-a.minigo", "junk");
-  EXPECT_ERROR(net::ModelFollower(dir_ / "bad", {}), "none of the models here is usable");
+TEST_F(WorkerTest, ClosesAModelsFilesWhenItIsReplacedAndWhenItsLastGameEnds) {
+  options_.output.games_per_file = 10'000;
+  Worker worker(options_);
+  const std::jthread playing = InBackground(worker);
+  ASSERT_TRUE(test::Eventually([&] { return worker.totals().games > 0; }));
+  EXPECT_THAT(Files("games"), IsEmpty());
+  test::WriteTinyModel(dir_ / "models/000001-b.minigo");
+  ASSERT_TRUE(test::Eventually([&] { return Files("sgf/000001-b/clean").size() > 20; }));
+  EXPECT_TRUE(test::Eventually(
+      [&] { return Games("games/000000-a").size() == Files("sgf/000000-a/clean").size(); }));
 }
 
 }  // namespace

@@ -5,8 +5,10 @@
 #include "base/compression.h"
 #include "tests/support/games.h"
 
-namespace kifumill::gather {
+namespace kifumill::status {
 namespace {
+
+using namespace gather;
 
 // The framed examples of a 5x5 game that Black wins by resignation.
 std::string PlayedGame(const std::vector<go::Move>& moves) {
@@ -68,4 +70,4 @@ TEST(Activity, MeasuresRatesOverTheLastFiveMinutes) {
 }
 
 }  // namespace
-}  // namespace kifumill::gather
+}  // namespace kifumill::status

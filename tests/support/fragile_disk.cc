@@ -3,12 +3,23 @@
 #include <cstring>
 
 #include <sqlite3.h>
+#include <algorithm>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 
-namespace kifumill::gather {
+namespace kifumill::test {
+
+namespace {
+
+bool IsWithin(const Path& path, const Path& folder) {
+  const std::string& text = path.native();
+  const size_t length = folder.native().size();
+  return text.starts_with(folder.native()) && (text.size() == length || text[length] == '/');
+}
+
+}  // namespace
 
 class FragileDisk::File final : public ReadableFile, public WritableFile {
  public:
@@ -16,7 +27,7 @@ class FragileDisk::File final : public ReadableFile, public WritableFile {
       : disk_(disk), path_(std::move(path)), node_(std::move(node)) {}
 
   size_t Read(std::span<char> buffer) override {
-    disk_.Step(path_);
+    disk_.Step(path_, Action::kRead);
     const size_t count = ReadAt(offset_, buffer);
     offset_ += count;
     return count;
@@ -28,6 +39,8 @@ class FragileDisk::File final : public ReadableFile, public WritableFile {
   }
   void Close() override { disk_.Step(path_); }
 
+  std::map<const void*, int>& sqlite_locks() const { return node_->sqlite_locks; }
+
   size_t ReadAt(size_t offset, std::span<char> buffer) const {
     return node_->bytes.copy(buffer.data(), buffer.size(), std::min(offset, size()));
   }
@@ -37,8 +50,13 @@ class FragileDisk::File final : public ReadableFile, public WritableFile {
       node_->bytes.replace(offset, part.size(), part);
       node_->changed_micros = disk_.now_micros_;
     };
-    if (disk_.steps_ == disk_.failing_from_) write(bytes.substr(0, bytes.size() / 2));
-    disk_.Step(path_);
+    const bool is_first_failure = disk_.steps_ == disk_.failing_from_;
+    try {
+      disk_.Step(path_, Action::kWrite);
+    } catch (const Error& error) {
+      if (is_first_failure || error.cause() == kDiskFull) write(bytes.substr(0, bytes.size() / 2));
+      throw;
+    }
     write(bytes);
   }
   void Resize(size_t size) {
@@ -77,6 +95,8 @@ class FragileDisk::SqliteShim {
       sqlite3_snprintf(size, full, "%s", name);
       return SQLITE_OK;
     };
+    // Nobody else can run while this thread waits for a lock.
+    vfs_.xSleep = [](sqlite3_vfs*, int micros) { return micros; };
     sqlite3_vfs_register(&vfs_, /*makeDflt=*/1);
   }
   ~SqliteShim() { sqlite3_vfs_unregister(&vfs_); }
@@ -93,6 +113,14 @@ class FragileDisk::SqliteShim {
 
   static FragileDisk& DiskOf(sqlite3_vfs* vfs) { return *static_cast<FragileDisk*>(vfs->pAppData); }
   static Opened& Of(sqlite3_file* file) { return *reinterpret_cast<Handle*>(file)->opened; }
+
+  static int HighestLockOfOthers(sqlite3_file* file) {
+    int highest = SQLITE_LOCK_NONE;
+    for (const auto& [holder, level] : Of(file).file.sqlite_locks()) {
+      if (holder != file) highest = std::max(highest, level);
+    }
+    return highest;
+  }
 
   static int Status(const std::function<void()>& call) {
     try {
@@ -124,6 +152,7 @@ class FragileDisk::SqliteShim {
         .iVersion = 1,
         .xClose =
             [](sqlite3_file* file) {
+              Of(file).file.sqlite_locks().erase(file);
               delete &Of(file);
               return SQLITE_OK;
             },
@@ -152,9 +181,25 @@ class FragileDisk::SqliteShim {
             [](sqlite3_file* file, sqlite3_int64* size) {
               return Status([&] { *size = Of(file).file.size(); });
             },
-        .xLock = [](sqlite3_file*, int) { return SQLITE_OK; },
-        .xUnlock = [](sqlite3_file*, int) { return SQLITE_OK; },
-        .xCheckReservedLock = [](sqlite3_file*, int* held) { return *held = 0; },
+        .xLock =
+            [](sqlite3_file* file, int level) {
+              const int conflicting = level == SQLITE_LOCK_SHARED     ? SQLITE_LOCK_PENDING
+                                      : level == SQLITE_LOCK_RESERVED ? SQLITE_LOCK_RESERVED
+                                                                      : SQLITE_LOCK_SHARED;
+              if (HighestLockOfOthers(file) >= conflicting) return SQLITE_BUSY;
+              Of(file).file.sqlite_locks()[file] = level;
+              return SQLITE_OK;
+            },
+        .xUnlock =
+            [](sqlite3_file* file, int level) {
+              Of(file).file.sqlite_locks()[file] = level;
+              return SQLITE_OK;
+            },
+        .xCheckReservedLock =
+            [](sqlite3_file* file, int* held) {
+              *held = HighestLockOfOthers(file) >= SQLITE_LOCK_RESERVED;
+              return SQLITE_OK;
+            },
         .xFileControl = [](sqlite3_file*, int, void*) { return SQLITE_NOTFOUND; },
         .xSectorSize = [](sqlite3_file*) { return 4096; },
         .xDeviceCharacteristics = [](sqlite3_file*) { return 0; },
@@ -164,8 +209,8 @@ class FragileDisk::SqliteShim {
   sqlite3_vfs vfs_;
 };
 
-FragileDisk::FragileDisk()
-    : now_micros_(UnixMicros()), sqlite_(std::make_shared<SqliteShim>(*this)) {
+FragileDisk::FragileDisk(int64_t now_micros)
+    : now_micros_(now_micros), sqlite_(std::make_shared<SqliteShim>(*this)) {
   Heal();
 }
 FragileDisk::~FragileDisk() = default;
@@ -187,6 +232,7 @@ void FragileDisk::CutPower(double survival, Random random) {
     }
   }
   Forget(*root_, survival, random);
+  DropLocks();
 }
 
 void FragileDisk::Forget(Node& node, double survival, Random& random) {
@@ -208,7 +254,7 @@ void FragileDisk::Forget(Node& node, double survival, Random& random) {
 }
 
 std::unique_ptr<ReadableFile> FragileDisk::Open(const Path& path) {
-  Step(path);
+  Step(path, Action::kRead);
   visits_.push_back(path);
   return std::make_unique<File>(*this, path, Require(path));
 }
@@ -234,13 +280,16 @@ void FragileDisk::Rename(const Path& from, const Path& to) {
   const NodePtr folder = Require(to.parent_path());
   moves_.push_back({node, Require(from.parent_path()), from.filename(), folder, to.filename()});
   folder->names[to.filename()] = node;
-  folder->changed_micros = now_micros_;
+  node->made_micros = now_micros_;
+  Touch(*folder);
+  if (witness_) witness_(to, node->bytes);
 }
 
 void FragileDisk::Remove(const Path& path) {
   Step(path);
   const NodePtr node = Find(path);
-  if (node && !node->names.empty()) throw Error(path, "cannot remove: it is not empty");
+  if (node && !node->names.empty())
+    throw Error(path, "cannot remove: it is not empty", ErrorKind::kIo);
   if (node) Unlink(path);
 }
 
@@ -260,7 +309,7 @@ void FragileDisk::SyncFiles(std::span<const Path> paths) {
 }
 
 std::optional<FileInfo> FragileDisk::Stat(const Path& path) {
-  Step(path);
+  Step(path, Action::kLook);
   const NodePtr node = Find(path);
   if (!node) return std::nullopt;
   return FileInfo{node->is_directory, node->bytes.size(), node->changed_micros,
@@ -268,21 +317,68 @@ std::optional<FileInfo> FragileDisk::Stat(const Path& path) {
 }
 
 std::vector<DirectoryEntry> FragileDisk::List(const Path& directory) {
-  Step(directory);
+  Step(directory, Action::kRead);
   visits_.push_back(directory);
+  const bool is_stale = std::ranges::any_of(
+      stale_folders_, [&](const Path& folder) { return IsWithin(directory, folder); });
   std::vector<DirectoryEntry> entries;
   if (const NodePtr folder = Find(directory)) {
-    for (const auto& [name, node] : folder->names) entries.push_back({name, node->is_directory});
+    for (const auto& [name, node] : folder->names) {
+      if (is_stale && now_micros_ - node->made_micros < stale_micros_) continue;
+      entries.push_back({name, node->is_directory && !IsAway(directory / name)});
+    }
   }
   return entries;
 }
 
-void FragileDisk::Step(const Path& path) {
-  const int64_t into_failure = steps_++ - failing_from_;
-  if (into_failure >= 0 && into_failure < failing_count_) throw Error(path, "the disk failed");
+std::unique_ptr<HeldLock> FragileDisk::TryLock(const Path& path) {
+  struct Held final : HeldLock {
+    std::shared_ptr<int> token = std::make_shared<int>();
+  };
+  Step(path);
+  FindOrMake(path, false);
+  if (!locks_[path].expired()) return nullptr;
+  auto held = std::make_unique<Held>();
+  locks_[path] = held->token;
+  return held;
 }
 
+void FragileDisk::set_stale_listings(std::vector<Path> folders, int64_t seconds) {
+  stale_folders_ = std::move(folders);
+  stale_micros_ = seconds * 1'000'000;
+}
+
+const std::string* FragileDisk::Peek(const Path& file) const {
+  const NodePtr node = Resolve(file);
+  return node ? &node->bytes : nullptr;
+}
+
+std::vector<std::string> FragileDisk::PeekNames(const Path& folder) const {
+  std::vector<std::string> names;
+  if (const NodePtr node = Resolve(folder)) {
+    for (const auto& [name, child] : node->names) names.push_back(name);
+  }
+  return names;
+}
+
+void FragileDisk::Step(const Path& path, Action action) {
+  if (interference_) interference_(path, action);
+  const int64_t into_failure = steps_++ - failing_from_;
+  if (into_failure >= 0 && into_failure < failing_count_)
+    throw Error(path, "the disk failed", ErrorKind::kIo);
+}
+
+void FragileDisk::Touch(Node& folder) const {
+  if (folders_keep_time_) folder.changed_micros = now_micros_;
+}
+
+bool FragileDisk::IsAway(const Path& path) const { return !away_.empty() && IsWithin(path, away_); }
+
 FragileDisk::NodePtr FragileDisk::Find(const Path& path) const {
+  return IsAway(path) ? nullptr : Resolve(path);
+}
+
+FragileDisk::NodePtr FragileDisk::Resolve(const Path& path) const {
   NodePtr node = root_;
   for (const std::string_view name : Split(path.native(), "/")) {
     const auto child = node->names.find(std::string(name));
@@ -294,20 +390,21 @@ FragileDisk::NodePtr FragileDisk::Find(const Path& path) const {
 
 FragileDisk::NodePtr FragileDisk::Require(const Path& path) const {
   if (NodePtr node = Find(path)) return node;
-  throw Error(path, "no such file or folder");
+  throw Error(path, "no such file or folder", ErrorKind::kIo);
 }
 
 FragileDisk::NodePtr FragileDisk::FindOrMake(const Path& path, bool is_directory) {
   if (NodePtr node = Find(path)) return node;
+  if (IsAway(path)) throw Error(path, "the folder is away", ErrorKind::kIo);
   const NodePtr folder = Require(path.parent_path());
-  folder->changed_micros = now_micros_;
+  Touch(*folder);
   return folder->names[path.filename()] = std::make_shared<Node>(is_directory, now_micros_);
 }
 
 void FragileDisk::Unlink(const Path& path) {
   const NodePtr folder = Require(path.parent_path());
   folder->names.erase(path.filename());
-  folder->changed_micros = now_micros_;
+  Touch(*folder);
 }
 
-}  // namespace kifumill::gather
+}  // namespace kifumill::test

@@ -50,13 +50,10 @@ Ids IdsIn(const Path& file, FileSystem& fs) {
   return ids;
 }
 
-// The lock is always on the real disk, where making its folder durably would take most of a test.
-TestRun::TestRun(FileSystem& fs) : fs_(fs) {
-  if (&fs != &LocalFileSystem()) create_directories(run_.chunks());
-}
+TestRun::TestRun(FileSystem& fs) : fs_(fs) {}
 
 Path TestRun::GamePath(const std::string& name) const {
-  return run_.selfplay() / (name + std::string(kRecordExtension));
+  return run_.selfplay() / (name + std::string(store::kRecordExtension));
 }
 
 Path TestRun::AddGame(const std::string& name, int64_t examples) {
@@ -72,7 +69,7 @@ Options TestRun::options(int64_t examples_per_chunk) const {
 
 std::map<std::string, Ids> TestRun::Chunks() const {
   std::map<std::string, Ids> chunks;
-  for (const auto& chunk : preprocessing::ListChunks(run_.chunks(), fs_)) {
+  for (const auto& chunk : store::ListChunks(run_)) {
     chunks[chunk.path.filename()] = IdsIn(chunk.path, fs_);
   }
   return chunks;

@@ -35,7 +35,7 @@ class TestRun {
   Path GamePath(const std::string& name) const;
   Path AddGame(const std::string& name, int64_t examples);
 
-  const RunDirectory& directory() const { return run_; }
+  const store::RunDirectory& directory() const { return run_; }
   Options options(int64_t examples_per_chunk) const;
   const Ids& played() const { return played_; }
   // By file name.
@@ -47,7 +47,7 @@ class TestRun {
  private:
   FileSystem& fs_;
   test::TempDir folder_;
-  RunDirectory run_{folder_ / "run"};
+  store::RunDirectory run_{folder_ / "run", fs_};
   Ids played_;
 };
 

@@ -1,7 +1,7 @@
 #include "train/learner.h"
 
 #include "core/ops.h"
-#include "net/patterns.h"
+#include "net/first_layer.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/tiny_network.h"
 #include "train/growth.h"
@@ -11,9 +11,16 @@ namespace {
 
 class LearnerTest : public testing::Test {
  protected:
+  Batch WholeBatch() const {
+    std::vector<Sample> samples;
+    samples.reserve(examples_.size());
+    for (const preprocessing::Example& example : examples_)
+      samples.emplace_back(example, architecture_);
+    return {architecture_, samples};
+  }
   // Of the first of `steps` steps and the last.
   std::pair<Losses, Losses> Train(Learner& learner, int steps) const {
-    const Batch batch(architecture_, examples_);
+    const Batch batch = WholeBatch();
     std::pair<Losses, Losses> losses;
     losses.first = losses.second = learner.Step(batch);
     while (--steps > 0) losses.second = learner.Step(batch);
@@ -107,22 +114,23 @@ TEST_F(LearnerTest, ThePoolingNetworkLearnsOwnershipWhereExamplesHaveIt) {
   }
   Learner learner(architecture_, options_);
   Train(learner, 60);
-  const Batch batch(architecture_, examples_);
+  const Batch batch = WholeBatch();
   const net::Prediction prediction = learner.network()(batch.planes, net::Mode::kTraining);
-  EXPECT_EQ(Sign(prediction.ownership).tensor().ToVector(), batch.ownership.ToVector());
-  EXPECT_THAT(prediction.lead.tensor().ToVector(),
+  EXPECT_EQ(Sign(prediction.at("ownership")).tensor().ToVector(),
+            batch.targets.at("ownership").values.ToVector());
+  EXPECT_THAT(prediction.at("lead").tensor().ToVector(),
               testing::Each(testing::FloatNear(-15.0F / 5, 1)));
 }
 
 TEST_F(LearnerTest, ATdValueStandsInForTheOutcome) {
   examples_[0].td_value = 0.25;
-  EXPECT_THAT(Batch(architecture_, examples_).outcomes.ToVector(),
+  EXPECT_THAT(WholeBatch().targets.at("value").values.ToVector(),
               testing::ElementsAre(0.25, 1, -1, -1));
 }
 
 TEST_F(LearnerTest, PlanesFromFilesMayHoldMoreThanBits) {
   examples_[1].x[3] = 7;
-  EXPECT_EQ(Batch(architecture_, examples_).planes.ToVector()[examples_[0].x.size() + 3], 7);
+  EXPECT_EQ(WholeBatch().planes.ToVector()[examples_[0].x.size() + 3], 7);
 }
 
 TEST_F(LearnerTest, AStepMovesOnlyThePatternsThatItMeets) {
@@ -131,7 +139,7 @@ TEST_F(LearnerTest, AStepMovesOnlyThePatternsThatItMeets) {
   options_.loss.l2 = 1e-4;
   options_.partitions = 3;
   Learner learner(architecture_, options_);
-  const core::Variable table = learner.network().store().Get(net::kPatternTableName);
+  const core::Variable table = learner.network().store().Get("pattern_embeddings");
   EXPECT_EQ(table.partitions(), (core::Shape{3, 1}));
   Train(learner, 1);
 
@@ -141,11 +149,10 @@ TEST_F(LearnerTest, AStepMovesOnlyThePatternsThatItMeets) {
   Train(learner, 1);
   const core::Tensor change = Sum(Abs(table.Read() - before), {1}).tensor();
   std::set<int64_t> moved;
-  for (int64_t row = 0; row < net::kNumPatterns; ++row) {
+  for (int64_t row = 0; row < 22'923; ++row) {
     if (change.data()[row] > 0) moved.insert(row);
   }
-  const core::IntList met =
-      net::PatternRows(Batch(architecture_, examples_).planes).tensor().Integers();
+  const core::IntList met = net::PatternRows(WholeBatch().planes).tensor().Integers();
   EXPECT_EQ(moved, std::set(met.begin(), met.end()));
 }
 
@@ -183,8 +190,8 @@ TEST_F(LearnerTest, ANewBlockChangesNothingUntilItHasLearnt) {
   EXPECT_EQ(grown->global_step(), 30);
 
   const auto averaged_logits = [&](const Learner& of) {
-    const Batch batch(architecture_, examples_);
-    return of.Snapshot()(batch.planes, net::Mode::kInference).logits.tensor().ToVector();
+    const Batch batch = WholeBatch();
+    return of.Snapshot()(batch.planes, net::Mode::kInference).at("policy").tensor().ToVector();
   };
   EXPECT_EQ(averaged_logits(*grown), averaged_logits(learner));
   EXPECT_EQ(Train(*grown, 1).first.total, Train(learner, 1).first.total);

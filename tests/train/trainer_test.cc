@@ -4,6 +4,9 @@
 
 #include "store/models.h"
 #include "tests/support/tiny_network.h"
+#include "train/divergence.h"
+#include "train/rollback.h"
+#include "train/validation.h"
 
 namespace kifumill::train {
 namespace {
@@ -23,7 +26,7 @@ class TrainerTest : public testing::Test {
   Path Chunk(int model) const {
     return run_.chunks() / fmt::format("{:06}-a-0.tfrecord.zz", model);
   }
-  static HistoryEntry Generation(Trainer& trainer, int64_t steps) {
+  static store::HistoryEntry Generation(Trainer& trainer, int64_t steps) {
     trainer.Refresh();
     trainer.Train(steps);
     const Candidate candidate = trainer.Checkpoint();
@@ -38,17 +41,17 @@ class TrainerTest : public testing::Test {
   }
 
   test::TempDir dir_;
-  RunDirectory run_{dir_.path()};
-  TrainerOptions options_ = {.run = run_,
-                             .learner = {.batch_size = 8, .precision = Precision::kFp32, .seed = 1},
+  store::RunDirectory run_{dir_.path()};
+  store::RunOwner owner_{run_};
+  TrainerOptions options_ = {.learner = {.batch_size = 8, .precision = Precision::kFp32, .seed = 1},
                              .architecture = test::TinyArchitecture(),
-                             .train_ratio = 2,
+                             .supply = {.train_ratio = 2},
                              .steps_per_model = 2,
                              .keep_checkpoints = 2};
 };
 
 TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
-  ChunkFollower follower(run_.chunks(), options_.architecture, {20, 20});
+  ChunkFollower follower(run_, options_.architecture, {20, 20});
   test::WriteTinyChunk(Chunk(1), 20, -1);
   follower.Refresh();
   test::WriteTinyChunk(Chunk(2), 10);
@@ -61,37 +64,52 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
   EXPECT_EQ(follower.skipped(), 1);
   EXPECT_EQ(follower.window().size(), 20);
   Random random(1);
-  EXPECT_THAT(follower.window().Draw(64, false, random).outcomes.ToVector(), testing::Each(1));
+  EXPECT_THAT(follower.window().Draw(64, false, random).targets.at("value").values.ToVector(),
+              testing::Each(1));
 
-  EXPECT_ERROR(Window(test::TinyArchitecture(7)).Read(Chunk(1)),
+  EXPECT_ERROR(Window(test::TinyArchitecture(7)).Read(Chunk(1), 1),
                "000001-a-0.tfrecord.zz: record 1");
 }
 
-TEST_F(TrainerTest, SamplingTurnsPlanesAndTargetsAlike) {
-  Window window(options_.architecture);
-  Window::Block block = window.Read(test::WriteTinyChunk(Chunk(1), 1));
-  Targets& targets = block[0].targets;
-  std::swap(targets.policy[1], targets.policy[12]);  // The policy now points at the stone.
-  targets.ownership.resize(25);
-  targets.ownership[1] = 1;
-  window.Append(block);
-  Random random(1);
-  const Batch batch = window.Draw(100, true, random);
-  std::set<int64_t> images;
-  for (int i = 0; i < 100; ++i) {
-    const std::span policy = batch.policies.values().subspan(i * 26, 26);
-    const int64_t point = std::ranges::max_element(policy) - policy.begin();
-    EXPECT_EQ(batch.planes.values()[(i * 25 + point) * 17 + 1], 1);
-    EXPECT_EQ(batch.ownership.values()[i * 25 + point], 1);
-    images.insert(point);
-  }
-  EXPECT_EQ(images.size(), 8);
+TEST_F(TrainerTest, TheWindowHoldsNoMoreOfALargeChunkThanItsLimit) {
+  ChunkFollower follower(run_, options_.architecture, {5, 10});
+  test::WriteTinyChunk(Chunk(1), 500);
+  follower.Refresh();
+  EXPECT_EQ(follower.window().size(), 10);
+  EXPECT_EQ(follower.examples_seen(), 500);
+}
+
+TEST_F(TrainerTest, AChunkThatCouldNotBeReadOrWasAwayCountsOnceAllTheSame) {
+  ChunkFollower follower(run_, options_.architecture, {});
+  test::WriteTinyChunk(dir_ / "elsewhere.tfrecord.zz", 20);
+  create_directories(run_.chunks());
+  create_symlink(dir_ / "mounted.tfrecord.zz", Chunk(1));
+  follower.Refresh();
+  EXPECT_THAT(follower.trouble(), testing::HasSubstr("cannot open"));
+  rename(dir_ / "elsewhere.tfrecord.zz", dir_ / "mounted.tfrecord.zz");
+  follower.Refresh();
+  EXPECT_EQ(follower.trouble(), "");
+  rename(run_.chunks(), dir_ / "away");
+  follower.Refresh();
+  rename(dir_ / "away", run_.chunks());
+  follower.Refresh();
+  EXPECT_EQ(follower.examples_seen(), 20);
+  EXPECT_EQ(follower.window().size(), 20);
+}
+
+TEST_F(TrainerTest, ANewRatioAppliesOnlyToNewExamples) {
+  test::WriteTinyChunk(Chunk(1), 20);
+  Trainer(options_, owner_).Follow(4, {});
+  options_.supply.train_ratio = 4;
+  Trainer trainer(options_, owner_);
+  EXPECT_EQ(trainer.Refresh(), 1);
+  test::WriteTinyChunk(Chunk(2), 20);
+  EXPECT_EQ(trainer.Refresh(), 1 + 10);
 }
 
 TEST_F(TrainerTest, KeepsToTheRatioAcrossRestarts) {
   {
-    Trainer trainer(options_);
-    EXPECT_ERROR(Trainer second(options_), "another trainer");
+    Trainer trainer(options_, owner_);
     EXPECT_EQ(trainer.Refresh(), 0);
     test::WriteTinyChunk(Chunk(1), 20);
     EXPECT_EQ(trainer.Refresh(), 5);
@@ -99,12 +117,12 @@ TEST_F(TrainerTest, KeepsToTheRatioAcrossRestarts) {
     trainer.Train(1);  // Lost, as in a kill.
     EXPECT_EQ(trainer.Refresh(), 1);
   }
-  Trainer trainer(options_);
+  Trainer trainer(options_, owner_);
   EXPECT_EQ(trainer.Refresh(), 2);
   std::filesystem::remove(Chunk(1));
   test::WriteTinyChunk(Chunk(2), 8);
   EXPECT_EQ(trainer.Refresh(), 4);
-  const HistoryEntry entry = Generation(trainer, 4);
+  const store::HistoryEntry entry = Generation(trainer, 4);
   EXPECT_EQ(entry.model, "000002-kifumill");
   EXPECT_EQ(entry.step, 7);
   EXPECT_EQ(entry.examples, 28);
@@ -112,26 +130,26 @@ TEST_F(TrainerTest, KeepsToTheRatioAcrossRestarts) {
 
 TEST_F(TrainerTest, PublishesEveryModelAndKeepsTheLastCheckpoints) {
   test::WriteTinyChunk(Chunk(1), 100);
-  EXPECT_EQ(Trainer(options_).Follow(7, {}).steps, 7);
-  EXPECT_THAT(Numbers(net::ListModels(run_.models())), ElementsAre("0", "1", "2", "3", "4"));
+  EXPECT_EQ(Trainer(options_, owner_).Follow(7, {}).steps, 7);
+  EXPECT_THAT(Numbers(store::ListModels(run_.models())), ElementsAre("0", "1", "2", "3", "4"));
   EXPECT_THAT(Numbers(core::ListCheckpoints(run_.checkpoints())), ElementsAre("0", "3", "4"));
   EXPECT_EQ(std::ranges::count(test::Read(run_.history()), '\n'), 4);
 }
 
 TEST_F(TrainerTest, FallsBackOnAnOlderCheckpointButNeverOnRandomWeights) {
   test::WriteTinyChunk(Chunk(1), 100);
-  Trainer(options_).Follow(4, {});
+  Trainer(options_, owner_).Follow(4, {});
   test::Write(run_.checkpoints() / "000002-kifumill.data-00000-of-00001", "cut short");
   {
-    Trainer trainer(options_);
-    const HistoryEntry entry = Generation(trainer, 1);
+    Trainer trainer(options_, owner_);
+    const store::HistoryEntry entry = Generation(trainer, 1);
     EXPECT_EQ(entry.model, "000003-kifumill");
     EXPECT_EQ(entry.step, 3);
   }
   test::Write(run_.checkpoints() / "000003-kifumill.index", "junk");
-  EXPECT_ERROR(Trainer trainer(options_), "no trained checkpoint here is whole");
+  EXPECT_ERROR(Trainer trainer(options_, owner_), "no trained checkpoint here is whole");
   std::filesystem::remove_all(run_.checkpoints());
-  EXPECT_ERROR(Trainer trainer(options_), "has models but no checkpoint");
+  EXPECT_ERROR(Trainer trainer(options_, owner_), "has models but no checkpoint");
 }
 
 TEST_F(TrainerTest, ValidationGivesTheLossesOfAKnownNetwork) {
@@ -152,13 +170,44 @@ TEST_F(TrainerTest, ValidationGivesTheLossesOfAKnownNetwork) {
   EXPECT_EQ(result.skipped_files, 1);
 }
 
-TEST_F(TrainerTest, TheLastRatingIsOfAPublishedModelOnAWholeLine) {
-  EXPECT_EQ(LastRating(run_.history()), std::nullopt);
-  AppendToHistory(run_.history(), {.model = "rated", .elo = 50});
-  AppendToHistory(run_.history(), {.model = "unrated"});
-  AppendToHistory(run_.history(), {.model = "refused", .elo = 9, .published = false});
-  test::Write(run_.history(), test::Read(run_.history()) + R"({"model":"cut","elo":1)");
-  EXPECT_EQ(LastRating(run_.history()), std::pair(std::string("rated"), 50.0));
+TEST_F(TrainerTest, RefusesToStartAgainFromTheFirstCheckpoint) {
+  test::WriteTinyChunk(Chunk(1), 100);
+  Trainer(options_, owner_).Follow(2, {});
+  core::RemoveCheckpoint(run_.checkpoints() / "000001-kifumill");
+  EXPECT_ERROR(Trainer trainer(options_, owner_), "has got to 000001-kifumill, but no checkpoint");
+}
+
+TEST_F(TrainerTest, PublishesItsLastModelAgainIfAllAreGone) {
+  test::WriteTinyChunk(Chunk(1), 100);
+  Trainer(options_, owner_).Follow(2, {});
+  const std::string model = test::Read(ModelFile(run_, "000001-kifumill"));
+  for (const Path& file : store::ListModels(run_.models())) remove(file);
+  const Trainer trainer(options_, owner_);
+  EXPECT_TRUE(test::Read(store::ListModels(run_.models()).at(0)) == model);
+}
+
+TEST_F(TrainerTest, StopsWhenOnlyUnusableChunksCome) {
+  test::Write(Chunk(1), "junk");
+  EXPECT_ERROR(Trainer(options_, owner_).Follow(0, {}), "nothing to train on");
+}
+
+TEST(LossLimit, SparesANetworkThatKnowsNothingYet) {
+  EXPECT_EQ(LossLimit(3, 1.5, {}), 5);
+  EXPECT_NEAR(LossLimit(5.5, 1.5, {}), 3 * (std::log(82) + 1), 1e-9);
+}
+
+TEST_F(TrainerTest, ARollbackRepublishesAnEarlierModelAndOwesNothingForIt) {
+  test::WriteTinyChunk(Chunk(1), 16);
+  Trainer(options_, owner_).Follow(4, {});
+  EXPECT_ERROR(CheckpointNumbered(run_, 7), "one of these: 0, 1, 2");
+  const store::HistoryEntry entry = RollBack(owner_, core::Checkpoint(CheckpointNumbered(run_, 1)));
+  EXPECT_EQ(entry.model, "000003-kifumill");
+  EXPECT_TRUE(test::Read(ModelFile(run_, entry.model)) ==
+              test::Read(ModelFile(run_, entry.copy_of)));
+  Trainer trainer(options_, owner_);
+  EXPECT_EQ(trainer.Refresh(), 0);
+  test::WriteTinyChunk(Chunk(2), 4);
+  EXPECT_EQ(Generation(trainer, 1).step, 3);
 }
 
 }  // namespace

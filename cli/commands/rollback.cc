@@ -1,0 +1,36 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/options/process.h"
+#include "net/network.h"
+#include "store/models.h"
+#include "train/rollback.h"
+
+namespace kifumill::cli {
+namespace {
+
+Job PrepareRollback(Invocation& invocation) {
+  const store::RunDirectory run = RunDirectoryFromFlags();
+  const auto number = invocation.Has("to") ? std::optional(FLAGS_to) : std::nullopt;
+  const core::Checkpoint earlier(train::CheckpointNumbered(run, number));
+  const net::Network is_whole(earlier);
+  return [=] {
+    store::RunOwner owner(run);
+    const store::HistoryEntry entry = train::RollBack(owner, earlier);
+    const std::string model = ModelFile(run, entry.model);
+    PrintSummary({{"model", model}, {"copy_of", entry.copy_of}, {"step", entry.step}},
+                 fmt::format("{} is {} again; the run goes on from step {}", model, entry.copy_of,
+                             entry.step));
+    return 0;
+  };
+}
+
+const Registration kRollbackCommand({
+    .name = "rollback",
+    .summary = "Make an earlier checkpoint the run's newest, and publish its model again.",
+    .example = "kifumill rollback --base_dir=run --to=32",
+    .flags = {{"base_dir"}, {"to"}, {"json"}},
+    .prepare = PrepareRollback,
+});
+
+}  // namespace
+}  // namespace kifumill::cli

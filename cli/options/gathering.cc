@@ -1,0 +1,23 @@
+#include "cli/options/gathering.h"
+
+#include "cli/options/process.h"
+#include "cli/settings/inheritance.h"
+#include "gather/gatherer.h"
+
+namespace kifumill::cli {
+
+gather::Options GatherFromFlags(const Invocation& invocation, const store::Settings& of_run) {
+  gather::CheckLedger(RunDirectoryFromFlags());
+  return {.run = RunDirectoryFromFlags(),
+          .examples_per_chunk = FLAGS_examples_per_record,
+          .form = FormIn(of_run),
+          .newest_models =
+              invocation.Has("newest_models") ? std::optional(FLAGS_newest_models) : std::nullopt,
+          .list_everything = FLAGS_strict && FLAGS_interval.empty(),
+          .max_chunk_age = DurationFlag("max_chunk_age"),
+          .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
+          .threads = ThreadsFromFlags(),
+          .seed = SeedFromFlags()};
+}
+
+}  // namespace kifumill::cli

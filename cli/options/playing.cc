@@ -1,0 +1,118 @@
+#include "cli/options/playing.h"
+
+#include <cmath>
+
+#include "cli/options/process.h"
+#include "store/models.h"
+
+namespace kifumill::cli {
+namespace {
+
+mcts::Algorithm AlgorithmFromFlags() {
+  return FLAGS_search == "gumbel" ? mcts::Algorithm::kGumbel : mcts::Algorithm::kPuct;
+}
+
+float ResignThresholdFromFlags() {
+  return FLAGS_resign_threshold == 0 ? 1 : static_cast<float>(std::abs(FLAGS_resign_threshold));
+}
+
+size_t CacheBytesFromFlags() { return static_cast<size_t>(FLAGS_cache_size_mb) << 20; }
+
+}  // namespace
+
+net::Precision ParsePrecision(std::string_view name) {
+  return name == "fp32"   ? net::Precision::kFp32
+         : name == "int8" ? net::Precision::kInt8
+                          : net::Precision::kAuto;
+}
+
+net::InferenceOptions InferenceFromFlags() {
+  if (FLAGS_provider != "cpu" && FLAGS_backend != "onnxruntime") {
+    throw UsageError(fmt::format("--provider={} needs --backend=onnxruntime", FLAGS_provider));
+  }
+  const net::InferenceOptions options = {
+      .precision = ParsePrecision(FLAGS_precision),
+      .path = core::ParseKernelPath(FLAGS_kernel),
+      .backend = FLAGS_backend == "onnxruntime" ? net::BackendKind::kOnnxRuntime
+                                                : net::BackendKind::kNative,
+      .provider = FLAGS_provider == "cuda" ? net::Provider::kCuda : net::Provider::kCpu,
+      .provider_threads = ThreadsFromFlags()};
+  CheckAvailable(options);
+  return options;
+}
+
+Path ModelPathFromFlags() {
+  return FLAGS_model.empty() ? RunDirectoryFromFlags().models() : Path(FLAGS_model);
+}
+
+std::shared_ptr<const net::CompiledModel> ModelFromFlags() {
+  return store::ModelFollower(ModelPathFromFlags(), InferenceFromFlags()).model();
+}
+
+float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models) {
+  for (const net::CompiledModel* model : models) {
+    if (!invocation.Knows("komi") && model->komi()) return *model->komi();
+  }
+  return static_cast<float>(FLAGS_komi);
+}
+
+arena::BotOptions BotFromFlags(int threads, int bots) {
+  return {AlgorithmFromFlags(), FLAGS_num_readouts, ResignThresholdFromFlags(), threads,
+          CacheBytesFromFlags() / bots};
+}
+
+selfplay::Options SelfplayFromFlags(const Invocation& invocation) {
+  const store::RunDirectory run = RunDirectoryFromFlags();
+  const auto folders = [](const std::string& given, const Path& root) {
+    return given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given);
+  };
+  // As in Minigo, an empty --sgf_dir switches SGF off.
+  const bool no_sgf = invocation.Has("sgf_dir") && FLAGS_sgf_dir.empty();
+  return {.model = ModelPathFromFlags(),
+          .inference = InferenceFromFlags(),
+          .game = {.search = {.algorithm = AlgorithmFromFlags(),
+                              .readouts = FLAGS_num_readouts,
+                              .parallel_leaves = FLAGS_virtual_losses,
+                              .explore = true,
+                              .noise_fraction = static_cast<float>(FLAGS_noise_mix),
+                              .considered_moves = FLAGS_gumbel_moves},
+                   .komi = static_cast<float>(FLAGS_komi),
+                   .resign_threshold = ResignThresholdFromFlags(),
+                   .adjust_resign_threshold = FLAGS_auto_resign_threshold,
+                   .no_resign_fraction = FLAGS_disable_resign_pct,
+                   .holdout_fraction = FLAGS_holdout_pct,
+                   .sgf_fraction = no_sgf ? 0 : FLAGS_sgf_pct,
+                   .full_sgf = FLAGS_full_sgf,
+                   .end_settled_games = FLAGS_end_settled_games,
+                   .record_ownership = FLAGS_record_ownership,
+                   .td_lambda = static_cast<float>(FLAGS_td_lambda),
+                   .verbosity = FLAGS_verbose},
+          .output = {.games = folders(FLAGS_output_dir, run.selfplay()),
+                     .holdout = folders(FLAGS_holdout_dir, run.holdout()),
+                     .sgf = folders(FLAGS_sgf_dir, run.sgf()),
+                     .games_per_file = FLAGS_games_per_file},
+          .threads = ThreadsFromFlags(),
+          .games_per_thread = FLAGS_parallel_games,
+          .cache_bytes = CacheBytesFromFlags(),
+          .max_games_per_model = FLAGS_max_games_per_model,
+          .abort_file = FLAGS_abort_file,
+          .seed = SeedFromFlags(),
+          .worker_id = FLAGS_worker_id};
+}
+
+Flags RecordReadingFlags() {
+  return Join({{{"base_dir"}, {"model"}},
+               FlagsOf({Group::kInference}),
+               {{.name = "precision", .default_value = "fp32"},
+                {.name = "input_layout",
+                 .own = true,
+                 .help = "The order of the planes of records that do not state it. Unless given, "
+                         "it is the model's."},
+                {"compression"}}});
+}
+
+go::Layout RecordLayoutFromFlags(const Invocation& invocation, go::Layout of_model) {
+  return invocation.Has("input_layout") ? go::ParseLayout(FLAGS_input_layout) : of_model;
+}
+
+}  // namespace kifumill::cli

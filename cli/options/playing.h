@@ -1,0 +1,29 @@
+#pragma once
+
+#include "arena/bot.h"
+#include "cli/command.h"
+#include "selfplay/options.h"
+
+// From flags to the options for loading a model and playing with it.
+
+namespace kifumill::cli {
+
+// bf16 is for training, so to inference it means auto.
+net::Precision ParsePrecision(std::string_view name);
+net::InferenceOptions InferenceFromFlags();
+// --model, or the run's folder of models.
+Path ModelPathFromFlags();
+std::shared_ptr<const net::CompiledModel> ModelFromFlags();
+
+// The user's or the run's, or else what the first of the models that says so was trained with.
+float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models);
+
+// For one of `bots` that share --cache_size_mb.
+arena::BotOptions BotFromFlags(int threads, int bots = 1);
+selfplay::Options SelfplayFromFlags(const Invocation& invocation);
+
+// Those of a command that reads records into a model, and the layout to assume for them.
+Flags RecordReadingFlags();
+go::Layout RecordLayoutFromFlags(const Invocation& invocation, go::Layout of_model);
+
+}  // namespace kifumill::cli

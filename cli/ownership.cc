@@ -1,0 +1,81 @@
+#include "cli/ownership.h"
+
+#include <glog/logging.h>
+
+#include "cli/options/network.h"
+#include "cli/options/process.h"
+#include "cli/options/training.h"
+#include "cli/settings/inheritance.h"
+#include "cli/settings/saved_settings.h"
+#include "import/new_planes.h"
+#include "train/start.h"
+
+namespace kifumill::cli {
+namespace {
+
+bool HasOnlyImports(const Invocation& invocation) {
+  return invocation.holdings && invocation.holdings->only_imports;
+}
+
+void AdoptCheckpoint(const Invocation& invocation, const core::Checkpoint& checkpoint) {
+  net::Network network(checkpoint, ArchitectureFromFlags());
+  AdoptArchitecture(invocation, network.architecture());
+  for (const Flag& flag : FlagsOf({Group::kData})) {
+    const auto stored = invocation.stored.find(flag.name);
+    if (stored == invocation.stored.end() || stored->second == FlagValue(flag.name)) continue;
+    if (HasOnlyImports(invocation) && flag.name != "board_size") continue;
+    throw UsageError(checkpoint.prefix(),
+                     fmt::format("its network ({}) does not fit this run, which has --{}={}",
+                                 Describe(network.architecture()), flag.name, stored->second));
+  }
+  if (network.komi() && !invocation.Knows("komi")) {
+    PutFlag("komi", fmt::format("{}", *network.komi()));
+  }
+}
+
+}  // namespace
+
+RunPlan PlanRun(const Invocation& invocation) {
+  // Whoever names a number of blocks gets just that many, whatever the recipe's growth.
+  if (invocation.Has("trunk_layers") && !invocation.Knows("grow_to")) PutFlag("grow_to", "0");
+  DurationFlag("max_chunk_age");
+  const Path named = TrainerFromFlags(invocation).checkpoint;
+  if (const auto start = train::FindStart(RunDirectoryFromFlags(), named)) {
+    LOG_IF(INFO, start->resumes && !named.empty())
+        << "The run has been trained, so --checkpoint is passed over; 'kifumill rollback' goes "
+           "back";
+    AdoptCheckpoint(invocation, start->checkpoint);
+  }
+  return {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
+}
+
+int AsOwner(const Invocation& invocation, const RunPlan& plan, const std::stop_token& stop,
+            const std::function<int(store::RunOwner&)>& work) {
+  CheckCanListen();
+  store::RunOwner owner(RunDirectoryFromFlags());
+  if (HasOnlyImports(invocation)) {
+    const net::Architecture& architecture = plan.trainer.architecture;
+    const int64_t files = importer::GiveImportsPlanes(
+        owner.run(), architecture.input.features, architecture.layout, ThreadsFromFlags(), stop);
+    LOG_IF(INFO, files > 0) << "Gave " << files << " imported files the run's planes, "
+                            << Name(architecture.input.features);
+  }
+  const bool changes = plan.manifest != invocation.stored;
+  if (changes || !owner.run().fs().Stat(owner.run().manifest())) owner.StoreManifest(plan.manifest);
+  SaveSettings(invocation, owner.run());
+  try {
+    return work(owner);
+  } catch (const train::Diverged&) {
+    store::Settings earlier = plan.manifest;
+    for (const Flag& flag : FlagsOf({Group::kRecipe, Group::kTraining})) {
+      if (invocation.stored.contains(flag.name))
+        earlier[flag.name] = invocation.stored.at(flag.name);
+    }
+    if (earlier == plan.manifest) throw;
+    owner.StoreManifest(earlier);
+    LOG(WARNING) << "The run has its earlier settings for training again";
+    throw;
+  }
+}
+
+}  // namespace kifumill::cli

@@ -1,0 +1,177 @@
+#include "cli/settings/inheritance.h"
+
+#include <glog/logging.h>
+
+#include "base/text.h"
+#include "cli/options/process.h"
+#include "cli/settings/saved_settings.h"
+#include "cli/settings/spelling.h"
+
+namespace kifumill::cli {
+namespace {
+
+std::string DefaultOf(const Flag& flag, std::string_view recipe) {
+  const Setting& setting = *FindSetting(flag.name);
+  if (recipe == "fast" && setting.fast) return *setting.fast;
+  return flag.default_value.value_or(
+      gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str()).default_value);
+}
+
+// Brings each value into the form that FlagValue gives.
+void Validate(store::Settings& settings, const Path& source) {
+  const gflags::FlagSaver restore_flags;
+  std::vector<std::string> names;
+  for (const Flag& flag : StoredFlags()) names.push_back(flag.name);
+  for (auto& [name, value] : settings) {
+    if (std::ranges::count(names, name) == 0) {
+      throw Error(source,
+                  fmt::format("a run has no setting {}{}", Excerpt(name), DidYouMean(name, names)));
+    }
+    try {
+      SetFlag(*FindSetting(name), value);
+    } catch (const UsageError& error) {
+      throw Error(source, error.cause());
+    }
+    value = FlagValue(name);
+  }
+}
+
+// For a run without a manifest.
+void AddWhatFilesShow(const store::Holdings& holdings, store::Settings& settings) {
+  settings["board_size"] = std::to_string(holdings.input.board_size);
+  settings["input_features"] = Name(holdings.input.features);
+  settings["input_layout"] = Name(holdings.layout);
+  if (holdings.komi) settings.try_emplace("komi", fmt::format("{}", *holdings.komi));
+}
+
+void ReadRun(Invocation& invocation) {
+  const Command& command = *invocation.command;
+  invocation.stored.clear();
+  invocation.holdings.reset();
+  const bool has_run = invocation.Has("base_dir") || !invocation.Has(command.elsewhere);
+  if (!has_run || std::ranges::none_of(command.flags, &Flag::is_inherited)) return;
+
+  const store::RunDirectory run = RunDirectoryFromFlags();
+  if (auto manifest = ReadManifest(run)) {
+    invocation.stored = std::move(*manifest);
+    return Validate(invocation.stored, run.manifest());
+  }
+  invocation.stored = SettingsOfOlderRelease(run);
+  if (command.Find("komi") || command.Find("board_size")) invocation.holdings = SurveyRun(run);
+  if (invocation.holdings) AddWhatFilesShow(*invocation.holdings, invocation.stored);
+  Validate(invocation.stored, run.settings());
+}
+
+class Heir {
+ public:
+  explicit Heir(Invocation& invocation)
+      : invocation_(invocation),
+        stored_(invocation.stored),
+        names_recipe_(invocation.Has("recipe")),
+        recipe_(names_recipe_ ? FLAGS_recipe : Stored("recipe").value_or(command_.recipe)) {}
+
+  void Decide(const Flag& flag) {
+    const Setting setting = flag.setting();
+    const std::optional<std::string> stored =
+        flag.is_inherited() ? Stored(flag.name) : std::nullopt;
+    const bool is_open = !invocation_.Has(flag.name);
+    if (is_open && stored && Takes(setting, *stored)) {
+      try {
+        SetFlag(setting, *stored);
+      } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{}, which the run has stored; give the flag", error.cause()));
+      }
+      invocation_.inherited.insert(flag.name);
+    } else if (is_open) {
+      PutFlag(flag.name, DefaultOf(flag, !flag.own || names_recipe_ ? recipe_ : "minigo"));
+      // The checkpoint is then held against it.
+      if (IsAskedForByRecipe(setting)) invocation_.given.insert(flag.name);
+    }
+    if (stored && stored != FlagValue(flag.name)) NoteChange(setting, *stored);
+  }
+
+ private:
+  std::optional<std::string> Stored(const std::string& name) const {
+    return stored_.contains(name) ? std::optional(stored_.at(name)) : std::nullopt;
+  }
+
+  bool only_imports() const { return invocation_.holdings && invocation_.holdings->only_imports; }
+
+  // Naming a recipe that is new to the run asks for its kind of planes and network.
+  bool IsAskedForByRecipe(const Setting& setting) const {
+    return names_recipe_ && Stored("recipe") != recipe_ && setting.is_fixed() && setting.fast &&
+           setting.name != "trunk_layers" && Stored("board_size") && !only_imports();
+  }
+
+  bool Takes(const Setting& setting, const std::string& stored) const {
+    if (only_imports() && setting.group == Group::kData) {
+      // Further games may be of any size, and planes that import chose by default were no choice.
+      if (setting.name == "board_size") return command_.owns_run;
+      return recipe_ != "fast" || stored != "agz";
+    }
+    if (setting.is_fixed()) return !IsAskedForByRecipe(setting);
+    const bool changes_recipe = names_recipe_ && Stored("recipe").value_or(recipe_) != recipe_;
+    return !changes_recipe || !setting.fast;
+  }
+
+  void NoteChange(const Setting& setting, const std::string& stored) const {
+    const std::string value = FlagValue(setting.name);
+    if (!setting.is_fixed()) {
+      LOG(INFO) << fmt::format("Changing --{} from {} to {} for {}", setting.name, stored, value,
+                               command_.owns_run ? "the run" : "this command only");
+    }
+    if (setting.group != Group::kData) return;
+    if (only_imports() && (setting.name != "board_size" || !command_.owns_run)) return;
+    const Path witness =
+        invocation_.holdings ? invocation_.holdings->witness : RunDirectoryFromFlags().manifest();
+    throw UsageError(
+        witness,
+        fmt::format("--{}={}{} does not fit this run, which has {}; another needs a "
+                    "--base_dir of its own",
+                    setting.name, value,
+                    IsAskedForByRecipe(setting) ? ", of --recipe=" + recipe_ + "," : "", stored));
+  }
+
+  Invocation& invocation_;
+  const Command& command_ = *invocation_.command;
+  const store::Settings& stored_;
+  const bool names_recipe_;
+  const std::string recipe_;
+};
+
+}  // namespace
+
+void ApplyDefaults(const Command& command) {
+  for (const Flag& flag : command.flags) PutFlag(flag.name, DefaultOf(flag, command.recipe));
+}
+
+void Inherit(Invocation& invocation) {
+  ReadRun(invocation);
+  invocation.inherited.clear();
+  Heir heir(invocation);
+  for (const Flag& flag : invocation.command->flags) {
+    if (FindSetting(flag.name)->is_stored()) heir.Decide(flag);
+  }
+}
+
+store::Settings SettingsToStore(const Invocation& invocation) {
+  // Unless bootstrap is told the recipe, the command that trains first brings its own.
+  const bool is_whole = invocation.command->name != "bootstrap" || invocation.Knows("recipe");
+  store::Settings settings;
+  for (const Setting& setting : AllSettings()) {
+    const bool is_decided = is_whole || setting.is_fixed() || invocation.Knows(setting.name);
+    if (setting.is_stored() && is_decided) settings[setting.name] = FlagValue(setting.name);
+  }
+  return settings;
+}
+
+std::optional<store::RecordForm> FormIn(const store::Settings& settings) {
+  for (const Flag& flag : FlagsOf({Group::kData})) {
+    if (!settings.contains(flag.name)) return std::nullopt;
+  }
+  return store::RecordForm{{ParseNumber<int>(settings.at("board_size")).value_or(0),
+                            NumPlanes(go::ParseFeatureSet(settings.at("input_features")))},
+                           go::ParseLayout(settings.at("input_layout"))};
+}
+
+}  // namespace kifumill::cli

@@ -1,0 +1,241 @@
+// Every setting of every command: SETTING(group, type, name, default, help, more...).
+//
+// The group says which commands take it and whether a run stores it; see table.h. The defaults are
+// Minigo's. `more` fills in a Setting: its range or choices, and `fast`, its value in the recipe of
+// that name, which docs/recipe.md explains.
+
+// clang-format off
+SETTING(kRecipe, string, recipe, "minigo",
+        "The defaults of all other settings: plain AlphaZero, or those for a few cores.",
+        .choices = {"minigo", "fast"}, .fast = "fast")
+SETTING(kGame, double, komi, 7.5, "Points that White gets.", .min = -361, .max = 361)
+
+SETTING(kData, int32, board_size, 9, "The size of the board.",
+        .min = go::kMinBoardSize, .max = go::kMaxBoardSize)
+SETTING(kData, string, input_features, "agz", "The feature planes.",
+        .choices = {"agz", "mlperf07", "tactics"}, .fast = "tactics")
+SETTING(kData, string, input_layout, "nhwc",
+        "The order of the planes in records and in a model's input.", .choices = {"nhwc", "nchw"})
+
+SETTING(kNetwork, string, network, "minigo",
+        "Minigo's network, or one with global pooling and an ownership head, which learns sooner.",
+        .choices = {"minigo", "pooling"}, .fast = "pooling")
+SETTING(kNetwork, bool, pattern_embedding, false,
+        "The first layer looks each point's 3x3 pattern up in a table.")
+SETTING(kNetwork, int32, trunk_layers, 9,
+        "Residual blocks. Given to a new run without --grow_to, it switches growth off.",
+        .min = 0, .max = 80, .fast = "2")
+SETTING(kNetwork, int32, conv_width, 32, "Channels of each convolution.", .min = 1, .max = 512)
+SETTING(kNetwork, int32, fc_width, 64, "The width of the value head's hidden layer.",
+        .min = 1, .max = 4096)
+SETTING(kNetwork, bool, use_se, false, "Squeeze-and-excitation in each block.")
+SETTING(kNetwork, bool, use_se_bias, false, "Squeeze-and-excitation with a bias.")
+SETTING(kNetwork, bool, use_swish, false, "Swish instead of ReLU.")
+SETTING(kNetwork, string, value_head, "black",
+        "Whose value the head learns: Black's, as in Minigo, or the mover's, which it learns "
+        "sooner. The model's output is for Black either way.",
+        .choices = {"black", "mover"}, .fast = "mover")
+
+SETTING(kSearch, string, search, "puct", "The search. Gumbel does better on few readouts.",
+        .choices = {"puct", "gumbel"}, .fast = "gumbel")
+SETTING(kSearch, int32, num_readouts, 100, "Readouts for each move.",
+        .min = 1, .max = 1e6, .fast = "16")
+SETTING(kSearch, double, resign_threshold, 0.95,
+        "Resign below minus this value; either sign. 1 or 0 never resigns.",
+        .min = -1, .max = 1, .fast = "0.9")
+
+SETTING(kPlay, double, noise_mix, 0.25, "The share of Dirichlet noise in PUCT's root priors.",
+        .min = 0, .max = 1)
+SETTING(kPlay, int32, gumbel_moves, 16, "Moves that Gumbel search considers at the root.",
+        .min = 1, .max = go::kMaxMoves, .fast = "8")
+SETTING(kPlay, double, disable_resign_pct, 0.1,
+        "The fraction of games played out with resigning off, from 0 to 1.", .min = 0, .max = 1)
+SETTING(kPlay, bool, auto_resign_threshold, false,
+        "Adjust the threshold to keep wrong resignations under 5%.")
+SETTING(kPlay, bool, end_settled_games, false,
+        "End a game as soon as pass-alive area decides it.", .fast = "true")
+SETTING(kPlay, bool, record_ownership, false,
+        "Record who owns each point in the end. The policy finishes resigned games for it.",
+        .fast = "true")
+SETTING(kPlay, double, td_lambda, 1,
+        "Below 1, record a value target that blends later search values into the outcome.",
+        .min = 0, .max = 1, .fast = "0.97")
+SETTING(kPlay, double, holdout_pct, 0.05,
+        "The fraction of games held out from training, from 0 to 1.",
+        .min = 0, .max = 1, .fast = "0.02")
+SETTING(kPlay, double, sgf_pct, 1, "The fraction of games saved as SGF, from 0 to 1.",
+        .min = 0, .max = 1, .fast = "0.02")
+SETTING(kPlay, bool, full_sgf, true, "Beside each clean SGF, save one with the search's statistics.")
+SETTING(kPlay, int32, games_per_file, 1, "Games that share a record file.",
+        .min = 1, .max = 10'000, .fast = "20")
+SETTING(kPlay, int32, parallel_games, 16, "Games that each thread plays at once.",
+        .min = 1, .max = 4096)
+SETTING(kPlay, int32, virtual_losses, 1, "Leaves that each game may have waiting for the network.",
+        .min = 1, .max = 256)
+
+SETTING(kGather, int64, examples_per_record, 10'000, "The examples in a full chunk.",
+        .min = 1, .max = 1e9)
+SETTING(kGather, string, max_chunk_age, "10m",
+        "How long gather's daemon lets examples wait for a chunk to fill.",
+        .form = Setting::kDuration, .fast = "0s")
+SETTING(kGather, int64, max_disk_mb, 0,
+        "Prune the oldest games and models to stay near this size; 0 keeps all.",
+        .min = 0, .max = 1e12)
+
+SETTING(kTraining, int32, batch_size, 256, "Examples in each step.",
+        .min = 1, .max = 65536, .fast = "64")
+SETTING(kTraining, string, optimizer, "momentum", "The update rule.",
+        .choices = train::OptimizerNames(), .fast = "muon")
+SETTING(kTraining, double, learning_rate, 0.01, "The learning rate.", .min = 0, .fast = "0.02")
+SETTING(kTraining, double, momentum, 0.9, "The momentum, or the Adam family's beta1.",
+        .min = 0, .max = 0.9999)
+SETTING(kTraining, int64, warmup_steps, 0,
+        "Raise the learning rate from zero over this many steps.", .min = 0)
+SETTING(kTraining, string, lr_boundaries, "",
+        "Steps after which the learning rate falls tenfold, such as 4000,6000.")
+SETTING(kTraining, int64, cosine_steps, 0,
+        "Lower the learning rate along a cosine, to a hundredth at this step.", .min = 0)
+SETTING(kTraining, int64, decay_steps, 0,
+        "Without those two, lower the learning rate as 1/sqrt(step) from this step on.",
+        .min = 0, .fast = "4000")
+SETTING(kTraining, double, weight_decay, 0, "Decoupled weight decay, for adamw, lamb and muon.",
+        .min = 0, .fast = "0.03")
+SETTING(kTraining, double, clip_norm, 0, "Clip gradients to this global norm; 0 does not clip.",
+        .min = 0)
+SETTING(kTraining, int32, accumulate_steps, 1,
+        "Update once in this many batches, by their mean gradient.", .min = 1, .max = 65536)
+SETTING(kTraining, double, value_cost_weight, 1, "The weight of the value's loss.", .min = 0)
+SETTING(kTraining, double, ownership_cost_weight, 1.5,
+        "The weight of the ownership and score losses, for the pooling network.", .min = 0)
+SETTING(kTraining, int64, average_steps, 0,
+        "Models get the weights' average over about this many steps; 0 gives the last.",
+        .min = 0, .max = 1e9, .fast = "1000")
+SETTING(kTraining, double, l2_strength, 1e-4, "The weight of the L2 penalty on weights.",
+        .min = 0, .fast = "0")
+SETTING(kTraining, double, gamma_penalty, 0,
+        "The weight of the L1 penalty on batch norm scales, which thins the network.", .min = 0)
+SETTING(kTraining, double, graph_regularizer, 0,
+        "The weight of the gap between a position's outputs and a symmetric image's.", .min = 0)
+SETTING(kTraining, bool, random_rotation, true, "Give each example a random symmetry.")
+SETTING(kTraining, double, train_ratio, 4,
+        "In a run, training samples for each new example. With 0, train never waits for self-play.",
+        .min = 0, .max = 1e6, .fast = "2")
+SETTING(kTraining, int64, min_window, 20'000, "The window's size at the start of a run.",
+        .min = 1, .fast = "3000")
+SETTING(kTraining, int64, window, 500'000, "The most examples that the window grows to.", .min = 1)
+SETTING(kTraining, int64, steps_per_model, 200,
+        "Steps between checkpoints, each of which publishes a model in a run.",
+        .min = 1, .max = 1e9, .fast = "50")
+SETTING(kTraining, double, model_spacing, 0,
+        "In a run, raise --steps_per_model to this fraction of all steps so far.",
+        .min = 0, .max = 1, .fast = "0.01")
+SETTING(kTraining, int32, grow_to, 0,
+        "In a run, add blocks to a pooling network until it has this many.",
+        .min = 0, .max = 80, .fast = "6")
+SETTING(kTraining, int64, grow_steps, 4000,
+        "The step at which the third block comes. Each further one waits twice as long.",
+        .min = 1, .max = 1e12)
+SETTING(kTraining, int32, keep_checkpoints, 5,
+        "How many of a run's newest checkpoints to keep, beside a few of growing ages.", .min = 1)
+SETTING(kTraining, double, max_loss_ratio, 1.5,
+        "Stop, and publish nothing, if a model's loss is far over this multiple of the last one's; "
+        "0 never does.", .min = 0, .max = 1e6)
+
+SETTING(kRating, int64, rating_games, 40, "Games in each of run's rating or gating matches.",
+        .min = 2, .max = 1e6)
+SETTING(kRating, double, rating_share, 0.05,
+        "The work that run's rating takes, as a fraction of self-play's.",
+        .min = 0, .max = 1, .fast = "0.02")
+SETTING(kRating, double, gate, 0,
+        "run publishes a model only if it scores this much against the last, such as 0.55.",
+        .min = 0, .max = 1)
+
+SETTING(kDestination, string, base_dir, ".",
+        "The run directory, which supplies every path and the run's settings.")
+SETTING(kDestination, string, output_dir, "", "Replaces data/selfplay/$MODEL in the run directory.")
+SETTING(kDestination, string, holdout_dir, "", "Replaces data/holdout/$MODEL in the run directory.")
+SETTING(kDestination, string, sgf_dir, "", "Replaces sgf/$MODEL in the run directory.")
+SETTING(kDestination, string, output, "", "The file to write.")
+SETTING(kDestination, string, save, "", "With files, the prefix of the checkpoint to write.")
+
+SETTING(kInference, string, precision, "auto",
+        "The arithmetic. auto takes the fastest that is accurate.",
+        .choices = {"auto", "fp32", "int8"})
+SETTING(kInference, string, kernel, "auto",
+        "The instruction set. auto takes the best that the CPU has.",
+        .choices = {"auto", "avx512", "avx2", "portable"})
+SETTING(kInference, string, backend, "native",
+        "What runs the network. onnxruntime needs a build that has it.",
+        .choices = {"native", "onnxruntime"})
+SETTING(kInference, string, provider, "cpu", "Where --backend=onnxruntime computes.",
+        .choices = {"cpu", "cuda"})
+
+SETTING(kServing, string, listen, "",
+        "Serve status and metrics at HOST:PORT; a bare port is on loopback.")
+SETTING(kServing, string, allowed_hosts, "",
+        "Further names that requests may be addressed to, as through a proxy, with commas between.")
+
+SETTING(kProcess, int32, threads, 0,
+        "Threads to work on; 0 takes one for each CPU that we may use.", .min = 0, .max = 1024)
+SETTING(kProcess, uint64, seed, 0, "Makes the random choices repeatable; 0 takes a fresh seed.")
+SETTING(kProcess, bool, json, false, "Print the summary as one line of JSON.")
+SETTING(kProcess, bool, strict, false, "Exit with status 1 if any file was skipped.")
+SETTING(kProcess, string, model, "",
+        "A model, or a folder whose newest is taken. The default is models/.",
+        .form = Setting::kPath)
+SETTING(kProcess, string, checkpoint, "",
+        "A checkpoint's prefix, or a folder whose newest one is taken.", .form = Setting::kPath)
+SETTING(kProcess, string, compression, "auto",
+        "How the records are compressed; auto goes by the extension: .zz, .gz or .tfrecord.",
+        .choices = {"auto", "zlib", "gzip", "none"})
+SETTING(kProcess, int64, cache_size_mb, 128,
+        "Memory for remembering evaluations; 0 switches the cache off.", .min = 0, .max = 1 << 20)
+SETTING(kProcess, int64, memory_mb, 1024,
+        "Memory for shuffling; beyond it, examples spill to disk.", .min = 1, .max = 1 << 24)
+SETTING(kProcess, int64, num_games, 100, "How many games to play.", .min = 1)
+SETTING(kProcess, string, duration, "",
+        "Stop after this long, such as 30m. Without it, run until stopped.",
+        .form = Setting::kDuration)
+SETTING(kProcess, bool, run_forever, false, "Play until stopped, whatever --num_games says.")
+SETTING(kProcess, bool, wait_for_model, false,
+        "Wait for the first model to appear, instead of failing.")
+SETTING(kProcess, int64, max_games_per_model, 0,
+        "Wait for a newer model after this many games, over all workers; 0 never waits.", .min = 0)
+SETTING(kProcess, string, abort_file, "", "Stop when this file exists.", .form = Setting::kPath)
+SETTING(kProcess, string, worker_id, "0",
+        "Workers with one seed and different ids play different games.")
+SETTING(kProcess, int32, verbose, 0, "1 logs each move's search, and 2 the board too.",
+        .min = 0, .max = 2, .bare_value = "1")
+SETTING(kProcess, string, interval, "", "Keep running, and make a pass this often, such as 2s.",
+        .form = Setting::kDuration)
+SETTING(kProcess, int32, newest_models, 50,
+        "Leave out the games of all but this many models. Unless it is given, that applies only to "
+        "games that were there when the run was first gathered.", .min = 1, .max = 1e9)
+SETTING(kProcess, int64, num_examples, 0, "How many examples to draw; 0 takes the whole window.",
+        .min = 0)
+SETTING(kProcess, int32, shards, 1, "Split the sample into this many files.",
+        .min = 1, .max = 99'999)
+SETTING(kProcess, int64, steps, 0,
+        "Steps to take. 0 is one pass over files, and no limit in a run.", .min = 0)
+SETTING(kProcess, bool, shuffle, true, "With files, shuffle their examples.")
+SETTING(kProcess, int32, partitions, 1,
+        "Parts to shard each variable into. KIFUMILL_PARTITIONS replaces the default.",
+        .min = 1, .max = 1024)
+SETTING(kProcess, int64, to, -1, "The number of the checkpoint to go back to.", .min = 0)
+SETTING(kProcess, string, convert, "",
+        "A .minigo or .pb model to rewrite, instead of a checkpoint.", .form = Setting::kPath)
+SETTING(kProcess, string, player, "",
+        "A model, a folder of models, or gtp:COMMAND. The default is models/.")
+SETTING(kProcess, string, opponent, "", "A model, a folder of models, or gtp:COMMAND.")
+SETTING(kProcess, string, player_precision, "", "Replaces --precision for the player alone.",
+        .choices = {"auto", "fp32", "int8"})
+SETTING(kProcess, int32, opening_moves, 4,
+        "Moves, drawn from a model's policy, that start each pair of games.", .min = 0, .max = 40)
+SETTING(kProcess, string, move_timeout, "60s",
+        "How long an engine may take to reply before it counts as hung.", .form = Setting::kDuration)
+SETTING(kProcess, int64, example, 0,
+        "Draw this example as a board with its policy, counting from 1.", .min = 0)
+SETTING(kProcess, string, tensor, "", "Of a checkpoint or model, print this tensor's values.")
+SETTING(kProcess, double, alive_threshold, 0.01,
+        "A channel is alive if its batch norm scale is above this in size.", .min = 0)
+// clang-format on

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stop_token>
+
+#include "go/features.h"
+#include "store/run_directory.h"
+
+namespace kifumill::importer {
+
+// Gives a run's imported games these planes, by playing them again, and returns the number of files
+// that had others. Each is replaced atomically, and comes out as a fresh import would write it.
+// Only for games that no gather has seen. A file that is no import of ours is named and left alone.
+int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet features,
+                          go::Layout layout, int threads, const std::stop_token& stop);
+
+}  // namespace kifumill::importer

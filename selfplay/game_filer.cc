@@ -1,0 +1,49 @@
+#include "selfplay/game_filer.h"
+
+#include "base/compression.h"
+#include "base/files.h"
+#include "base/unique_name.h"
+#include "selfplay/game_files.h"
+
+namespace kifumill::selfplay {
+
+std::vector<std::string> GameFiler::File(std::span<const GameLog> games, bool flush) {
+  FileBatch batch(fs_);
+  std::vector<std::string> models;
+  for (const GameLog& game : games) {
+    const std::string name = UniqueName();
+    if (!options_.sgf.empty()) {
+      const Path folder = options_.sgf.Of(game.model);
+      if (game.clean_sgf) batch.Add(folder / "clean" / (name + ".sgf"), SgfOf(game, name, false));
+      if (game.full_sgf) batch.Add(folder / "full" / (name + ".sgf"), SgfOf(game, name, true));
+    }
+    const Key key(game.model, game.holdout);
+    OpenFile& file = open_.try_emplace(key, OpenFile{name, UnixMicros()}).first->second;
+    AppendExamples(game, worker_, file.records);
+    if (++file.games == options_.games_per_file || game.last_of_model) Close(key, batch, models);
+    if (game.last_of_model) Close({game.model, !game.holdout}, batch, models);
+  }
+  for (auto next = open_.begin(); next != open_.end();) {
+    const Key key = next->first;
+    const std::chrono::microseconds age(std::abs(UnixMicros() - (next++)->second.opened_micros));
+    if (flush || age > options_.max_file_age) Close(key, batch, models);
+  }
+  batch.Commit();
+  return models;
+}
+
+void GameFiler::Close(const Key& key, FileBatch& batch, std::vector<std::string>& models) {
+  // Games are read once, by gather, so speed counts for more than size.
+  constexpr int kCompressionLevel = 1;
+  const auto file = open_.extract(key);
+  if (!file) return;
+  const auto& [model, holdout] = key;
+  const Path folder = (holdout ? options_.holdout : options_.games).Of(model);
+  batch.Add(folder / (file.mapped().name + std::string(store::kRecordExtension)),
+            ZlibCompress(file.mapped().records, kCompressionLevel));
+  // The worker that made the folder may have died before it was durable.
+  if (std::exchange(last_folders_[holdout], folder) != folder) fs_.SyncDirectory(FolderOf(folder));
+  models.push_back(model);
+}
+
+}  // namespace kifumill::selfplay

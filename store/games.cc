@@ -1,0 +1,39 @@
+#include "store/games.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "preprocessing/record_files.h"
+#include "store/model_names.h"
+
+namespace kifumill::store {
+
+Path GameFolders::Of(std::string_view model) const {
+  constexpr std::string_view kVariable = "$MODEL";
+  std::string path = pattern_;
+  for (size_t at = 0; (at = path.find(kVariable, at)) != std::string::npos; at += model.size()) {
+    path.replace(at, kVariable.size(), model);
+  }
+  return root_ / path;
+}
+
+std::vector<std::string> NewestModelsIn(const Path& root, FileSystem& fs) {
+  std::vector<std::string> models;
+  fs.Visit(root, [&](std::string_view name, bool is_directory) {
+    if (is_directory && !name.starts_with('.')) models.emplace_back(name);
+  });
+  std::sort(models.rbegin(), models.rend(), IsOlderModel);
+  return models;
+}
+
+std::vector<Path> NewestGames(const Path& root, size_t enough, FileSystem& fs) {
+  std::vector<Path> files;
+  for (const std::string& model : NewestModelsIn(root, fs)) {
+    if (files.size() >= enough) break;
+    const auto found = FindFiles(root / model, preprocessing::IsRecordFileName, fs);
+    files.insert(files.end(), found.rbegin(), found.rend());
+  }
+  return files;
+}
+
+}  // namespace kifumill::store

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "store/run_directory.h"
+
+namespace kifumill::store {
+
+// Where each model's games go. The default is nowhere.
+class GameFolders {
+ public:
+  GameFolders() = default;
+  // A folder for each model in `root`, which is taken as it is.
+  static GameFolders Below(const Path& root) { return {root, "$MODEL"}; }
+  // As a user gives it: each "$MODEL" stands for the model's name.
+  static GameFolders Like(const Path& pattern) { return {"", pattern}; }
+
+  bool empty() const { return pattern_.empty(); }
+  // Whether all models have the same folder.
+  bool shared() const { return Of("a") == Of("b"); }
+  Path Of(std::string_view model) const;
+
+ private:
+  GameFolders(Path root, Path pattern) : root_(std::move(root)), pattern_(std::move(pattern)) {}
+
+  Path root_;
+  Path pattern_;
+};
+
+// The names of the folders in `root`, one a model, the newest first.
+std::vector<std::string> NewestModelsIn(const Path& root, FileSystem& fs);
+
+// The record files of the newest models in `root`, newest first, until there are `enough`.
+std::vector<Path> NewestGames(const Path& root, size_t enough, FileSystem& fs);
+
+}  // namespace kifumill::store

@@ -1,0 +1,113 @@
+#include "store/holdings.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <glog/logging.h>
+
+#include "base/files.h"
+#include "go/sgf_reader.h"
+#include "net/model_file.h"
+#include "preprocessing/example_planes.h"
+#include "preprocessing/record_reader.h"
+#include "store/chunks.h"
+#include "store/games.h"
+#include "store/models.h"
+
+namespace kifumill::store {
+namespace {
+
+constexpr size_t kVoters = 15;
+
+// A damaged file is named by whoever needs it, so here it only has no say.
+template <typename Read>
+auto UnlessDamaged(const Read& read) -> decltype(read()) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    VLOG(1) << error.what();
+    return std::nullopt;
+  }
+}
+
+std::optional<RecordForm> FormOf(const Path& file, FileSystem& fs) {
+  // Pipes have no size either, and opening one would block.
+  if (fs.Stat(file).value_or(FileInfo{}).size == 0) return std::nullopt;
+  preprocessing::RecordReader reader(file, fs);
+  preprocessing::Example example;
+  // The second, if there is one: an empty board can look the same in both layouts.
+  if (!reader.NextExample(example)) return std::nullopt;
+  reader.NextExample(example);
+  return RecordForm{example.shape(), ApparentLayout(example, go::Layout::kNhwc)};
+}
+
+std::optional<Holdings> OfModels(const RunDirectory& run) {
+  const std::vector<Path> models = ListModels(run.models(), run.fs());
+  for (const Path& file : models | std::views::reverse) {
+    auto holdings = UnlessDamaged([&]() -> std::optional<Holdings> {
+      const net::Model model = net::LoadModel(file, run.fs());
+      return Holdings{
+          .input = model.input, .layout = model.layout, .witness = file, .komi = model.komi};
+    });
+    if (holdings) return holdings;
+  }
+  return std::nullopt;
+}
+
+std::optional<Holdings> OfRecords(std::vector<Path> files, const Path& folder, FileSystem& fs) {
+  const std::optional<RecordForm> form = CommonForm(std::move(files), fs);
+  const auto features = form ? go::FeatureSetWithPlanes(form->shape.planes) : std::nullopt;
+  if (!features) return std::nullopt;
+  return Holdings{
+      .input = {form->shape.board_size, *features}, .layout = form->layout, .witness = folder};
+}
+
+std::optional<float> KomiOfNewestSgf(const RunDirectory& run) {
+  const auto is_sgf = [](std::string_view name) { return name.ends_with(".sgf"); };
+  for (const std::string& model : NewestModelsIn(run.sgf(), run.fs())) {
+    if (run.sgf() / model == run.matches()) continue;
+    const std::vector<Path> files = FindFiles(run.sgf() / model, is_sgf, run.fs());
+    if (files.empty()) continue;
+    const auto komi = UnlessDamaged([&]() -> std::optional<float> {
+      return go::SgfReader(ReadFile(files.back(), go::kMaxSgfFileBytes, run.fs())).Next().komi;
+    });
+    if (komi && std::abs(*komi) <= go::kMaxPoints) return komi;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<RecordForm> CommonForm(std::vector<Path> files, FileSystem& fs) {
+  if (files.size() > kVoters) Random(0).Shuffle(files);
+  std::vector<RecordForm> votes;
+  for (size_t i = 0; i < files.size() && votes.size() < kVoters; ++i) {
+    if (const auto form = UnlessDamaged([&] { return FormOf(files[i], fs); }))
+      votes.push_back(*form);
+  }
+  if (votes.empty()) return std::nullopt;
+  return std::ranges::max(votes, {}, [&](const RecordForm& form) {
+    return std::ranges::count(votes, form.shape, &RecordForm::shape);
+  });
+}
+
+std::optional<Holdings> SurveyRun(const RunDirectory& run) {
+  FileSystem& fs = run.fs();
+  std::optional<Holdings> holdings = OfModels(run);
+  if (!holdings) {
+    std::vector<Path> chunks;
+    for (Chunk& chunk : ListChunks(run)) chunks.push_back(std::move(chunk.path));
+    std::ranges::reverse(chunks);
+    holdings = OfRecords(std::move(chunks), run.chunks(), fs);
+  }
+  if (!holdings) {
+    holdings = OfRecords(NewestGames(run.selfplay(), kVoters, fs), run.selfplay(), fs);
+    if (!holdings) return std::nullopt;
+    holdings->only_imports = !fs.Stat(run.ledger()) && NewestModelsIn(run.selfplay(), fs) ==
+                                                           std::vector{std::string(kImportedModel)};
+  }
+  if (!holdings->komi) holdings->komi = KomiOfNewestSgf(run);
+  return holdings;
+}
+
+}  // namespace kifumill::store

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "store/run_directory.h"
+
+// manifest.json: what a run is played and trained with. docs/formats.md describes it.
+
+namespace kifumill::store {
+
+// Values by the name of their flag, as a user would type them.
+using Settings = std::map<std::string, std::string>;
+
+// Empty if the run has no manifest. Throws if it is damaged, or a later release's.
+std::optional<Settings> ReadManifest(const RunDirectory& run);
+
+std::string FormatManifest(const Settings& settings);
+
+}  // namespace kifumill::store

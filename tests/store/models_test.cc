@@ -1,0 +1,54 @@
+#include "store/models.h"
+
+#include "store/games.h"
+#include "tests/support/tiny_network.h"
+
+namespace kifumill::store {
+namespace {
+
+TEST(ModelNames, SortByNumberAfterAllThatHaveNone) {
+  const std::vector<std::string> oldest_first = {"9x9",  "best",     "000000-bootstrap", "2-a",
+                                                 "10_b", "999999-a", "1000000-a"};
+  EXPECT_TRUE(std::ranges::is_sorted(oldest_first, IsOlderModel));
+  EXPECT_EQ(ModelNumber("99999999999999999999-a"), std::nullopt);
+}
+
+TEST(GameFolders, ExpandTheModelOnceAndOnlyInAUsersPattern) {
+  EXPECT_EQ(GameFolders::Like("a/$MODEL/b-$MODEL").Of("$MODEL!"), "a/$MODEL!/b-$MODEL!");
+  EXPECT_EQ(GameFolders::Below("/a/$MODEL").Of("m"), "/a/$MODEL/m");
+}
+
+TEST(ModelFollower, KeepsItsModelUntilANewerOneIsUsable) {
+  const test::TempDir dir;
+  const std::string whole = test::Read(test::WriteTinyModel(dir / "models/000000-a.minigo"));
+  ModelFollower follower(dir / "models", {net::Precision::kFp32});
+  test::Write(dir / "models/000001-half.minigo", whole.substr(0, whole.size() / 2));
+  test::WriteTinyModel(dir / "models/000002-larger.minigo", 7);
+  test::Write(dir / "models/000003-empty.minigo", "");
+  net::Network other_planes({.input = {5, go::FeatureSet::kTactics}, .trunk_layers = 0}, 1);
+  net::ExportModel(other_planes, dir / "models/000004-tactics.minigo");
+  EXPECT_FALSE(follower.Refresh());
+  EXPECT_EQ(follower.model()->name(), "000000-a");
+  test::Write(dir / "models/000001-half.minigo", whole);
+  EXPECT_TRUE(follower.Refresh());
+  EXPECT_EQ(follower.model()->name(), "000001-half");
+
+  EXPECT_ERROR(ModelFollower(dir / "none", {}), "there is no model here");
+  test::Write(dir / "bad/000000-a.minigo", "junk");
+  EXPECT_ERROR(ModelFollower(dir / "bad", {}), "none of the models here is usable");
+}
+
+TEST(ModelFollower, TakesAModelWithoutANumberOnlyIfNoneHasOne) {
+  const test::TempDir dir;
+  test::WriteTinyModel(dir / "best.minigo");
+  ModelFollower follower(dir.path(), {net::Precision::kFp32});
+  EXPECT_EQ(follower.model()->name(), "best");
+  test::WriteTinyModel(dir / "000001-a.minigo");
+  test::WriteTinyModel(dir / "better.minigo");
+  EXPECT_TRUE(follower.Refresh());
+  EXPECT_EQ(follower.model()->name(), "000001-a");
+  EXPECT_THAT(ListModels(dir.path()), testing::ElementsAre(dir / "000001-a.minigo"));
+}
+
+}  // namespace
+}  // namespace kifumill::store

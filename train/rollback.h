@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/checkpoint.h"
+#include "store/owner.h"
+
+namespace kifumill::train {
+
+// The prefix of the run's checkpoint with this number. Throws, listing those that there are, if it
+// has none.
+Path CheckpointNumbered(const store::RunDirectory& run, std::optional<int64_t> number);
+
+// Publishes an earlier checkpoint's weights, optimizer and step again as the newest checkpoint and
+// model, so that workers and the next trainer go on from there. Nothing is removed, and examples
+// that have been counted stay so.
+store::HistoryEntry RollBack(store::RunOwner& owner, const core::Checkpoint& earlier);
+
+}  // namespace kifumill::train
