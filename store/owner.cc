@@ -60,7 +60,7 @@ std::string RunOwner::NextModelName() const {
 void RunOwner::PublishCheckpoint(std::string_view model,
                                  const std::vector<core::Variable>& variables) const {
   for (const auto& [path, bytes] : SerializeCheckpoint(run_.checkpoints() / model, variables)) {
-    Publish(path, bytes);
+    Publish(path, bytes, /*may_replace=*/model == kFirstModel);
   }
 }
 

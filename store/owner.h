@@ -25,7 +25,7 @@ class RunOwner {
 
   // After that of every model and checkpoint.
   std::string NextModelName() const;
-  // Neither replaces a file.
+  // Neither replaces a file, but for the first checkpoint: a killed start may have left half of it.
   void PublishCheckpoint(std::string_view model,
                          const std::vector<core::Variable>& variables) const;
   void PublishModel(std::string_view model, std::string_view file) const;

@@ -16,9 +16,6 @@ void CheckNotBegun(const store::RunDirectory& run) {
 
 void Bootstrap(const store::RunOwner& owner, net::Network& network) {
   const std::string model = net::SerializeModel(network);
-  // A start that was killed may have got this far.
-  owner.Check();
-  core::RemoveCheckpoint(owner.run().checkpoints() / store::kFirstModel, owner.run().fs());
   owner.PublishCheckpoint(store::kFirstModel, network.CheckpointVariables());
   owner.PublishModel(store::kFirstModel, model);
 }

@@ -50,7 +50,9 @@ void Trainer::Begin() {
   if (resumes) supply_->Restore(start->checkpoint);
 
   if (!store::ListModels(run_.models(), run_.fs()).empty()) return;
-  if (!resumes) return Bootstrap(owner_, learner_->network());
+  const bool is_saved =
+      resumes || (start && start->checkpoint.prefix() == run_.checkpoints() / store::kFirstModel);
+  if (!is_saved) return Bootstrap(owner_, learner_->network());
   net::Network snapshot = learner_->Snapshot();
   owner_.PublishModel(start->checkpoint.prefix().filename().native(), SerializeModel(snapshot));
 }

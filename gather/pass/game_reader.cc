@@ -93,7 +93,8 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
       try {
         CheckExample(record, tally);
       } catch (const Error& error) {
-        Fail("record {}: {}", tally.examples + 1, error.cause());
+        throw Error("", fmt::format("record {}: {}", tally.examples + 1, error.cause()),
+                    error.kind());
       }
     }
   }
@@ -109,6 +110,9 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
 void GameReader::CheckExample(std::string_view record, Tally& tally) {
   const preprocessing::ExampleView view(preprocessing::Payload(record));
   if (const ExampleShape shape = view.shape(); shape != shape_) {
+    if (shape_ == ExampleShape{}) {
+      throw Error("", "no game could be read to learn the run's board from", ErrorKind::kIo);
+    }
     Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
          shape.board_size, shape.planes, shape_.board_size, shape_.planes);
   }

@@ -73,6 +73,21 @@ TEST(Promise, AFolderWhoseTimeNeverChangesIsListedAllTheSame) {
   EXPECT_EQ(gatherer.Poll().files, 1);
 }
 
+TEST(Promise, AFailedReadOfTheFirstGameDoesNotCondemnIt) {
+  test::FragileDisk disk;
+  TestRun run(disk);
+  const Path game = run.AddGame("m/a", 2);
+  disk.Wait(10);
+  bool has_failed = false;
+  disk.set_interference([&](const Path& path, test::FragileDisk::Action) {
+    if (path == game && !std::exchange(has_failed, true)) throw Error(path, "no", ErrorKind::kIo);
+  });
+  Gatherer gatherer(run.options(1));
+  gatherer.Flush();
+  gatherer.Flush();
+  EXPECT_EQ(run.Gathered(), run.played());
+}
+
 TEST(Promise, LosingTheLedgerAndTheListDoublesNothing) {
   for (const bool keeps_list : {true, false}) {
     TestRun run;

@@ -71,6 +71,16 @@ TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
                "000001-a-0.tfrecord.zz: record 1");
 }
 
+TEST_F(TrainerTest, AStartThatWasKilledKeepsItsCheckpointAndPublishesTheSameModel) {
+  const Trainer killed(options_, owner_);
+  const Path model = ModelFile(run_, store::kFirstModel);
+  const std::string published = test::Read(model);
+  remove(model);
+  options_.learner.seed = 2;
+  const Trainer next(options_, owner_);
+  EXPECT_EQ(test::Read(model), published);
+}
+
 TEST_F(TrainerTest, TheWindowHoldsNoMoreOfALargeChunkThanItsLimit) {
   ChunkFollower follower(run_, options_.architecture, {5, 10});
   test::WriteTinyChunk(Chunk(1), 500);
