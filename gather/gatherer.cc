@@ -36,6 +36,9 @@ Gatherer::Gatherer(Options options)
       pool_(options_.threads),
       lock_(LockForGathering(options_.run)),
       ledger_(options_.run.ledger(), /*create=*/true) {
+  // Whoever made the folders may have died before their names were durable.
+  options_.run.fs().SyncDirectory(FolderOf(options_.run.chunks()));
+  options_.run.fs().SyncDirectory(options_.run.base());
   ledger_.StartEpoch();
 }
 

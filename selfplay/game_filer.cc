@@ -38,11 +38,11 @@ void GameFiler::Close(const Key& key, FileBatch& batch, std::vector<std::string>
   const auto file = open_.extract(key);
   if (!file) return;
   const auto& [model, holdout] = key;
-  const Path folder = (holdout ? options_.holdout : options_.games).Of(model);
+  const store::GameFolders& folders = holdout ? options_.holdout : options_.games;
+  const Path folder = folders.Of(model);
   batch.Add(folder / (file.mapped().name + std::string(store::kRecordExtension)),
             ZlibCompress(file.mapped().records, kCompressionLevel));
-  // The worker that made the folder may have died before it was durable.
-  if (std::exchange(last_folders_[holdout], folder) != folder) fs_.SyncDirectory(FolderOf(folder));
+  if (std::exchange(last_folders_[holdout], folder) != folder) folders.SyncWayTo(model, fs_);
   models.push_back(model);
 }
 

@@ -17,6 +17,13 @@ Path GameFolders::Of(std::string_view model) const {
   return root_ / path;
 }
 
+void GameFolders::SyncWayTo(std::string_view model, FileSystem& fs) const {
+  fs.SyncDirectory(FolderOf(Of(model)));
+  if (root_.empty()) return;
+  fs.SyncDirectory(FolderOf(root_));
+  fs.SyncDirectory(FolderOf(FolderOf(root_)));
+}
+
 std::vector<std::string> NewestModelsIn(const Path& root, FileSystem& fs) {
   std::vector<std::string> models;
   fs.Visit(root, [&](std::string_view name, bool is_directory) {

@@ -8,7 +8,7 @@ namespace kifumill::store {
 class GameFolders {
  public:
   GameFolders() = default;
-  // A folder for each model in `root`, which is taken as it is.
+  // A folder for each model in `root`, which is one of a run's and is taken as it is.
   static GameFolders Below(const Path& root) { return {root, "$MODEL"}; }
   // As a user gives it: each "$MODEL" stands for the model's name.
   static GameFolders Like(const Path& pattern) { return {"", pattern}; }
@@ -17,6 +17,8 @@ class GameFolders {
   // Whether all models have the same folder.
   bool shared() const { return Of("a") == Of("b"); }
   Path Of(std::string_view model) const;
+  // Makes that folder's name durable. The process that made it may have died before it could.
+  void SyncWayTo(std::string_view model, FileSystem& fs) const;
 
  private:
   GameFolders(Path root, Path pattern) : root_(std::move(root)), pattern_(std::move(pattern)) {}

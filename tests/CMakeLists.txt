@@ -16,7 +16,7 @@ target_link_libraries(kifumill_test_support PUBLIC
 kifumill_configure(kifumill_test_support)
 
 # One program for each folder of tests.
-foreach(folder ${libraries} cli)
+foreach(folder ${libraries} cli simulation)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   if(NOT sources)
     continue()
@@ -26,17 +26,19 @@ foreach(folder ${libraries} cli)
   # The code under test is optimized; the tests gain nothing from it but compile time.
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE
-    kifumill_test_support kifumill::proto)
-  if(folder STREQUAL cli)
-    list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
-    target_link_libraries(cli_test PRIVATE ${targets})
-    add_dependencies(cli_test kifumill)
-  else()
+    kifumill_test_support kifumill::proto ZLIB::ZLIB)
+  if(folder IN_LIST libraries)
     target_link_libraries(${folder}_test PRIVATE kifumill::${folder})
+  else()
+    list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
+    target_link_libraries(${folder}_test PRIVATE ${targets})
   endif()
   add_test(NAME ${folder} COMMAND ${folder}_test)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endforeach()
+add_dependencies(cli_test kifumill)
+# The false disk and the oracle take much of a simulation's time.
+target_compile_options(simulation_test PRIVATE -O1)
 
 add_executable(fit_line ${PROJECT_SOURCE_DIR}/docs/core_example/fit_line.cc)
 kifumill_configure(fit_line)

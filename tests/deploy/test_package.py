@@ -1,6 +1,7 @@
 """The man page, the completion, the libraries and the Debian packages."""
 
 import re
+from hashlib import sha256
 import subprocess
 
 import pytest
@@ -50,6 +51,8 @@ def test_bash_completes(root, line, offered):
 
 def test_a_project_writes_records_and_takes_a_step(root, tmp_path):
     example = root / "usr/share/doc/kifumill/docs/records_example"
+    # It is as first released, and so shows that old programs compile. Keep a copy to change it.
+    assert sha256((example / "fit_outcome.cc").read_bytes()).hexdigest()[:16] == "3ad00dece021ce02"
     run("cmake", "-S", example, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={root}/usr")
     run("cmake", "--build", tmp_path)
     # The gradient of mean((0 - outcome)²) is -1, and the rate is 0.5.

@@ -2,6 +2,8 @@
 
 #include "store/games.h"
 #include "tests/support/tiny_network.h"
+#include "base/files.h"
+#include "tests/support/fragile_disk.h"
 
 namespace kifumill::store {
 namespace {
@@ -48,6 +50,18 @@ TEST(ModelFollower, TakesAModelWithoutANumberOnlyIfNoneHasOne) {
   EXPECT_TRUE(follower.Refresh());
   EXPECT_EQ(follower.model()->name(), "000001-a");
   EXPECT_THAT(ListModels(dir.path()), testing::ElementsAre(dir / "000001-a.minigo"));
+}
+
+TEST(GameFolders, ThoseThatAKilledWorkerMadeOutlastAPowerCutOnceTheyAreUsed) {
+  test::FragileDisk disk;
+  const RunDirectory run("/run", disk);
+  CreateDirectories(run.base(), disk);
+  for (const Path& folder : {run.holdout().parent_path(), run.holdout(), run.holdout() / "m"}) {
+    disk.CreateDirectory(folder);
+  }
+  GameFolders::Below(run.holdout()).SyncWayTo("m", disk);
+  disk.CutPower(0, Random(1));
+  EXPECT_TRUE(disk.Stat(run.holdout() / "m"));
 }
 
 }  // namespace

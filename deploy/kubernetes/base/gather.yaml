@@ -16,7 +16,7 @@ spec:
         - name: kifumill
           args:
             - gather
-            - --interval=30s
+            - --interval=2s
             - --flagfile=/etc/kifumill/run.flags
             - --base_dir=/data
             - --listen=0.0.0.0:8080

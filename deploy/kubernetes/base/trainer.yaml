@@ -18,6 +18,17 @@ spec:
             - train
             - --flagfile=/etc/kifumill/run.flags
             - --base_dir=/data
+            - --listen=0.0.0.0:8080
+          ports:
+            - {name: http, containerPort: 8080}
           resources:
             requests: {cpu: 4, memory: 4Gi}
             limits: {cpu: 4, memory: 4Gi}
+          startupProbe:
+            tcpSocket: {port: http}
+            failureThreshold: 60
+          # /healthz also fails while chunks cannot be read, which no restart would cure.
+          livenessProbe:
+            tcpSocket: {port: http}
+          readinessProbe:
+            httpGet: {path: /healthz, port: http}
