@@ -11,20 +11,24 @@ import argparse
 import json
 import os
 import shutil
+import statistics
 import struct
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+from spells import alternate, ratio, spread
 
 KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
 CPUS = sorted(os.sched_getaffinity(0))
 
 
-@dataclass(order=True)
+@dataclass
 class Pass:
     seconds: float  # Of the whole process.
     examples: int
@@ -35,8 +39,8 @@ def pinned(cores: int) -> list[str]:
     return ["taskset", "--cpu-list", ",".join(map(str, CPUS[:cores]))]
 
 
-def gather(run: Path, *flags: str, cores: int = 1) -> Pass:
-    command = [*pinned(cores), KIFUMILL, "gather", f"--base_dir={run}", "--json", *flags]
+def gather(run: Path, *flags: str, cores: int = 1, program: str = KIFUMILL) -> Pass:
+    command = [*pinned(cores), program, "gather", f"--base_dir={run}", "--json", *flags]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -46,9 +50,9 @@ def gather(run: Path, *flags: str, cores: int = 1) -> Pass:
     return Pass(time.perf_counter() - start, summary["examples"], usage.ru_maxrss / 1024)
 
 
-def gather_afresh(run: Path, *flags: str, cores: int = 1) -> Pass:
+def gather_afresh(run: Path, *flags: str, cores: int = 1, program: str = KIFUMILL) -> Pass:
     shutil.rmtree(run / "data/training_chunks", ignore_errors=True)
-    return gather(run, *flags, cores=cores)
+    return gather(run, *flags, cores=cores, program=program)
 
 
 def make_run(run: Path, records: Path, copies: int = 1) -> Path:
@@ -64,22 +68,31 @@ def chunk_bytes(folder: Path) -> int:
 
 def speed(records: Path, scratch: Path, rounds: int) -> None:
     run = make_run(scratch / "run", records)
-    pairs = [(gather_afresh(run), gather_afresh(run, cores=2)) for _ in range(rounds)]
-    one, two = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
-    peer = [*pinned(1), sys.executable, str(Path(__file__).with_name("tf_gather.py")), str(records)]
-    peer_seconds = min(
-        float(subprocess.check_output([*peer, str(scratch / str(n))], stderr=subprocess.DEVNULL))
-        for n in range(rounds)
+    examples = gather_afresh(run).examples
+    script = Path(__file__).with_name("tf_gather.py")
+
+    def tensorflow() -> float:
+        shutil.rmtree(scratch / "peer", ignore_errors=True)
+        command = [*pinned(1), sys.executable, str(script), str(records), str(scratch / "peer")]
+        return float(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+
+    peer, one, two = alternate(
+        [
+            tensorflow,
+            lambda: gather_afresh(run).seconds,
+            lambda: gather_afresh(run, cores=2).seconds,
+        ],
+        rounds,
     )
     for name, seconds, chunks in [
-        ("TensorFlow, one core", peer_seconds, scratch / "0"),
-        ("kifumill, one core", one.seconds, run / "data/training_chunks"),
-        ("kifumill, two cores", two.seconds, run / "data/training_chunks"),
+        ("TensorFlow, one core", peer, scratch / "peer"),
+        ("kifumill, one core", one, run / "data/training_chunks"),
+        ("kifumill, two cores", two, run / "data/training_chunks"),
     ]:
-        rate, size = one.examples / seconds, chunk_bytes(chunks) / one.examples
-        print(f"{name}: {rate:,.0f} examples a second, {size:.1f} bytes an example")
-    print(f"one core against TensorFlow: {peer_seconds / one.seconds:.2f}")
-    print(f"two cores against one: {one.seconds / two.seconds:.2f}")
+        rates = spread([examples / each for each in seconds], ",.0f")
+        print(f"{name}: {rates} examples a second, {chunk_bytes(chunks) / examples:.1f} bytes each")
+    print(f"one core against TensorFlow: {ratio(peer, one)}")
+    print(f"two cores against one: {ratio(one, two)}")
 
 
 def memory(records: Path, scratch: Path, rounds: int) -> None:
@@ -87,9 +100,9 @@ def memory(records: Path, scratch: Path, rounds: int) -> None:
     for copies in (1, 10):
         run = make_run(scratch / str(copies), records, copies)
         passes = [gather_afresh(run, "--memory_mb=256") for _ in range(rounds)]
-        best, peak = min(passes), max(each.peak_mb for each in passes)
-        print(f"{best.examples:,} examples: {best.seconds:.2f} s, at most {peak:.0f} MB")
-        times.append(best.seconds)
+        seconds, peak = [each.seconds for each in passes], max(each.peak_mb for each in passes)
+        print(f"{passes[0].examples:,} examples: {spread(seconds)} s, at most {peak:.0f} MB")
+        times.append(statistics.median(seconds))
     print(f"ten times the input takes {times[1] / times[0]:.1f} times as long")
 
 
@@ -110,26 +123,34 @@ def add_games(folder: Path, game: bytes, count: int) -> None:
             os.link(source, name)
 
 
-def history(records: Path, scratch: Path, rounds: int, models: int) -> None:
+def after_a_million(
+    records: Path, run: Path, models: int, program: str = KIFUMILL
+) -> Callable[[], float]:
+    """Gathers a million games. Each call of the result adds 100, and times a pass."""
     game = min(records.rglob("*.tfrecord.zz")).read_bytes()
-    folders = [scratch / f"data/selfplay/{model:06}-model" for model in range(models)]
+    folders = [run / f"data/selfplay/{model:06}-model" for model in range(models)]
     for folder in folders:
         add_games(folder, first_record(game), 1_000_000 // models)
-    gathered = gather(scratch, cores=2).examples
+    gather(run, cores=2, program=program)
     os.sync()
-    seconds = []
-    for _ in range(rounds):
+
+    def one_pass() -> float:
         add_games(folders[-1], game, 100)
-        seconds.append(gather(scratch).seconds)
-    print(f"100 new games after {gathered:,}, of {models} models: ", end="")
-    print(f"{min(seconds):.2f} to {max(seconds):.2f} s on one core")
+        return gather(run, program=program).seconds
+
+    return one_pass
+
+
+def history(records: Path, scratch: Path, rounds: int, models: int) -> None:
+    (seconds,) = alternate([after_a_million(records, scratch, models)], rounds)
+    print(f"100 new games after a million, of {models} models: {spread(seconds, '.3f')} s")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["speed", "memory", "history"])
     parser.add_argument("records", type=Path)
-    parser.add_argument("--rounds", type=int, default=5, help="the best counts")
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--models", type=int, default=50, help="folders for the million games")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -61,17 +61,17 @@ class DualNet(nn.Module):
 
 
 def rate(call: Callable[[], object], batch: int, seconds: float = 0.4) -> float:
-    """The best of three timed spells, after a warm-up."""
+    """The median of three timed spells, after a warm-up."""
     for _ in range(3):
         call()
-    best = 0.0
+    rates = []
     for _ in range(3):
         start, calls = time.perf_counter(), 0
         while time.perf_counter() - start < seconds:
             call()
             calls += 1
-        best = max(best, calls * batch / (time.perf_counter() - start))
-    return best
+        rates.append(calls * batch / (time.perf_counter() - start))
+    return sorted(rates)[1]
 
 
 def positions(batch: int, board: int) -> np.ndarray:

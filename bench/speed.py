@@ -2,7 +2,7 @@
 """Self-play and training beside ONNX Runtime and PyTorch, as a Markdown table.
 
 Builds kifumill, sets up the peers (which needs micromamba) and takes a few minutes. Run nothing
-else meanwhile. The two sides take turns, and each figure is the best of its rounds.
+else meanwhile. The two sides take turns, and each figure is the median of its rounds.
 """
 
 import argparse
@@ -13,7 +13,10 @@ import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
+
+from spells import ratio
 
 ROOT = Path(__file__).resolve().parent.parent
 ONE_CORE = ["taskset", "--cpu-list", "0"]
@@ -55,7 +58,7 @@ class Bench:
         self.ceiling = json_of(*ONE_CORE, build / "bench/ceiling_bench")
         self.models = {network: self.bootstrap(network) for network in NETWORKS}
         self.models[SMALL] = small_model or self.models[SMALL]
-        self.best: dict[tuple[object, ...], float] = defaultdict(float)
+        self.rates: dict[tuple[object, ...], list[float]] = defaultdict(list)
         self.shares: list[float] = []
 
     def bootstrap(self, network: Network) -> Path:
@@ -64,7 +67,7 @@ class Bench:
         return Path(json_of(self.program, "bootstrap", *flags, "--seed=1", "--json")["model"])
 
     def note(self, rate: float, *key: object) -> None:
-        self.best[key] = max(self.best[key], rate)
+        self.rates[key].append(rate)
 
     def peer(self, job: str, network: Network) -> None:
         size = (network.board, network.blocks, network.width)
@@ -78,7 +81,7 @@ class Bench:
         if seconds:
             prefix = [*prefix, "timeout", "--preserve-status", str(seconds)]
         flags += ("--run_forever" if seconds else f"--num_games={16 * threads}",)
-        flags += (f"--model={self.models[network]}", f"--base_dir={self.scratch / 'games'}")
+        flags += (f"--model={self.models[network]}", f"--base_dir={self.scratch / str(network)}")
         flags += (f"--threads={threads}", "--seed=1", "--json")
         summary = json_of(*prefix, self.program, "selfplay", *flags)
         return summary | {"rate": summary["evaluations"] / summary["seconds"]}
@@ -97,7 +100,7 @@ class Bench:
         flags = ("--precision=fp32", "--cache_size_mb=0")
         self.note(self.selfplay(SMALL, *flags, "--kernel=avx2", seconds=3)["rate"], "avx2")
         # A busy neighbour of either core spoils a spell, so this row gets more of them.
-        for threads in (1, 2) * 4:
+        for threads in (1, 2) * 2:
             played = self.selfplay(SMALL, "--cache_size_mb=0", seconds=2, threads=threads)
             self.note(played["rate"], "threads", threads)
         played = self.selfplay(SMALL, "--end_settled_games")
@@ -105,47 +108,53 @@ class Bench:
 
     def training_round(self) -> None:
         self.peer("train", SMALL)
-        records = self.scratch / "games/data/selfplay" / self.models[SMALL].stem
+        records = self.scratch / str(SMALL) / "data/selfplay" / self.models[SMALL].stem
         for precision in ("fp32", "bf16") if self.ceiling["bf16"] else ("fp32",):
             flags = [f"--precision={precision}", f"--save={self.scratch / 'net'}", "--steps=100"]
             trained = json_of(*ONE_CORE, self.program, "train", *flags, "--json", records)
             self.note(trained["examples"] / trained["seconds"], "train", precision)
 
-    def print_row(self, label: str, ours: float, theirs: float, ceiling: float = 0) -> None:
+    def print_row(
+        self, label: str, ours: list[float], theirs: list[float], ceiling: float = 0
+    ) -> None:
         if ours and theirs:
+            rates = f"{median(ours):,.0f} | {median(theirs):,.0f}"
             limit = f"{ceiling:,.0f}" if ceiling else ""
-            print(f"| {label} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.2f}× | {limit} |")
+            print(f"| {label} | {rates} | {ratio(ours, theirs)} | {limit} |")
 
     def print_table(self) -> None:
-        best = self.best
+        rates = self.rates
         cpu = re.findall(r"(?:model name|cpu family)\s*: (.*)", Path("/proc/cpuinfo").read_text())
         peaks = ", ".join(f"{2e-9 * rate:.0f} in {name}" for name, rate in self.ceiling.items())
         print(f"{cpu[1]} (family {cpu[0]}). One core's peak, in G operations a second: {peaks}.\n")
         print("| a second | kifumill | peer | ratio | direct ceiling |\n|---|--:|--:|--:|--:|")
         for precision in ("fp32", "int8"):
             for network in NETWORKS:
-                peer = best[f"onnxruntime_{precision}", network]
+                peer = rates[f"onnxruntime_{precision}", network]
                 ceiling = self.ceiling[precision] / network.multiplications()
                 label = f"self-play, {precision}, {network}"
-                self.print_row(label, best[precision, network], peer, ceiling)
+                self.print_row(label, rates[precision, network], peer, ceiling)
         label = f"self-play, fp32 on AVX2 only, {SMALL}"
-        self.print_row(label, best["avx2",], best["onnxruntime_fp32", SMALL])
+        self.print_row(label, rates["avx2",], rates["onnxruntime_fp32", SMALL])
         for precision in ("fp32", "bf16"):
             ceiling = self.ceiling[precision] / SMALL.multiplications() / 3
-            ours, peer = best["train", precision], best[f"pytorch_{precision}", SMALL]
+            ours, peer = rates["train", precision], rates[f"pytorch_{precision}", SMALL]
             self.print_row(f"training, {precision}, {SMALL}", ours, peer, ceiling)
-        self.print_row("self-play, two threads against one", best["threads", 2], best["threads", 1])
-        if self.shares:
-            print(f"\nSearch, features and output take {min(self.shares):.1%} of int8 self-play.")
-        print(
-            f"With the cache and settled endings, one core plays {best['games',]:,.0f} games an hour."
+        self.print_row(
+            "self-play, two threads against one", rates["threads", 2], rates["threads", 1]
         )
+        if self.shares:
+            print(
+                f"\nSearch, features and output take {median(self.shares):.1%} of int8 self-play."
+            )
+        games = median(rates["games",])
+        print(f"With the cache and settled endings, one core plays {games:,.0f} games an hour.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help=f"a trained model of {SMALL}; else a random one")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--build", type=Path, help="a finished build to measure instead of build/")
     arguments = parser.parse_args()
     if not arguments.build:
