@@ -1,8 +1,8 @@
 """The man page, the completion, the libraries and the Debian packages."""
 
 import re
-from hashlib import sha256
 import subprocess
+from hashlib import sha256
 
 import pytest
 from deploying import KIFUMILL, SOURCE, run
