@@ -36,12 +36,13 @@ void Committer::Commit(const Batch& batch) {
     fs_.SyncDirectory(StagingFolder(run_));
     fs_.SyncDirectory(run_.chunks());
   }
+  // A game's worker may not have synced its name yet, and the ledger is about to rely on it.
+  std::set<std::string_view> folders;
   for (const GameRow& game : batch.games) {
-    // Its worker may have died before syncing its name, and the rest of it must outlast a power
-    // cut.
-    const bool is_split = game.state == State::kHeld && game.taken.examples > 0;
-    if (is_split) fs_.SyncDirectory((run_.selfplay() / game.path).parent_path());
+    if (game.state == State::kSkipped || game.taken.examples == 0) continue;
+    folders.insert(std::string_view(game.path).substr(0, game.path.rfind('/')));
   }
+  for (const std::string_view folder : folders) fs_.SyncDirectory(run_.selfplay() / folder);
   ledger_.Transaction([&] {
     if (!batch.chunks.empty()) ledger_.SetStagedEpoch();
     for (const ChunkRow& chunk : batch.chunks) ledger_.Save(chunk);

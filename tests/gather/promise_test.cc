@@ -88,6 +88,16 @@ TEST(Promise, AFailedReadOfTheFirstGameDoesNotCondemnIt) {
   EXPECT_EQ(run.Gathered(), run.played());
 }
 
+TEST(Promise, AGameThatIsGatheredOutlastsAPowerCutThatItsWorkerDidNot) {
+  test::FragileDisk disk;
+  TestRun run(disk);
+  const Path game = run.AddGame("m/a", 2);
+  disk.Rename(game, game.parent_path() / "unsynced.tfrecord.zz");
+  Gatherer(run.options(2)).Flush();
+  disk.CutPower(0, Random(1));
+  EXPECT_THAT(Audit(run.options(2)).problems, IsEmpty());
+}
+
 TEST(Promise, LosingTheLedgerAndTheListDoublesNothing) {
   for (const bool keeps_list : {true, false}) {
     TestRun run;

@@ -1,9 +1,9 @@
 #include "store/models.h"
 
-#include "store/games.h"
-#include "tests/support/tiny_network.h"
 #include "base/files.h"
+#include "store/games.h"
 #include "tests/support/fragile_disk.h"
+#include "tests/support/tiny_network.h"
 
 namespace kifumill::store {
 namespace {
