@@ -3,7 +3,7 @@ project(kifumill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KIFUMILL_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KIFUMILL_WERROR "Treat warnings as errors" OFF)
-option(KIFUMILL_ONNXRUNTIME "Build --backend=onnxruntime; see docs/gpu.md" OFF)
+option(KIFUMILL_PYTHON "Build the Python package; see docs/python.md" OFF)
 option(KIFUMILL_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 set(KIFUMILL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -14,6 +14,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# The same libraries go into the Python module.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
@@ -34,6 +36,9 @@ set(libraries
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})
 endforeach()
+if(KIFUMILL_PYTHON)
+  add_subdirectory(python)
+endif()
 include(cmake/install.cmake)
 
 if(KIFUMILL_TESTS)

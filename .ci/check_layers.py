@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def rows() -> dict[str, int]:
     listing = (ROOT / "CMakeLists.txt").read_text().split("set(libraries\n")[1].split(")")[0]
-    lines = [*listing.splitlines(), "cli"]
+    lines = [*listing.splitlines(), "cli", "python"]
     return {folder: row for row, line in enumerate(lines) for folder in line.split()}
 
 
@@ -20,7 +20,7 @@ def faults() -> list[str]:
         for path in [*(ROOT / folder).rglob("*.h"), *(ROOT / folder).rglob("*.cc")]:
             for used in re.findall(r'^#include ["<](\w+)/', path.read_text(), re.MULTILINE):
                 upward = used != folder and row_of.get(used, -1) >= row
-                if upward or used == "tests" or (used == "gflags" and folder != "cli"):
+                if upward or used == "tests" or (used == "gflags" and row < row_of["cli"]):
                     found.append(f"{path.relative_to(ROOT)} may not include {used}/")
     return found
 

@@ -1,11 +1,22 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_executable(kifumill ${sources})
-set_target_properties(kifumill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_definitions(kifumill PRIVATE KIFUMILL_VERSION="${PROJECT_VERSION}")
+list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+# Objects and not an archive, since nothing refers to a command but its own registration.
+add_library(kifumill_cli OBJECT ${sources})
+target_compile_definitions(kifumill_cli PUBLIC KIFUMILL_VERSION="${PROJECT_VERSION}")
 list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
-target_link_libraries(kifumill PRIVATE
+target_link_libraries(kifumill_cli PUBLIC
   ${targets} Boost::headers gflags glog::glog nlohmann_json::nlohmann_json)
 set(model ${PROJECT_SOURCE_DIR}/pretrained/9x9.minigo)
 set_source_files_properties(built_in_model.cc PROPERTIES
   COMPILE_DEFINITIONS KIFUMILL_MODEL="${model}" OBJECT_DEPENDS ${model})
+kifumill_configure(kifumill_cli)
+
+add_executable(kifumill main.cc)
+set_target_properties(kifumill PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(kifumill PRIVATE kifumill_cli)
 kifumill_configure(kifumill)
+if(onnxruntime_ROOT)
+  # The program then finds that ONNX Runtime, and the C++ library that it needs, by itself.
+  set_target_properties(kifumill PROPERTIES
+    BUILD_RPATH ${onnxruntime_ROOT}/lib INSTALL_RPATH ${onnxruntime_ROOT}/lib)
+endif()

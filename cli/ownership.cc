@@ -35,9 +35,12 @@ void AdoptCheckpoint(const Invocation& invocation, const core::Checkpoint& check
 
 }  // namespace
 
-RunPlan PlanRun(const Invocation& invocation) {
-  // Whoever names a number of blocks gets just that many, whatever the recipe's growth.
+void SettleGrowth(const Invocation& invocation) {
   if (invocation.Has("trunk_layers") && !invocation.Knows("grow_to")) PutFlag("grow_to", "0");
+}
+
+RunPlan PlanRun(const Invocation& invocation) {
+  SettleGrowth(invocation);
   DurationFlag("max_chunk_age");
   const Path named = TrainerFromFlags(invocation).checkpoint;
   if (const auto start = train::FindStart(RunDirectoryFromFlags(), named)) {
@@ -49,8 +52,8 @@ RunPlan PlanRun(const Invocation& invocation) {
   return {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
 }
 
-int AsOwner(const Invocation& invocation, const RunPlan& plan, const std::stop_token& stop,
-            const std::function<int(store::RunOwner&)>& work) {
+store::RunOwner TakeOver(const Invocation& invocation, const RunPlan& plan,
+                         const std::stop_token& stop) {
   CheckCanListen();
   store::RunOwner owner(RunDirectoryFromFlags());
   if (HasOnlyImports(invocation)) {
@@ -63,17 +66,27 @@ int AsOwner(const Invocation& invocation, const RunPlan& plan, const std::stop_t
   const bool changes = plan.manifest != invocation.stored;
   if (changes || !owner.run().fs().Stat(owner.run().manifest())) owner.StoreManifest(plan.manifest);
   SaveSettings(invocation, owner.run());
+  return owner;
+}
+
+void UndoTrainingSettings(const Invocation& invocation, const RunPlan& plan,
+                          const store::RunOwner& owner) {
+  store::Settings earlier = plan.manifest;
+  for (const Flag& flag : FlagsOf({Group::kRecipe, Group::kTraining})) {
+    if (invocation.stored.contains(flag.name)) earlier[flag.name] = invocation.stored.at(flag.name);
+  }
+  if (earlier == plan.manifest) return;
+  owner.StoreManifest(earlier);
+  LOG(WARNING) << "The run has its earlier settings for training again";
+}
+
+int AsOwner(const Invocation& invocation, const RunPlan& plan, const std::stop_token& stop,
+            const std::function<int(store::RunOwner&)>& work) {
+  store::RunOwner owner = TakeOver(invocation, plan, stop);
   try {
     return work(owner);
   } catch (const train::Diverged&) {
-    store::Settings earlier = plan.manifest;
-    for (const Flag& flag : FlagsOf({Group::kRecipe, Group::kTraining})) {
-      if (invocation.stored.contains(flag.name))
-        earlier[flag.name] = invocation.stored.at(flag.name);
-    }
-    if (earlier == plan.manifest) throw;
-    owner.StoreManifest(earlier);
-    LOG(WARNING) << "The run has its earlier settings for training again";
+    UndoTrainingSettings(invocation, plan, owner);
     throw;
   }
 }

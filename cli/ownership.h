@@ -14,12 +14,22 @@ struct RunPlan {
   store::Settings manifest;
 };
 
+// Whoever names a number of blocks gets just that many, whatever the recipe's growth.
+void SettleGrowth(const Invocation& invocation);
+
 // Settles the flags against the checkpoint that training would start from. Throws if that, the
 // flags and the run's data do not fit together. It writes nothing.
 RunPlan PlanRun(const Invocation& invocation);
 
-// Takes the run over, stores the plan, and calls `work`. If training then diverges, the run gets
-// its earlier settings back, so that a mistyped one does not outlive its command.
+// Takes the run over, and stores the plan.
+store::RunOwner TakeOver(const Invocation& invocation, const RunPlan& plan,
+                         const std::stop_token& stop);
+
+// For when training diverges, so that a mistyped setting does not outlive its command.
+void UndoTrainingSettings(const Invocation& invocation, const RunPlan& plan,
+                          const store::RunOwner& owner);
+
+// Both of those around `work`.
 int AsOwner(const Invocation& invocation, const RunPlan& plan, const std::stop_token& stop,
             const std::function<int(store::RunOwner&)>& work);
 

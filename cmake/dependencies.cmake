@@ -17,12 +17,3 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_library(KIFUMILL_LEVELDB leveldb REQUIRED)
 
 find_path(KIFUMILL_ONNX_SCHEMA_DIR onnx.proto PATH_SUFFIXES onnx REQUIRED)
-if(KIFUMILL_ONNXRUNTIME)
-  find_package(onnxruntime 1.24 REQUIRED CONFIG)
-  # In conda-forge's package, the headers are deeper than its target says.
-  get_target_property(headers onnxruntime::onnxruntime INTERFACE_INCLUDE_DIRECTORIES)
-  find_path(KIFUMILL_ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h
-    HINTS ${headers} PATH_SUFFIXES core/session NO_CACHE REQUIRED)
-  # It lies outside the system's folders, so an installed program must remember where.
-  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-endif()

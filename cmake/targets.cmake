@@ -2,6 +2,7 @@
 function(kifumill_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers -fno-math-errno
+    -fno-semantic-interposition
     # GCC 12 sees an overlap in every "literal" + std::string (its bug 105651).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     $<$<BOOL:${KIFUMILL_WERROR}>:-Werror>)

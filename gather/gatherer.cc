@@ -22,9 +22,16 @@ std::unique_ptr<HeldLock> LockForGathering(const store::RunDirectory& run) {
 
 }  // namespace
 
-void CheckLedger(const store::RunDirectory& run) {
+void CheckLedger(const store::RunDirectory& run, const std::optional<store::RecordForm>& form) {
   if (run.fs().Stat(run.ledger()).value_or(FileInfo{}).size == 0) return;
-  Ledger(run.ledger(), /*create=*/false).Shape();
+  const auto shape = Ledger(run.ledger(), /*create=*/false).Shape();
+  if (!shape || !form || *shape == form->shape) return;
+  throw Error(
+      run.chunks(),
+      fmt::format(
+          "these chunks are {0}x{0} with {1} planes, but the run's network takes {2}x{2} with {3}. "
+          "Move this folder away, and the games that fit are gathered afresh",
+          shape->board_size, shape->planes, form->shape.board_size, form->shape.planes));
 }
 
 void CheckNoGatherer(const store::RunDirectory& run) {

@@ -64,7 +64,7 @@ class Gatherer {
 };
 
 // These throw what a new Gatherer would, and write nothing.
-void CheckLedger(const store::RunDirectory& run);
+void CheckLedger(const store::RunDirectory& run, const std::optional<store::RecordForm>& form);
 void CheckNoGatherer(const store::RunDirectory& run);
 
 }  // namespace kifumill::gather

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "base/error.h"
 
 namespace kifumill::go {
 
@@ -13,6 +18,57 @@ void Softmax(std::span<float> logits) {
 }
 
 // Adding Gumbel noise and taking the best needs no normalizing.
+void UnpackPositions(std::span<const PlaneBits> planes, InputFormat input, Layout layout,
+                     uint8_t* bytes) {
+  const int num_planes = NumPlanes(input.features);
+  if (layout == Layout::kNchw) {
+    for (; !planes.empty(); planes = planes.subspan(input.points())) {
+      for (int plane = 0; plane < num_planes; ++plane) {
+        for (const PlaneBits bits : planes.first(input.points())) *bytes++ = bits >> plane & 1;
+      }
+    }
+    return;
+  }
+  static constexpr auto kBytesOf = [] {
+    std::array<std::array<uint8_t, 8>, 256> table{};
+    for (int i = 0; i < 256 * 8; ++i) table[i / 8][i % 8] = i / 8 >> i % 8 & 1;
+    return table;
+  }();
+  // Eight planes at a time. The last eight overlap those before, so that none spills over.
+  for (const PlaneBits bits : planes) {
+    for (int plane = 0; plane < num_planes; plane += 8) {
+      const int first = std::min(plane, num_planes - 8);
+      std::memcpy(bytes + first, kBytesOf[bits >> first & 0xff].data(), 8);
+    }
+    bytes += num_planes;
+  }
+}
+
+void TakeOutputs(std::span<float> policies, std::span<float> values) {
+  // Wide enough for probabilities in bfloat16, and logits hardly ever come so near.
+  constexpr float kTolerance = 0.02F;
+  // Keeps the logit of an impossible move finite.
+  constexpr float kLeastProbability = 1e-30F;
+  constexpr float kLeastLogit = -1e9F;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const size_t moves = policies.size() / values.size();
+    const std::span policy = policies.subspan(i * moves, moves);
+    // Counted, so that the loops can be vectors.
+    int negative = 0;
+    int unusable = 0;
+    for (float& entry : policy) {
+      negative += entry < 0;
+      unusable += !(entry < std::numeric_limits<float>::infinity());
+      entry = entry < kLeastLogit ? kLeastLogit : entry;
+    }
+    if (unusable > 0 || !std::isfinite(values[i])) Fail("the network's outputs are not finite");
+    values[i] = std::clamp(values[i], -1.0F, 1.0F);
+    if (negative > 0 || std::abs(std::reduce(policy.begin(), policy.end()) - 1) > kTolerance)
+      continue;
+    for (float& entry : policy) entry = std::log(std::max(entry, kLeastProbability));
+  }
+}
+
 Move DrawMove(const Position& position, std::span<const float> logits, Random& random) {
   MoveList moves;
   position.ListLegalMoves(moves);

@@ -36,6 +36,15 @@ class Evaluator {
 // Turns one position's logits into its policy, in place.
 void Softmax(std::span<float> logits);
 
+// The bytes of many positions, one after another.
+void UnpackPositions(std::span<const PlaneBits> planes, InputFormat input, Layout layout,
+                     uint8_t* bytes);
+
+// For the outputs of someone else's network: each row of `policies` may be logits, or
+// probabilities, which become logits here. Throws if a value is not finite, or a policy has no
+// finite softmax.
+void TakeOutputs(std::span<float> policies, std::span<float> values);
+
 // A legal move, drawn by the softmax of `logits`.
 Move DrawMove(const Position& position, std::span<const float> logits, Random& random);
 

@@ -17,18 +17,4 @@ endif()
 
 kifumill_library(net
   PUBLIC kifumill::base kifumill::core kifumill::go
-  PRIVATE kifumill_onnx_proto glog::glog nlohmann_json::nlohmann_json)
-
-# Only one source knows of ONNX Runtime, so switching the option compiles that one and links again.
-set_source_files_properties(onnx/runtime.cc onnx/runtime_absent.cc
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-if(KIFUMILL_ONNXRUNTIME)
-  set_source_files_properties(onnx/runtime.cc
-    PROPERTIES COMPILE_OPTIONS "-isystem;${KIFUMILL_ONNXRUNTIME_HEADERS}")
-  set_source_files_properties(onnx/runtime_absent.cc PROPERTIES HEADER_FILE_ONLY ON)
-  target_link_libraries(kifumill_net INTERFACE $<LINK_ONLY:onnxruntime::onnxruntime>)
-  # conda-forge's build needs the newer C++ library that lies beside it, and finds it at run time.
-  target_link_options(kifumill_net INTERFACE LINKER:--allow-shlib-undefined)
-else()
-  set_source_files_properties(onnx/runtime.cc PROPERTIES HEADER_FILE_ONLY ON)
-endif()
+  PRIVATE kifumill_onnx_proto glog::glog nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

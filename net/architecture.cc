@@ -135,6 +135,11 @@ std::vector<core::Variable> ArchitectureVariables(const Architecture& architectu
 
 Architecture ArchitectureOf(const core::Checkpoint& checkpoint, const Architecture& assumed) {
   return NamingFile(checkpoint.prefix(), [&] {
+    if (checkpoint.entries().contains(kGuestStateName)) {
+      Fail(
+          "its network is PyTorch's, so only 'python -m kifumill.train' or 'python -m "
+          "kifumill.run' can go on from it");
+    }
     const int version =
         checkpoint.entries().contains("kifumill/version") ? Stated(checkpoint, "version") : 0;
     if (version > kCheckpointVersion) {

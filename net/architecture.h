@@ -5,6 +5,9 @@
 
 namespace kifumill::net {
 
+// A checkpoint with this variable is of a network that another program trains; see train/guest.h.
+inline constexpr const char* kGuestStateName = "kifumill/guest_state";
+
 // The settings of the network. The defaults are Minigo's for 9x9.
 struct Architecture {
   go::InputFormat input = {};

@@ -18,7 +18,7 @@ void CheckAvailable(const InferenceOptions& options) {
     return;
   }
   if (options.precision == Precision::kInt8) Fail("the backend onnxruntime does not run in int8");
-  RequireOnnxRuntime(options.provider);
+  RequireOnnxRuntime(options);
 }
 
 void CheckOutputs(const Backend& backend) {
@@ -40,10 +40,20 @@ CompiledModel::CompiledModel(const Path& path, const InferenceOptions& options, 
 CompiledModel::CompiledModel(Model model, const InferenceOptions& options)
     : name_(model.name), input_(model.input), layout_(model.layout), komi_(model.komi) {
   CheckAvailable(options);
-  backend_ = options.backend == BackendKind::kOnnxRuntime
-                 ? NewOnnxRuntimeBackend(model, options)
-                 : NewNativeBackend(std::move(model), options);
+  if (options.backend == BackendKind::kNative && model.obstacle.empty()) {
+    backend_ = NewNativeBackend(std::move(model), options);
+    return;
+  }
+  if (options.precision == Precision::kInt8) Fail("it cannot run in int8: {}", model.obstacle);
+  backend_ = NewOnnxRuntimeBackend(model, options);
 }
+
+CompiledModel::CompiledModel(std::shared_ptr<const Backend> backend, const Model& model)
+    : name_(model.name),
+      input_(model.input),
+      layout_(model.layout),
+      komi_(model.komi),
+      backend_(std::move(backend)) {}
 
 std::string CompiledModel::kernel() const { return backend_->kernel(); }
 

@@ -13,7 +13,7 @@ class Backend;
 struct Model;
 
 enum class Precision {
-  kAuto,  // int8 where the CPU makes it faster and the model stays accurate; otherwise fp32.
+  kAuto,  // int8 where the CPU makes it faster and the model stays accurate; TF32 on CUDA.
   kFp32,
   kInt8,
 };
@@ -41,7 +41,10 @@ class CompiledModel {
   // Throws, naming the file, if it is damaged or its outputs are not finite.
   CompiledModel(const Path& path, const InferenceOptions& options,
                 FileSystem& fs = LocalFileSystem());
+  // One that came as ONNX and that our engine cannot take goes to ONNX Runtime.
   CompiledModel(Model model, const InferenceOptions& options);
+  // For a network that lives elsewhere, as in Python. The model needs no graph.
+  CompiledModel(std::shared_ptr<const Backend> backend, const Model& model);
 
   const std::string& name() const { return name_; }
   go::InputFormat input() const { return input_; }

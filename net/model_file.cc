@@ -10,6 +10,8 @@
 #include "core/freeze.h"
 #include "core/graph_def.h"
 #include "core/ops/op.h"
+#include "net/backends/plan.h"
+#include "net/onnx/import.h"
 #include "net/onnx/translation.h"
 
 namespace kifumill::net {
@@ -163,7 +165,7 @@ void WriteModel(const Model& model, const nlohmann::json& notes, const Path& out
     WriteFileAtomically(output, InContainer(model, notes));
   } else if (extension == ".pb") {
     WriteFileAtomically(output, GraphDefOf(model));
-  } else if (extension == ".onnx") {
+  } else if (extension == kOnnxExtension) {
     WriteFileAtomically(output, TranslateToOnnx(model));
   } else {
     core::WriteSavedModel(model.graph, output);
@@ -217,11 +219,34 @@ Model ParseModel(std::string_view bytes) {
   return model;
 }
 
+Model ModelOf(OnnxFile file) {
+  // PyTorch's order of planes says nothing of that in records, where ours is the default.
+  Model model = {.input = file.input,
+                 .layout = file.stated_layout.value_or(go::Layout::kNhwc),
+                 .fingerprint = Fingerprint(file.bytes),
+                 .komi = file.komi,
+                 .onnx = std::make_shared<const OnnxFile>(std::move(file))};
+  try {
+    model.graph = ImportOnnx(*model.onnx, model.layout);
+    CheckEnds(model);
+    CheckCost(model, model.onnx->bytes.size());
+    MakePlan(model);
+  } catch (const Error& error) {
+    model.graph = {};
+    model.obstacle = error.cause();
+  }
+  CheckWeights(model.graph);
+  return model;
+}
+
 Model LoadModel(const Path& path, FileSystem& fs) {
-  const std::string bytes = ReadFile(path, kMaxModelBytes, fs);
-  const bool is_bare = Lowercase(path.extension().string()) == ".pb";
-  Model model =
-      NamingFile(path, [&] { return is_bare ? ParseBareGraph(bytes) : ParseModel(bytes); });
+  std::string bytes = ReadFile(path, kMaxModelBytes, fs);
+  const std::string extension = Lowercase(path.extension().string());
+  Model model = NamingFile(path, [&] {
+    if (extension == kOnnxExtension)
+      return ModelOf(ParseOnnx(std::move(bytes), FolderOf(path), fs));
+    return extension == ".pb" ? ParseBareGraph(bytes) : ParseModel(bytes);
+  });
   model.name = path.stem();
   return model;
 }
@@ -235,6 +260,9 @@ void ExportModel(Network& network, const Path& output) {
 }
 
 void ExportModel(Model model, const Path& output) {
+  if (!model.obstacle.empty()) {
+    Fail("only ONNX Runtime can run {}, so it cannot be converted: {}", model.name, model.obstacle);
+  }
   NamingFile(output,
              [&] { WriteModel(Optimized(std::move(model)), nlohmann::json::object(), output); });
 }

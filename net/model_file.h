@@ -6,8 +6,11 @@
 namespace kifumill::net {
 
 inline constexpr std::string_view kModelExtension = ".minigo";
+inline constexpr std::string_view kOnnxExtension = ".onnx";
 inline constexpr uint64_t kMaxModelBytes = 1 << 30;
 inline constexpr uint64_t kMaxMetadataBytes = 1 << 20;
+
+struct OnnxFile;
 
 // A frozen network. The graph has one input, and returns the policy and the value.
 struct Model {
@@ -17,14 +20,20 @@ struct Model {
   core::Graph graph;
   uint64_t fingerprint;            // Of the graph.
   std::optional<float> komi = {};  // What it was trained with, if it says.
+  // Of a model that came as ONNX. If our engine cannot take it, the obstacle says why, and the
+  // graph is empty.
+  std::shared_ptr<const OnnxFile> onnx = {};
+  std::string obstacle = {};
 };
 
-// Reads a .minigo file, or a bare GraphDef if the name ends in ".pb". Refuses a damaged file, a
-// graph that does not fit the metadata or costs far more to run than its size explains, and weights
-// that are not finite.
+// Reads a .minigo file, or by its extension a bare GraphDef (".pb") or ONNX. Refuses a damaged
+// file, a graph that does not fit the metadata or costs far more to run than its size explains, and
+// weights that are not finite.
 Model LoadModel(const Path& path, FileSystem& fs = LocalFileSystem());
 // The contents of a .minigo file. Throws an Error without a path.
 Model ParseModel(std::string_view bytes);
+
+Model ModelOf(OnnxFile file);
 
 // The contents of a .minigo file of the network as it is now. Throws if a weight is not finite.
 std::string SerializeModel(Network& network);

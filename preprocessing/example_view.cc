@@ -147,7 +147,7 @@ std::optional<std::string_view> ExampleView::Bytes(size_t key) const {
 
 std::optional<float> ExampleView::Float(size_t key) const {
   const auto value = Only(key, List::kFloats);
-  return value ? std::optional(LoadLittleEndian<float>(value->data())) : std::nullopt;
+  return value ? std::optional(LoadLittleEndian<float>(&value->front())) : std::nullopt;
 }
 
 std::optional<int64_t> ExampleView::Int(size_t key) const {

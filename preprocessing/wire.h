@@ -30,7 +30,7 @@ inline uint64_t TakeVarint(std::string_view& bytes) {
 
 inline std::string_view TakeBytes(std::string_view& bytes, uint64_t count) {
   if (count > bytes.size()) Malformed();
-  const std::string_view taken(bytes.data(), count);
+  const std::string_view taken(bytes.begin(), bytes.begin() + count);
   bytes.remove_prefix(count);
   return taken;
 }
@@ -39,9 +39,9 @@ inline std::string_view TakeValue(std::string_view& bytes, uint64_t type) {
   if (type == kDelimited) return TakeBytes(bytes, TakeVarint(bytes));
   if (type == kFixed32 || type == kFixed64) return TakeBytes(bytes, type == kFixed32 ? 4 : 8);
   if (type != kVarint) Malformed();
-  const char* start = bytes.data();
+  const auto* start = bytes.begin();
   TakeVarint(bytes);
-  return {start, bytes.data()};
+  return {start, bytes.begin()};
 }
 
 // Calls visit(tag, value) for each field of a message.

@@ -31,7 +31,7 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
   if (IsAborted()) return;
   FollowModels();
   // A folder that cannot be written should say so now, not after the first game.
-  CreateDirectories(options_.output.games.Of(follower_.model()->name()), fs_);
+  CreateDirectories(options_.output.games.Of(model()->name()), fs_);
   dispatcher_.SetTarget(target);
   const Stopwatch clock;
   const double seconds_before = seconds_;
@@ -89,7 +89,7 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
     // Every time, since the last game counts as finished just before it reaches the writer.
     if (waiting) writer_.Flush();
     if (waiting && !was_waiting) {
-      LOG(INFO) << follower_.model()->name() << " has its " << options_.max_games_per_model
+      LOG(INFO) << model()->name() << " has its " << options_.max_games_per_model
                 << " games; waiting for a newer model";
     }
     was_waiting = waiting;
@@ -110,7 +110,7 @@ void Worker::FollowModels() {
   }
   if (options_.max_games_per_model == 0) return;
 
-  const std::string& model = follower_.model()->name();
+  const std::string model = dispatcher_.model()->name();
   int64_t files = 0;
   for (const store::GameFolders& folders : {options_.output.games, options_.output.holdout}) {
     // Where all models share a folder, its files say nothing about this one.

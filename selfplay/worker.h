@@ -19,6 +19,11 @@ class Worker {
   // Throws if one could not be written.
   void Play(const Target& target, const std::stop_token& stop = {});
 
+  // For a model that comes from no file. Only between spells of play.
+  void SetModel(std::shared_ptr<const net::CompiledModel> model) {
+    dispatcher_.SetModel(std::move(model));
+  }
+
   // These may be called from any thread.
   Totals totals() const;
   std::shared_ptr<const net::CompiledModel> model() const { return dispatcher_.model(); }

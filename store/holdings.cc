@@ -62,18 +62,23 @@ std::optional<Holdings> OfRecords(std::vector<Path> files, const Path& folder, F
       .input = {form->shape.board_size, *features}, .layout = form->layout, .witness = folder};
 }
 
+// That of most of the newest games, so that one trial cannot decide it.
 std::optional<float> KomiOfNewestSgf(const RunDirectory& run) {
   const auto is_sgf = [](std::string_view name) { return name.ends_with(".sgf"); };
+  std::vector<float> votes;
   for (const std::string& model : NewestModelsIn(run.sgf(), run.fs())) {
-    if (run.sgf() / model == run.matches()) continue;
+    if (run.sgf() / model == run.matches() || votes.size() == kVoters) continue;
     const std::vector<Path> files = FindFiles(run.sgf() / model, is_sgf, run.fs());
-    if (files.empty()) continue;
-    const auto komi = UnlessDamaged([&]() -> std::optional<float> {
-      return go::SgfReader(ReadFile(files.back(), go::kMaxSgfFileBytes, run.fs())).Next().komi;
-    });
-    if (komi && std::abs(*komi) <= go::kMaxPoints) return komi;
+    for (const Path& file :
+         files | std::views::reverse | std::views::take(kVoters - votes.size())) {
+      const auto komi = UnlessDamaged([&]() -> std::optional<float> {
+        return go::SgfReader(ReadFile(file, go::kMaxSgfFileBytes, run.fs())).Next().komi;
+      });
+      if (komi && std::abs(*komi) <= go::kMaxPoints) votes.push_back(*komi);
+    }
   }
-  return std::nullopt;
+  if (votes.empty()) return std::nullopt;
+  return std::ranges::max(votes, {}, [&](float komi) { return std::ranges::count(votes, komi); });
 }
 
 }  // namespace

@@ -14,8 +14,9 @@ namespace {
 std::vector<Path> ModelsAfter(std::string_view known, const Path& folder, FileSystem& fs) {
   std::vector<std::string> names;
   fs.Visit(folder, [&](std::string_view name, bool /*is_directory*/) {
-    if (!name.starts_with('.') && name.ends_with(net::kModelExtension) &&
-        IsOlderModel(known, name)) {
+    const bool is_model =
+        name.ends_with(net::kModelExtension) || name.ends_with(net::kOnnxExtension);
+    if (is_model && !name.starts_with('.') && IsOlderModel(known, name)) {
       names.emplace_back(name);
     }
   });
@@ -36,7 +37,8 @@ std::string InputOf(const net::CompiledModel& model) {
 }  // namespace
 
 Path ModelFile(const RunDirectory& run, std::string_view model) {
-  return run.models() / fmt::format("{}{}", model, net::kModelExtension);
+  const Path onnx = run.models() / fmt::format("{}{}", model, net::kOnnxExtension);
+  return run.fs().Stat(onnx) ? onnx : Path(onnx).replace_extension(net::kModelExtension);
 }
 
 std::vector<Path> ListModels(const Path& folder, FileSystem& fs) {
@@ -54,7 +56,7 @@ ModelFollower::ModelFollower(Path file_or_folder, const net::InferenceOptions& o
   } else if (!Refresh()) {
     throw Error(source_, ListModels(source_, fs_).empty()
                              ? "there is no model here; 'kifumill bootstrap' writes a first one"
-                             : "none of the models here is usable");
+                             : "none of the models here is usable: " + last_refusal_);
   }
 }
 
@@ -79,7 +81,8 @@ bool ModelFollower::TryLoading(const Path& file) {
     loaded_ = file;
     return true;
   } catch (const Error& error) {
-    LOG(WARNING) << "Passing over " << error.what();
+    LOG_IF(WARNING, last_refusal_ != error.what()) << "Passing over " << error.what();
+    last_refusal_ = error.what();
     if (error.kind() != ErrorKind::kIo) refused_[file] = version;
     return false;
   }

@@ -22,6 +22,14 @@ std::unique_ptr<HeldLock> LockForOwning(const RunDirectory& run) {
   return Lock(LockFile(run), "another trainer is at work in this run directory", run.fs());
 }
 
+int64_t HighestNumberIn(const Path& folder, FileSystem& fs) {
+  int64_t highest = 0;
+  fs.Visit(folder, [&](std::string_view name, bool /*is_directory*/) {
+    highest = std::max(highest, ModelNumber(name).value_or(0));
+  });
+  return highest;
+}
+
 }  // namespace
 
 RunOwner::RunOwner(RunDirectory run)
@@ -36,6 +44,7 @@ RunOwner::RunOwner(RunDirectory run)
     // The last owner may have died between a rename and its sync, and we build on what we see.
     fs.SyncDirectory(folder);
   }
+  last_played_ = HighestNumberIn(run_.selfplay(), fs);
 }
 
 void RunOwner::Check() const {
@@ -48,13 +57,8 @@ void RunOwner::StoreManifest(const Settings& settings) const {
 }
 
 std::string RunOwner::NextModelName() const {
-  int64_t last = 0;
-  for (const Path& folder : {run_.models(), run_.checkpoints()}) {
-    run_.fs().Visit(folder, [&](std::string_view name, bool /*is_directory*/) {
-      last = std::max(last, ModelNumber(name).value_or(0));
-    });
-  }
-  return TrainedModelName(last + 1);
+  return TrainedModelName(1 + std::max({last_played_, HighestNumberIn(run_.models(), run_.fs()),
+                                        HighestNumberIn(run_.checkpoints(), run_.fs())}));
 }
 
 void RunOwner::PublishCheckpoint(std::string_view model,
@@ -64,8 +68,9 @@ void RunOwner::PublishCheckpoint(std::string_view model,
   }
 }
 
-void RunOwner::PublishModel(std::string_view model, std::string_view file) const {
-  Publish(ModelFile(run_, model), file);
+void RunOwner::PublishModel(std::string_view model, std::string_view file,
+                            std::string_view extension) const {
+  Publish(run_.models() / fmt::format("{}{}", model, extension), file);
 }
 
 void RunOwner::AppendToHistory(const HistoryEntry& entry) {

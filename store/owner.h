@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/variable.h"
+#include "net/model_file.h"
 #include "store/history.h"
 #include "store/manifest.h"
 
@@ -23,12 +24,13 @@ class RunOwner {
 
   void StoreManifest(const Settings& settings) const;
 
-  // After that of every model and checkpoint.
+  // After that of every model and checkpoint, even one that has left only games.
   std::string NextModelName() const;
   // Neither replaces a file, but for the first checkpoint: a killed start may have left half of it.
   void PublishCheckpoint(std::string_view model,
                          const std::vector<core::Variable>& variables) const;
-  void PublishModel(std::string_view model, std::string_view file) const;
+  void PublishModel(std::string_view model, std::string_view file,
+                    std::string_view extension = net::kModelExtension) const;
   void AppendToHistory(const HistoryEntry& entry);
 
   // Of the checkpoints that trainers saved up to `newest`, removes all but the last `keep` and the
@@ -41,6 +43,7 @@ class RunOwner {
   RunDirectory run_;
   std::unique_ptr<HeldLock> lock_;
   std::string epoch_;
+  int64_t last_played_ = 0;
   uint64_t history_bytes_ = 0;
 };
 

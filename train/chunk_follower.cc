@@ -18,7 +18,9 @@ int64_t IdOf(std::string_view name) { return static_cast<int64_t>(Fingerprint(na
 
 ChunkFollower::ChunkFollower(store::RunDirectory run, const net::Architecture& architecture,
                              const WindowOptions& options)
-    : run_(std::move(run)), options_(options), window_(architecture) {}
+    : run_(std::move(run)),
+      options_(options),
+      window_(architecture, options.shard, options.shards) {}
 
 void ChunkFollower::Refresh() {
   const std::vector<store::Chunk> chunks =

@@ -10,7 +10,15 @@ namespace {
 // A mean loss is then good to about 0.1, at under a hundredth of a generation's work.
 constexpr int kProbeExamples = 128;
 
-double MeanLoss(const net::CompiledModel& model, std::span<const Sample* const> samples) {
+std::vector<const Sample*> ProbeOf(const Window& window, int64_t step) {
+  if (window.size() == 0) return {};
+  Random random(step);
+  std::vector<const Sample*> probe = window.Pick(kProbeExamples, random);
+  std::erase_if(probe, [](const Sample* sample) { return sample->bits.empty(); });
+  return probe;
+}
+
+Losses MeanLosses(const net::CompiledModel& model, std::span<const Sample* const> samples) {
   const go::InputFormat input = model.input();
   const size_t moves = input.moves();
   std::vector<go::PlaneBits> planes;
@@ -24,43 +32,65 @@ double MeanLoss(const net::CompiledModel& model, std::span<const Sample* const> 
   const Batch batch({.input = input}, samples);
   const std::span wanted_policies = batch.targets.at("policy").values.values();
   const std::span wanted_values = batch.targets.at("value").values.values();
-  double sum = 0;
+  Losses sums;
   for (size_t i = 0; i < samples.size(); ++i) {
     go::Softmax(std::span(policies).subspan(i * moves, moves));
-    sum += std::pow(values[i] - wanted_values[i], 2);
+    sums.value += std::pow(values[i] - wanted_values[i], 2);
   }
   for (size_t i = 0; i < policies.size(); ++i) {
-    sum -= wanted_policies[i] * std::log(std::max(policies[i], 1e-38F));
+    sums.policy -= wanted_policies[i] * std::log(std::max(policies[i], 1e-38F));
   }
-  return sum / static_cast<double>(samples.size());
+  const auto count = static_cast<double>(samples.size());
+  return {.policy = sums.policy / count, .value = sums.value / count};
 }
 
 }  // namespace
 
-double LossLimit(double last, double ratio, go::InputFormat input) {
-  const double knowing_nothing = std::log(input.moves()) + 1;
+bool IsFarWorse(const Losses& now, const Losses& last, double ratio, go::InputFormat input) {
+  const double uniform_policy = std::log(input.moves());
+  // Well above what the probe's noise could feign.
+  constexpr double kClearKnowledge = 0.5;
+  const double knowledge = uniform_policy - last.policy;
+  if (knowledge > kClearKnowledge && uniform_policy - now.policy < knowledge / (2 * ratio))
+    return true;
+
+  const double knowing_nothing = uniform_policy + 1;
+  const double before = last.policy + last.value;
   // Such a model has nothing to lose, and a young network's first steps can be wild.
-  if (last > 0.9 * knowing_nothing) return std::max(last, 2 * ratio * knowing_nothing);
-  return ratio * last + 0.5;
+  const double limit = before > 0.9 * knowing_nothing
+                           ? std::max(before, 2 * ratio * knowing_nothing)
+                           : ratio * before + 0.5;
+  return now.policy + now.value > limit;
 }
 
 void CheckNotFarWorse(const net::CompiledModel& candidate, const net::CompiledModel& last,
-                      std::optional<double> training_loss, const Window& window, double ratio,
-                      int64_t step) {
-  if (window.size() == 0) return;
-  Random random(step);
-  std::vector<const Sample*> probe = window.Pick(kProbeExamples, random);
-  std::erase_if(probe, [](const Sample* sample) { return sample->bits.empty(); });
-  if (probe.empty()) return;
+                      const store::HistoryEntry& entry, int64_t samples, const Window& window,
+                      double ratio) {
+  const std::vector<const Sample*> probe = ProbeOf(window, entry.step);
+  if (probe.empty() || ratio == 0) return;
 
-  const double before = MeanLoss(last, probe);
-  const double now = std::max(MeanLoss(candidate, probe), training_loss.value_or(0));
-  if (now <= LossLimit(before, ratio, last.input())) return;
-  throw Diverged(fmt::format(
-      "training has diverged: at step {} the loss is {:.2f}, where that of {} is {:.2f}, so "
-      "nothing is saved or published. Try a lower learning rate; --max_loss_ratio=0 publishes "
-      "regardless",
-      step, now, last.name(), before));
+  const Losses before = MeanLosses(last, probe);
+  const auto check = [&](const Losses& now) {
+    if (!IsFarWorse(now, before, ratio, last.input())) return;
+    throw Diverged(fmt::format(
+        "training has diverged: at step {} the losses are {:.2f} (policy) and {:.2f} (value), "
+        "where "
+        "{} has {:.2f} and {:.2f}, so nothing is saved or published. Give a lower --learning_rate; "
+        "--max_loss_ratio=0 publishes regardless",
+        entry.step, now.policy, now.value, last.name(), before.policy, before.value));
+  };
+  // A mean over fewer samples is too noisy to stop a run for.
+  if (samples >= kProbeExamples) check(entry.losses);
+  check(MeanLosses(candidate, probe));
+}
+
+bool FitsBetter(const net::CompiledModel& model, const net::CompiledModel& other,
+                const Window& window, int64_t step) {
+  const std::vector<const Sample*> probe = ProbeOf(window, step);
+  if (probe.empty()) return false;
+  const Losses ours = MeanLosses(model, probe);
+  const Losses theirs = MeanLosses(other, probe);
+  return ours.policy + ours.value < theirs.policy + theirs.value;
 }
 
 }  // namespace kifumill::train

@@ -41,9 +41,13 @@ const std::vector<std::string>& OptimizerNames() {
   return kNames;
 }
 
+core::Schedule MakeSchedule(const OptimizerOptions& options) {
+  return WarmUp(options.warmup_steps, MakeDecay(options));
+}
+
 std::unique_ptr<core::Optimizer> MakeOptimizer(const OptimizerOptions& options,
                                                core::VariableStore& store) {
-  const core::Schedule schedule = WarmUp(options.warmup_steps, MakeDecay(options));
+  const core::Schedule schedule = MakeSchedule(options);
   for (const auto& [name, rule] : AllRules(options)) {
     if (name != options.name) continue;
     if (options.accumulate_steps == 1)

@@ -5,6 +5,8 @@
 
 namespace kifumill::train {
 
+core::Schedule MakeSchedule(const OptimizerOptions& options);
+
 std::unique_ptr<core::Optimizer> MakeOptimizer(const OptimizerOptions& options,
                                                core::VariableStore& store);
 

@@ -2,6 +2,7 @@
 
 #include "net/model_file.h"
 #include "store/model_names.h"
+#include "train/guest.h"
 #include "train/start.h"
 #include "train/supply.h"
 
@@ -19,9 +20,16 @@ Path CheckpointNumbered(const store::RunDirectory& run, std::optional<int64_t> n
               ErrorKind::kMisuse);
 }
 
+std::pair<std::string, std::string_view> ModelOfCheckpoint(const core::Checkpoint& checkpoint) {
+  if (checkpoint.entries().contains(net::kGuestStateName))
+    return {GuestOnnx(checkpoint), net::kOnnxExtension};
+  net::Network network(checkpoint);
+  return {net::SerializeModel(network), net::kModelExtension};
+}
+
 store::HistoryEntry RollBack(store::RunOwner& owner, const core::Checkpoint& earlier) {
-  net::Network network(earlier);
-  Supply supply(owner.run(), network.architecture(), {});
+  const auto [model, extension] = ModelOfCheckpoint(earlier);
+  Supply supply(owner.run(), {}, {});
   int damaged = 0;
   if (const auto newest = LastTrained(owner.run(), damaged)) supply.Restore(*newest);
 
@@ -33,13 +41,13 @@ store::HistoryEntry RollBack(store::RunOwner& owner, const core::Checkpoint& ear
     }
     variables.emplace_back(name, earlier.Read(name));
   }
-  const std::string model = net::SerializeModel(network);
+  const bool has_step = earlier.entries().contains("global_step");
   store::HistoryEntry entry = {.model = owner.NextModelName(),
-                               .step = network.store().GlobalStep().value().scalar<int64_t>(),
+                               .step = has_step ? earlier.Read("global_step").scalar<int64_t>() : 0,
                                .examples = supply.examples_seen(),
                                .copy_of = earlier.prefix().filename()};
   owner.PublishCheckpoint(entry.model, variables);
-  owner.PublishModel(entry.model, model);
+  owner.PublishModel(entry.model, model, extension);
   owner.AppendToHistory(entry);
   return entry;
 }

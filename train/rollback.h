@@ -9,6 +9,9 @@ namespace kifumill::train {
 // has none.
 Path CheckpointNumbered(const store::RunDirectory& run, std::optional<int64_t> number);
 
+// The contents and the extension of its model file. Throws if it is not whole.
+std::pair<std::string, std::string_view> ModelOfCheckpoint(const core::Checkpoint& checkpoint);
+
 // Publishes an earlier checkpoint's weights, optimizer and step again as the newest checkpoint and
 // model, so that workers and the next trainer go on from there. Nothing is removed, and examples
 // that have been counted stay so.

@@ -4,6 +4,7 @@
 
 #include <glog/logging.h>
 
+#include "store/history.h"
 #include "store/models.h"
 
 namespace kifumill::train {
@@ -21,6 +22,20 @@ std::vector<Path> OldestFirst(const store::RunDirectory& run) {
 }
 
 }  // namespace
+
+void CheckNotBehind(const store::RunDirectory& run, const Path& start) {
+  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
+  if (models.empty()) return;
+  const int64_t newest = NumberOf(models.back());
+  const std::vector<Path> own = OldestFirst(run);
+  if (models.back().stem() != store::TrainedModelName(newest) || own.empty() ||
+      newest <= NumberOf(own.back()))
+    return;
+  throw Error(run.checkpoints(), fmt::format("the run has got to {}, but its last checkpoint is "
+                                             "{}; 'kifumill rollback --to={}' goes on from there",
+                                             models.back().stem().string(),
+                                             start.filename().string(), NumberOf(start)));
+}
 
 std::optional<core::Checkpoint> LastTrained(const store::RunDirectory& run, int& damaged) {
   const std::vector<Path> own = OldestFirst(run);
@@ -41,7 +56,10 @@ std::optional<core::Checkpoint> LastTrained(const store::RunDirectory& run, int&
 
 std::optional<Start> FindStart(const store::RunDirectory& run, const Path& named) {
   int damaged = 0;
-  if (auto trained = LastTrained(run, damaged)) return Start{std::move(*trained), true};
+  if (auto trained = LastTrained(run, damaged)) {
+    CheckNotBehind(run, trained->prefix());
+    return Start{std::move(*trained), true};
+  }
   if (!named.empty()) return Start{core::Checkpoint(named, run.fs())};
 
   const auto refuse = [&](std::string_view cause) {
@@ -50,7 +68,12 @@ std::optional<Start> FindStart(const store::RunDirectory& run, const Path& named
   if (damaged > 0) throw refuse("no trained checkpoint here is whole");
   const std::vector<Path> own = OldestFirst(run);
   const std::vector<Path> models = store::ListModels(run.models(), run.fs());
-  if (own.empty() && models.empty()) return std::nullopt;
+  if (own.empty() && models.empty()) {
+    if (store::ReadHistory(run).empty()) return std::nullopt;
+    throw refuse(
+        "the run has a history but no model or checkpoint. To begin again on its games, remove "
+        "history.jsonl");
+  }
   if (own.empty()) throw refuse("the run has models but no checkpoint");
 
   // Nothing tells the age of a checkpoint without a number, but someone put it here to be used.

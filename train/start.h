@@ -23,4 +23,8 @@ std::optional<core::Checkpoint> LastTrained(const store::RunDirectory& run, int&
 // run has learnt. It writes nothing.
 std::optional<Start> FindStart(const store::RunDirectory& run, const Path& named);
 
+// Throws if checkpoints after `start` are gone. One that is damaged is passed over with a warning,
+// but that would go unnoticed.
+void CheckNotBehind(const store::RunDirectory& run, const Path& start);
+
 }  // namespace kifumill::train

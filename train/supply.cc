@@ -26,8 +26,9 @@ int64_t Supply::Refresh() {
 }
 
 Batch Supply::Draw(int batch_size, bool random_symmetry, Random& random) {
-  samples_trained_ += batch_size;
-  credit_ = std::max<int64_t>(credit_ - batch_size, 0);
+  const int64_t samples = int64_t{batch_size} * options_.window.shards;
+  samples_trained_ += samples;
+  credit_ = std::max<int64_t>(credit_ - samples, 0);
   return chunks_.window().Draw(batch_size, random_symmetry, random);
 }
 

@@ -22,6 +22,7 @@ class Supply {
 
   // Reads new chunks, and returns how many samples may now be drawn.
   int64_t Refresh();
+  // Every shard is taken to draw as many.
   Batch Draw(int batch_size, bool random_symmetry, Random& random);
 
   const ChunkFollower& chunks() const { return chunks_; }

@@ -3,7 +3,6 @@
 #include <glog/logging.h>
 
 #include "net/model_file.h"
-#include "store/games.h"
 #include "store/models.h"
 #include "train/bootstrap.h"
 #include "train/divergence.h"
@@ -15,11 +14,6 @@ namespace {
 
 // Far more than a step of any network that a CPU can train, or the reading of a whole window.
 constexpr Seconds kMaxTrainerSilence{120};
-
-// 3,000 make the holdout losses good to about 0.02, but frequent models cannot afford so many.
-int64_t HoldoutExamples(int64_t samples_per_model) {
-  return std::clamp<int64_t>(samples_per_model / 8, 400, 3000);
-}
 
 }  // namespace
 
@@ -74,11 +68,6 @@ int64_t Trainer::Refresh() {
   return options_.supply.train_ratio == 0 ? std::min(steps, steps_per_model()) : steps;
 }
 
-int64_t Trainer::steps_per_model() {
-  const double spaced = options_.model_spacing * static_cast<double>(learner_->global_step());
-  return std::max(options_.steps_per_model, static_cast<int64_t>(spaced));
-}
-
 void Trainer::Train(int64_t steps, const std::stop_token& stop) {
   if (IsDueToGrow(options_.growth, architecture(), learner_->global_step())) {
     learner_ = WithAnotherBlock(*learner_, options_.learner);
@@ -123,23 +112,13 @@ Candidate Trainer::Checkpoint() {
 
 void Trainer::Assess(Candidate& candidate, int64_t steps) {
   store::HistoryEntry& entry = candidate.entry;
-  if (last_model_ && options_.max_loss_ratio > 0) {
-    // A mean over fewer samples is too noisy to stop a run for.
-    constexpr int64_t kEnoughSamples = 128;
-    const auto training_loss = steps * options_.learner.batch_size >= kEnoughSamples
-                                   ? std::optional(entry.losses.policy + entry.losses.value)
-                                   : std::nullopt;
-    CheckNotFarWorse(*candidate.model, *last_model_, training_loss, supply_->chunks().window(),
-                     options_.max_loss_ratio, entry.step);
+  const int batch_size = options_.learner.batch_size;
+  if (last_model_) {
+    CheckNotFarWorse(*candidate.model, *last_model_, entry, steps * batch_size,
+                     supply_->chunks().window(), options_.max_loss_ratio);
   }
-  const int64_t examples = HoldoutExamples(steps_per_model() * options_.learner.batch_size);
-  const Validation holdout =
-      Validate(*candidate.model, store::NewestGames(run_.holdout(), examples / 10, run_.fs()),
-               {.layout = architecture().layout,
-                .enough_examples = examples,
-                .threads = options_.learner.threads},
-               run_.fs());
-  if (holdout.examples > 0) entry.holdout = holdout;
+  entry.holdout = ScoreOnHoldout(*candidate.model, run_, steps_per_model() * batch_size,
+                                 options_.learner.threads);
 }
 
 void Trainer::Publish(const Candidate& candidate) {

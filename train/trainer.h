@@ -27,7 +27,13 @@ struct TrainerOptions {
   double model_spacing = 0;
   GrowthOptions growth = {};
   int keep_checkpoints = 5;
-  double max_loss_ratio = 1.5;  // See LossLimit; 0 publishes any model.
+  double max_loss_ratio = 1.5;  // See IsFarWorse; 0 publishes any model.
+
+  // How many steps the model after this step is due to have.
+  int64_t StepsPerModelAt(int64_t step) const {
+    return std::max(steps_per_model,
+                    static_cast<int64_t>(model_spacing * static_cast<double>(step)));
+  }
 };
 
 // A model whose checkpoint is saved, and which may yet be published.
@@ -57,8 +63,7 @@ class Trainer {
   // is published too. Throws if it waits for chunks and only unusable ones come.
   Summary Follow(int64_t steps, const std::stop_token& stop);
 
-  // How many steps the next model is due to have.
-  int64_t steps_per_model();
+  int64_t steps_per_model() { return options_.StepsPerModelAt(learner_->global_step()); }
   // Until the next Train, which may add a block.
   const net::Architecture& architecture() const { return learner_->architecture(); }
   const ChunkFollower& chunks() const { return supply_->chunks(); }

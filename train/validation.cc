@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/thread_pool.h"
 #include "preprocessing/evaluate_file.h"
+#include "store/games.h"
 
 namespace kifumill::train {
 namespace {
@@ -63,6 +64,18 @@ Validation Validate(const net::CompiledModel& model, std::span<const Path> files
     *sum /= static_cast<double>(std::max<int64_t>(total.examples, 1));
   }
   return total;
+}
+
+std::optional<store::HoldoutScores> ScoreOnHoldout(const net::CompiledModel& model,
+                                                   const store::RunDirectory& run, int64_t samples,
+                                                   int threads) {
+  // 3,000 make the losses good to about 0.02, but frequent models cannot afford so many.
+  const int64_t examples = std::clamp<int64_t>(samples / 8, 400, 3000);
+  const Validation holdout = Validate(
+      model, store::NewestGames(run.holdout(), examples / 10, run.fs()),
+      {.layout = model.layout(), .enough_examples = examples, .threads = threads}, run.fs());
+  if (holdout.examples == 0) return std::nullopt;
+  return holdout;
 }
 
 }  // namespace kifumill::train

@@ -25,4 +25,10 @@ struct ValidationOptions {
 Validation Validate(const net::CompiledModel& model, std::span<const Path> files,
                     const ValidationOptions& options, FileSystem& fs = LocalFileSystem());
 
+// On as many of the run's newest holdout games as a model of so many training samples can afford.
+// Empty if there are none.
+std::optional<store::HoldoutScores> ScoreOnHoldout(const net::CompiledModel& model,
+                                                   const store::RunDirectory& run, int64_t samples,
+                                                   int threads);
+
 }  // namespace kifumill::train

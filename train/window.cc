@@ -19,23 +19,27 @@ Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) con
   preprocessing::RecordReader reader(chunk, fs);
   Block block;
   for (preprocessing::Example example; reader.NextExample(example);) {
-    if (++block.in_chunk > limit) block.samples.pop_front();
+    if (block.in_chunk++ % shards_ != shard_) continue;
+    if (std::ssize(block.samples) > (limit - 1) / shards_) block.samples.pop_front();
     try {
       block.samples.emplace_back(example, architecture_);
     } catch (const Error& error) {
       throw reader.ErrorInLastRecord(error.cause());
     }
   }
+  block.covered = std::min(block.in_chunk, limit);
   return block;
 }
 
 void Window::Append(Block block) {
   size_ += std::ssize(block.samples);
+  covered_ += block.covered;
   blocks_.push_back(std::move(block));
 }
 
 void Window::Trim(int64_t size) {
-  while (!blocks_.empty() && size_ - std::ssize(blocks_.front().samples) >= size) {
+  while (!blocks_.empty() && covered_ - blocks_.front().covered >= size) {
+    covered_ -= blocks_.front().covered;
     size_ -= std::ssize(blocks_.front().samples);
     blocks_.pop_front();
   }

@@ -9,6 +9,9 @@ namespace kifumill::train {
 struct WindowOptions {
   int64_t min_examples = 20'000;
   int64_t max_examples = 500'000;
+  // For several processes that train together: each holds only its own examples of every chunk.
+  int shard = 0;
+  int shards = 1;
 };
 
 // How many of the newest examples to train on when a run has made `total`. Early games soon go
@@ -23,15 +26,17 @@ class Window {
   struct Block {
     std::deque<Sample> samples;
     int64_t in_chunk = 0;
+    int64_t covered = 0;  // The samples, and those of the other shards.
   };
 
-  explicit Window(const net::Architecture& architecture) : architecture_(architecture) {}
+  explicit Window(const net::Architecture& architecture, int shard = 0, int shards = 1)
+      : architecture_(architecture), shard_(shard), shards_(shards) {}
 
   // Keeps no more than `limit` in memory. Throws, naming the file, if it is damaged or its examples
   // do not fit the network.
   Block Read(const Path& chunk, int64_t limit, FileSystem& fs = LocalFileSystem()) const;
   void Append(Block block);
-  // Drops the oldest blocks for as long as `size` examples remain.
+  // Drops the oldest blocks for as long as `size` examples remain, over all shards.
   void Trim(int64_t size);
 
   int64_t size() const { return size_; }
@@ -41,7 +46,10 @@ class Window {
 
  private:
   net::Architecture architecture_;
+  int shard_;
+  int shards_;
   std::deque<Block> blocks_;
+  int64_t covered_ = 0;
   int64_t size_ = 0;
 };
 

@@ -66,6 +66,9 @@ int RunImport(const Invocation& invocation, const std::vector<Path>& files) {
   const Stopwatch stopwatch;
   const StopOnSignal signals;
   importer::ImportOptions options = ImportFromFlags(invocation);
+  LOG_IF(WARNING, options.holdout_fraction == 0 && exists(options.holdout_dir))
+      << "Earlier imports held games out, and this one holds none; importing the same games "
+         "without the same --holdout_pct and --seed puts those into training";
   options.stop = signals.token();
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
   std::optional<Progress> progress(std::in_place);

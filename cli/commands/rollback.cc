@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/options/process.h"
-#include "net/network.h"
 #include "store/models.h"
 #include "train/rollback.h"
 
@@ -12,14 +11,15 @@ Job PrepareRollback(Invocation& invocation) {
   const store::RunDirectory run = RunDirectoryFromFlags();
   const auto number = invocation.Has("to") ? std::optional(FLAGS_to) : std::nullopt;
   const core::Checkpoint earlier(train::CheckpointNumbered(run, number));
-  const net::Network is_whole(earlier);
+  train::ModelOfCheckpoint(earlier);
   return [=] {
     store::RunOwner owner(run);
     const store::HistoryEntry entry = train::RollBack(owner, earlier);
     const std::string model = ModelFile(run, entry.model);
     PrintSummary({{"model", model}, {"copy_of", entry.copy_of}, {"step", entry.step}},
-                 fmt::format("{} is {} again; the run goes on from step {}", model, entry.copy_of,
-                             entry.step));
+                 fmt::format("{} is {} again; the run goes on from step {}. It keeps its settings, "
+                             "so correct any that did the harm",
+                             model, entry.copy_of, entry.step));
     return 0;
   };
 }

@@ -48,6 +48,11 @@ std::shared_ptr<selfplay::Worker> MakeWorker(const Invocation& invocation) {
   if (!invocation.Has("worker_id")) options.worker_id = SlurmTaskId().value_or(options.worker_id);
   store::ModelFollower follower(options.model, options.inference);
   CheckFitsRun(*follower.model(), invocation);
+  if (invocation.Has("board_size") && FLAGS_board_size != follower.model()->input().board_size) {
+    throw UsageError(options.model,
+                     fmt::format("--board_size={} does not fit the model, which is for {}",
+                                 FLAGS_board_size, follower.model()->input().board_size));
+  }
   options.game.komi = KomiFor(invocation, {follower.model().get()});
   LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
   return std::make_shared<selfplay::Worker>(std::move(options), std::move(follower));
@@ -113,6 +118,7 @@ const Registration kSelfplayCommand({
                    {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}},
                    {{"max_games_per_model"}, {"abort_file"}, {"worker_id"}, {"cache_size_mb"}},
                    FlagsOf({Group::kInference, Group::kServing}),
+                   {{.name = "board_size", .help = "If given, it must be the model's."}},
                    {{"threads"}, {"seed"}, {"verbose"}, {"json"}},
                    FlagsOf({Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay})}),
     .elsewhere = "output_dir",

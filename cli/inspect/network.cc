@@ -121,7 +121,8 @@ int InspectCheckpoint(const Path& path) {
 }
 
 bool IsModel(const Path& path) {
-  return ExtensionOf(path) == net::kModelExtension || ExtensionOf(path) == ".pb";
+  return ExtensionOf(path) == net::kModelExtension || ExtensionOf(path) == net::kOnnxExtension ||
+         ExtensionOf(path) == ".pb";
 }
 
 int InspectModel(const Path& path) {
@@ -142,6 +143,12 @@ int InspectModel(const Path& path) {
     if (model.komi) {
       report.json["komi"] = *model.komi;
       report.text += fmt::format(", komi {}", *model.komi);
+    }
+    if (!model.obstacle.empty() && FLAGS_tensor.empty()) {
+      report.json["obstacle"] = model.obstacle;
+      PrintSummary(report.json,
+                   report.text + "\nit needs ONNX Runtime, because of " + model.obstacle);
+      return 0;
     }
   }
   if (!FLAGS_tensor.empty()) {

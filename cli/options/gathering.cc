@@ -7,7 +7,7 @@
 namespace kifumill::cli {
 
 gather::Options GatherFromFlags(const Invocation& invocation, const store::Settings& of_run) {
-  gather::CheckLedger(RunDirectoryFromFlags());
+  gather::CheckLedger(RunDirectoryFromFlags(), FormIn(of_run));
   return {.run = RunDirectoryFromFlags(),
           .examples_per_chunk = FLAGS_examples_per_record,
           .form = FormIn(of_run),

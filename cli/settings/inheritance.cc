@@ -56,7 +56,7 @@ void ReadRun(Invocation& invocation) {
     invocation.stored = std::move(*manifest);
     return Validate(invocation.stored, run.manifest());
   }
-  invocation.stored = SettingsOfOlderRelease(run);
+  invocation.stored = SettingsLastUsed(run);
   if (command.Find("komi") || command.Find("board_size")) invocation.holdings = SurveyRun(run);
   if (invocation.holdings) AddWhatFilesShow(*invocation.holdings, invocation.stored);
   Validate(invocation.stored, run.settings());
@@ -117,8 +117,9 @@ class Heir {
   void NoteChange(const Setting& setting, const std::string& stored) const {
     const std::string value = FlagValue(setting.name);
     if (!setting.is_fixed()) {
-      LOG(INFO) << fmt::format("Changing --{} from {} to {} for {}", setting.name, stored, value,
-                               command_.owns_run ? "the run" : "this command only");
+      LOG(INFO) << fmt::format(
+          "Changing --{} from {} to {} for {}", setting.name, stored, value,
+          command_.owns_run && invocation_.arguments.empty() ? "the run" : "this command only");
     }
     if (setting.group != Group::kData) return;
     if (only_imports() && (setting.name != "board_size" || !command_.owns_run)) return;

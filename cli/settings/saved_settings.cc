@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <glog/logging.h>
+
 #include "base/atomic_file.h"
 #include "base/files.h"
 #include "base/random.h"
@@ -14,7 +16,7 @@ constexpr int kSavedFormat = 2;
 constexpr std::string_view kHeaderStart = "# Settings of 'kifumill ";
 constexpr std::string_view kHeaderMiddle = "', format ";
 
-struct OldFile {
+struct SavedFile {
   int64_t micros;
   std::string command;
   store::Settings given = {};
@@ -30,15 +32,15 @@ store::Settings SettingsIn(std::string_view text) {
 }
 
 // Oldest first.
-std::vector<OldFile> FilesOfFormat1(const store::RunDirectory& run) {
-  std::vector<OldFile> files;
+std::vector<SavedFile> SavedFilesOf(const store::RunDirectory& run) {
+  std::vector<SavedFile> files;
   if (!run.fs().Stat(run.settings()).value_or(FileInfo{}).is_directory) return files;
   for (const DirectoryEntry& entry : run.fs().List(run.settings())) {
     if (entry.is_directory || !entry.name.ends_with(".flags")) continue;
     const Path path = run.settings() / entry.name;
     const std::string text = ReadFile(path, kMaxFlagFileBytes, run.fs());
     const std::optional<SavedHeader> header = ParseSavedHeader(text);
-    if (!header || header->format != 1) continue;
+    if (!header || header->format > kSavedFormat) continue;
     std::string comments;
     for (const std::string_view line : Split(text, "\r\n")) {
       if (line.starts_with("# --")) comments.append(line.substr(2)).append("\n");
@@ -48,7 +50,7 @@ std::vector<OldFile> FilesOfFormat1(const store::RunDirectory& run) {
                        SettingsIn(text), SettingsIn(comments)});
     });
   }
-  std::ranges::stable_sort(files, {}, &OldFile::micros);
+  std::ranges::stable_sort(files, {}, &SavedFile::micros);
   return files;
 }
 
@@ -89,25 +91,38 @@ bool NamesDestination(const FlagLine& line) {
   return setting && setting->group == Group::kDestination && !line.value.value_or("").empty();
 }
 
-store::Settings SettingsOfOlderRelease(const store::RunDirectory& run) {
-  store::Settings of_owners;
-  store::Settings of_others;
-  for (OldFile& file : FilesOfFormat1(run)) {
+store::Settings SettingsLastUsed(const store::RunDirectory& run) {
+  std::map<std::string, SavedFile> last_of;
+  for (SavedFile& file : SavedFilesOf(run)) {
     const bool owns = file.command == "run" || file.command == "train";
-    if (!owns && file.command != "selfplay" && file.command != "gather") continue;
-    if (owns && !file.given.contains("grow_to") && file.given.contains("trunk_layers")) {
-      file.defaults["grow_to"] = "0";
-    }
-    if (owns) file.defaults["recipe"] = file.command == "run" ? "fast" : "minigo";
-    if (owns) of_owners.merge(file.defaults);
-    for (const auto& [name, value] : file.given) (owns ? of_owners : of_others)[name] = value;
+    last_of[owns ? "owner" : file.command] = std::move(file);
   }
-  of_owners.merge(of_others);
-  std::erase_if(of_owners, [](const auto& entry) {
+  const auto is_not_adopted = [](const auto& entry) {
     const Setting& setting = *FindSetting(entry.first);
-    return !setting.is_stored() || setting.is_fixed();
-  });
-  return of_owners;
+    // Nothing may be removed on the strength of a guess.
+    return !setting.is_stored() || setting.is_fixed() || setting.name == "max_disk_mb";
+  };
+
+  SavedFile& owner = last_of["owner"];
+  if (!owner.command.empty())
+    owner.defaults.try_emplace("recipe", owner.command == "run" ? "fast" : "minigo");
+  if (owner.given.contains("trunk_layers")) owner.defaults["grow_to"] = "0";
+  store::Settings settings = owner.given;
+  // The games tell the komi better than the last worker, which may have been a trial.
+  last_of["selfplay"].given.erase("komi");
+  for (const char* role : {"selfplay", "gather"}) {
+    for (const auto& [name, value] : last_of[role].given) {
+      if (!owner.defaults.contains(name)) settings.try_emplace(name, value);
+    }
+  }
+  std::erase_if(settings, is_not_adopted);
+  std::string flags;
+  for (const auto& [name, value] : settings) flags += " " + FormatFlagLine(name, value);
+  LOG_IF(INFO, !flags.empty()) << "The run has no manifest, and was last used with" << flags;
+
+  settings.merge(owner.defaults);
+  std::erase_if(settings, is_not_adopted);
+  return settings;
 }
 
 }  // namespace kifumill::cli

@@ -20,9 +20,9 @@ std::optional<SavedHeader> ParseSavedHeader(std::string_view text);
 // Whether the line sets a path that is written to. Reused, it would write into the old run.
 bool NamesDestination(const FlagLine& line);
 
-// What a manifest would hold by now, had the release that saved these files kept one: the defaults
-// of the first `run` or `train`, and what each later one was given. Other commands fill the gaps.
-// The board, the planes and the network are left to the run's data.
-store::Settings SettingsOfOlderRelease(const store::RunDirectory& run);
+// For a run without a manifest: the settings of its last `run` or `train`, with the gaps filled by
+// what its last worker and gather were given. The board, the planes and the network are left to
+// the run's data.
+store::Settings SettingsLastUsed(const store::RunDirectory& run);
 
 }  // namespace kifumill::cli

@@ -137,9 +137,6 @@ SETTING(kTraining, int64, grow_steps, 4000,
         .min = 1, .max = 1e12)
 SETTING(kTraining, int32, keep_checkpoints, 5,
         "How many of a run's newest checkpoints to keep, beside a few of growing ages.", .min = 1)
-SETTING(kTraining, double, max_loss_ratio, 1.5,
-        "Stop, and publish nothing, if a model's loss is far over this multiple of the last one's; "
-        "0 never does.", .min = 0, .max = 1e6)
 
 SETTING(kRating, int64, rating_games, 40, "Games in each of run's rating or gating matches.",
         .min = 2, .max = 1e6)
@@ -165,7 +162,7 @@ SETTING(kInference, string, kernel, "auto",
         "The instruction set. auto takes the best that the CPU has.",
         .choices = {"auto", "avx512", "avx2", "portable"})
 SETTING(kInference, string, backend, "native",
-        "What runs the network. onnxruntime needs a build that has it.",
+        "What runs the network. An ONNX model that native cannot take goes to onnxruntime.",
         .choices = {"native", "onnxruntime"})
 SETTING(kInference, string, provider, "cpu", "Where --backend=onnxruntime computes.",
         .choices = {"cpu", "cuda"})
@@ -217,13 +214,16 @@ SETTING(kProcess, int32, shards, 1, "Split the sample into this many files.",
         .min = 1, .max = 99'999)
 SETTING(kProcess, int64, steps, 0,
         "Steps to take. 0 is one pass over files, and no limit in a run.", .min = 0)
+SETTING(kProcess, double, max_loss_ratio, 1.5,
+        "Stop, and publish nothing, if a model's loss is far over this multiple of the last one's; "
+        "0 never does.", .min = 0, .max = 1e6)
 SETTING(kProcess, bool, shuffle, true, "With files, shuffle their examples.")
 SETTING(kProcess, int32, partitions, 1,
         "Parts to shard each variable into. KIFUMILL_PARTITIONS replaces the default.",
         .min = 1, .max = 1024)
 SETTING(kProcess, int64, to, -1, "The number of the checkpoint to go back to.", .min = 0)
 SETTING(kProcess, string, convert, "",
-        "A .minigo or .pb model to rewrite, instead of a checkpoint.", .form = Setting::kPath)
+        "A .minigo, .pb or .onnx model to rewrite, instead of a checkpoint.", .form = Setting::kPath)
 SETTING(kProcess, string, player, "",
         "A model, a folder of models, or gtp:COMMAND. The default is models/.")
 SETTING(kProcess, string, opponent, "", "A model, a folder of models, or gtp:COMMAND.")

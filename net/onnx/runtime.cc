@@ -1,125 +1,169 @@
 #include "net/onnx/runtime.h"
 
 #include <bit>
-#include <cmath>
 
 #include <fmt/format.h>
-#include <onnxruntime_cxx_api.h>
 
-#include "net/onnx/translation.h"
+#include "net/network.h"
+#include "net/onnx/library.h"
+#include "onnx/onnx.pb.h"
 
 namespace kifumill::net {
 namespace {
 
-template <typename Body>
-auto Reporting(Body&& body) {
-  try {
-    return body();
-  } catch (const Ort::Exception& error) {
-    Fail("ONNX Runtime: {}", error.what());
-  }
-}
+using ort::Function;
 
-const Ort::Env& Environment() {
-  static const Ort::Env kEnvironment(ORT_LOGGING_LEVEL_ERROR, "kifumill");
-  return kEnvironment;
-}
-
-void UseCuda(Ort::SessionOptions& options) {
-  const std::vector<std::string> providers = Ort::GetAvailableProviders();
+void UseCuda(void* session_options, bool tf32) {
+  char** names = nullptr;
+  int count = 0;
+  ort::Call(Function::kGetAvailableProviders, &names, &count);
+  const std::vector<std::string> providers(names, names + count);
+  ort::Call(Function::kReleaseAvailableProviders, names, count);
   if (std::ranges::count(providers, "CUDAExecutionProvider") == 0) {
-    Fail("ONNX Runtime {} was built without the CUDA provider; it has only {}",
-         Ort::GetVersionString(), fmt::join(providers, ", "));
+    Fail("ONNX Runtime was built without the CUDA provider; it has only {}",
+         fmt::join(providers, ", "));
   }
-  Ort::CUDAProviderOptions cuda;
-  // By default it times every algorithm for each new model, and rounds operands to 10 bits.
-  cuda.Update({{"cudnn_conv_algo_search", "HEURISTIC"}, {"use_tf32", "0"}});
-  options.AppendExecutionProvider_CUDA_V2(*cuda);
-  options.AddConfigEntry("session.disable_cpu_ep_fallback", "1");
+  const ort::Object cuda =
+      ort::Make(Function::kCreateCudaProviderOptions, Function::kReleaseCudaProviderOptions);
+  // By default it times every algorithm for each new model.
+  const std::array keys = {"cudnn_conv_algo_search", "use_tf32"};
+  const std::array values = {"HEURISTIC", tf32 ? "1" : "0"};
+  ort::Call(Function::kUpdateCudaProviderOptions, cuda.get(), keys.data(), values.data(),
+            keys.size());
+  ort::Call(Function::kAppendCudaProvider, session_options, cuda.get());
 }
 
-Ort::SessionOptions OptionsFor(Provider provider, int threads) {
-  Environment();  // Providers log through it.
-  Ort::SessionOptions options;
-  options.SetIntraOpNumThreads(provider == Provider::kCpu ? threads : 1);
+ort::Object SessionOptionsFor(const InferenceOptions& inference) {
+  ort::Environment();  // Providers log through it.
+  ort::Object options =
+      ort::Make(Function::kCreateSessionOptions, Function::kReleaseSessionOptions);
+  const bool on_cpu = inference.provider == Provider::kCpu;
+  ort::Call(Function::kSetIntraOpNumThreads, options.get(),
+            on_cpu ? inference.provider_threads : 1);
   // Between batches, the searches need the cores.
-  options.AddConfigEntry("session.force_spinning_stop", "1");
+  ort::Call(Function::kAddSessionConfigEntry, options.get(), "session.force_spinning_stop", "1");
   // It would keep a plan of memory for every batch size that it meets.
-  options.DisableMemPattern();
-  if (provider == Provider::kCuda) UseCuda(options);
+  if (on_cpu) ort::Call(Function::kDisableMemPattern, options.get());
+  if (!on_cpu) UseCuda(options.get(), UsesTf32(inference));
   return options;
+}
+
+void CopyOutput(void* tensor, const char* what, size_t rows, size_t width, std::span<float> to) {
+  const ort::Object info =
+      ort::Make(Function::kGetTensorTypeAndShape, Function::kReleaseTensorTypeAndShapeInfo, tensor);
+  int type = 0;
+  size_t size = 0;
+  void* data = nullptr;
+  ort::Call(Function::kGetTensorElementType, info.get(), &type);
+  ort::Call(Function::kGetTensorShapeElementCount, info.get(), &size);
+  ort::Call(Function::kGetTensorMutableData, tensor, &data);
+  if (size != rows * width) {
+    Fail("its {} for {} positions has {} numbers, not {} each", what, rows, size, width);
+  }
+  if (type == onnx::TensorProto::FLOAT) {
+    std::copy_n(static_cast<const float*>(data), to.size(), to.begin());
+  } else if (type == onnx::TensorProto::FLOAT16) {
+    std::copy_n(static_cast<const _Float16*>(data), to.size(), to.begin());
+  } else {
+    Fail("its {} must be float32 or float16", what);
+  }
 }
 
 class OnnxRuntimeEvaluator final : public go::Evaluator {
  public:
-  OnnxRuntimeEvaluator(const Model& model, std::string_view onnx, Provider provider, int threads)
-      : input_(model.input),
-        layout_(model.layout),
-        identity_(Mix(model.fingerprint ^ Fingerprint(Name(provider)))),
-        pads_batches_(provider == Provider::kCuda),
-        session_(Environment(), onnx.data(), onnx.size(), OptionsFor(provider, threads)) {}
+  OnnxRuntimeEvaluator(const OnnxFile& file, const InferenceOptions& options)
+      : file_(file),
+        identity_(Mix(Fingerprint(file.bytes) ^ Fingerprint(Name(options.provider)))),
+        pads_batches_(options.provider == Provider::kCuda),
+        session_(ort::Make(Function::kCreateSessionFromArray, Function::kReleaseSession,
+                           ort::Environment(), file.bytes.data(), file.bytes.size(),
+                           SessionOptionsFor(options).get())),
+        memory_(ort::Make(Function::kCreateCpuMemoryInfo, Function::kReleaseMemoryInfo, 0, 0)) {
+    std::string().swap(file_.bytes);
+  }
 
-  go::InputFormat input_format() const override { return input_; }
+  go::InputFormat input_format() const override { return file_.input; }
   uint64_t identity() const override { return identity_; }
 
   void Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                 std::span<float> values) override {
-    const size_t count = values.size();
-    if (count == 0) return;
-    rows_ = pads_batches_ ? std::max(rows_, std::bit_ceil(count)) : count;
-    const int num_planes = NumPlanes(input_.features);
-    batch_.resize(rows_ * input_.points() * num_planes);
-    auto next = batch_.begin();
-    for (size_t i = 0; i < count; ++i) {
-      const auto position = planes.subspan(i * input_.points(), input_.points());
-      next = std::ranges::copy(UnpackPlanes(position, num_planes, layout_), next).out;
+    const size_t points = file_.input.points();
+    const size_t moves = file_.input.moves();
+    const size_t step = file_.fixed_batch > 0 ? file_.fixed_batch : values.size();
+    for (size_t first = 0; first < values.size(); first += step) {
+      const size_t count = std::min(step, values.size() - first);
+      const size_t rows = pads_batches_ && file_.fixed_batch == 0 ? PaddedBatchSize(count) : step;
+      const ort::Object input = InputOf(planes.subspan(first * points, count * points), rows);
+      Run(input.get(), rows, logits.subspan(first * moves, count * moves),
+          values.subspan(first, count));
     }
-    Reporting([&] { Run(logits.first(count * input_.moves()), values); });
+    go::TakeOutputs(logits.first(values.size() * moves), values);
   }
 
  private:
-  void Run(std::span<float> logits, std::span<float> values) {
-    const core::Shape shape = InputSpec(input_, layout_, static_cast<int64_t>(rows_)).shape;
-    const auto input =
-        Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault),
-                                 batch_.data(), batch_.size(), shape.data(), shape.size());
-    const std::array names = {kPolicyName, kValueName};
-    const auto outputs =
-        session_.Run(Ort::RunOptions(), &kInputName, &input, 1, names.data(), names.size());
-    // The floor keeps the logit of an impossible move finite.
-    std::ranges::transform(First(logits.size(), outputs[0]), logits.begin(),
-                           [](float p) { return std::log(std::max(p, 1e-30F)); });
-    std::ranges::copy(First(values.size(), outputs[1]), values.begin());
-  }
-
-  static std::span<const float> First(size_t count, const Ort::Value& output) {
-    if (output.GetTensorTypeAndShapeInfo().GetElementCount() < count) {
-      Fail("the model gives fewer outputs than it has positions");
+  ort::Object InputOf(std::span<const go::PlaneBits> planes, size_t rows) {
+    const core::Shape shape =
+        InputSpec(file_.input, file_.layout, static_cast<int64_t>(rows)).shape;
+    bytes_.resize(core::NumElements(shape));
+    UnpackPositions(planes, file_.input, file_.layout, bytes_.data());
+    const auto wrap = [&](auto& numbers) {
+      return ort::Make(Function::kCreateTensorWithDataAsOrtValue, Function::kReleaseValue,
+                       memory_.get(), static_cast<void*>(numbers.data()),
+                       std::span(numbers).size_bytes(), shape.data(), shape.size(),
+                       file_.input_type);
+    };
+    if (file_.input_type == onnx::TensorProto::FLOAT) {
+      floats_.assign(bytes_.begin(), bytes_.end());
+      return wrap(floats_);
     }
-    return {output.GetTensorData<float>(), count};
+    if (file_.input_type == onnx::TensorProto::FLOAT16) {
+      constexpr uint16_t kOne = 0x3c00;
+      halves_.resize(bytes_.size());
+      std::ranges::transform(bytes_, halves_.begin(), [](uint8_t bit) { return bit * kOne; });
+      return wrap(halves_);
+    }
+    return wrap(bytes_);
   }
 
-  const go::InputFormat input_;
-  const go::Layout layout_;
+  void Run(void* input, size_t rows, std::span<float> policies, std::span<float> values) {
+    const char* input_name = file_.input_name.c_str();
+    const std::array names = {file_.policy_name.c_str(), file_.value_name.c_str()};
+    std::array<void*, 2> outputs = {};
+    ort::Call(Function::kRun, session_.get(), static_cast<void*>(nullptr), &input_name, &input,
+              size_t{1}, names.data(), names.size(), outputs.data());
+    const ort::Object policy = ort::Own(outputs[0], Function::kReleaseValue);
+    const ort::Object value = ort::Own(outputs[1], Function::kReleaseValue);
+    CopyOutput(policy.get(), "policy", rows, file_.input.moves(), policies);
+    CopyOutput(value.get(), "value", rows, 1, values);
+  }
+
+  OnnxFile file_;  // Without its bytes.
   const uint64_t identity_;
-  // The CUDA provider plans its convolutions anew whenever the batch's size changes.
   const bool pads_batches_;
-  Ort::Session session_;
-  size_t rows_ = 0;
-  std::vector<float> batch_;
+  const ort::Object session_;
+  const ort::Object memory_;
+  std::vector<uint8_t> bytes_;
+  std::vector<uint16_t> halves_;
+  std::vector<float> floats_;
 };
 
 }  // namespace
 
-void RequireOnnxRuntime(Provider provider) {
-  Reporting([&] { OptionsFor(provider, 1); });
+void RequireOnnxRuntime(const InferenceOptions& options) { SessionOptionsFor(options); }
+
+bool UsesTf32(const InferenceOptions& options) {
+  return options.provider == Provider::kCuda && options.precision == Precision::kAuto;
 }
 
-std::unique_ptr<go::Evaluator> NewOnnxRuntimeEvaluator(const Model& model, Provider provider,
-                                                       int threads) {
-  const std::string onnx = TranslateToOnnx(model);
-  return Reporting(
-      [&] { return std::make_unique<OnnxRuntimeEvaluator>(model, onnx, provider, threads); });
+size_t PaddedBatchSize(size_t count) {
+  constexpr size_t kSmallest = 16;
+  const size_t power = std::bit_ceil(count);
+  return std::max(count <= power / 4 * 3 ? power / 4 * 3 : power, kSmallest);
+}
+
+std::unique_ptr<go::Evaluator> NewOnnxRuntimeEvaluator(const OnnxFile& file,
+                                                       const InferenceOptions& options) {
+  return std::make_unique<OnnxRuntimeEvaluator>(file, options);
 }
 
 }  // namespace kifumill::net

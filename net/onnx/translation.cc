@@ -1,5 +1,6 @@
 #include "net/onnx/translation.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "core/freeze.h"
@@ -14,8 +15,18 @@ namespace {
 // leaves a trunk without transposes.
 class OnnxTranslator {
  public:
-  OnnxTranslator(const core::Graph& graph, OnnxBuilder& builder)
-      : graph_(graph), builder_(builder) {}
+  OnnxTranslator(const core::Graph& graph, core::DType input_type, OnnxBuilder& builder)
+      : graph_(graph),
+        input_type_(input_type),
+        builder_(builder),
+        gives_indices_(graph.nodes().size()) {
+    for (size_t i = graph.nodes().size(); i-- > 0;) {
+      const Node& node = graph.nodes()[i];
+      if (node.op() == "Cast" && IsInteger(node.outputs[0].dtype)) gives_indices_[i] = true;
+      if (!gives_indices_[i]) continue;
+      for (const Output input : node.inputs) gives_indices_[input.node] = true;
+    }
+  }
 
   void Translate() {
     for (const core::Node& node : graph_.nodes()) {
@@ -161,8 +172,8 @@ class OnnxTranslator {
 
   void Placeholder(const Node& node) {
     const core::DType dtype = node.outputs[0].dtype;
-    Define(dtype == core::DType::kFloat32 ? kInputName
-                                          : builder_.Apply("Cast", {kInputName}, {{"to", dtype}}));
+    Define(dtype == input_type_ ? kInputName
+                                : builder_.Apply("Cast", {kInputName}, {{"to", dtype}}));
   }
 
   void Elementwise(const Node& node) {
@@ -217,8 +228,26 @@ class OnnxTranslator {
 
   void MatMul(const Node& node) {
     const auto flag = [&](const char* name) -> int64_t { return node.attributes.Get(name, false); };
-    Define(builder_.Apply("Gemm", Tensors(node.inputs),
-                          {{"transA", flag("transpose_a")}, {"transB", flag("transpose_b")}}));
+    const auto times = [&](const std::string& weights) {
+      return builder_.Apply("Gemm", {Tensor(node.inputs[0]), weights},
+                            {{"transA", flag("transpose_a")}, {"transB", flag("transpose_b")}});
+    };
+    if (!gives_indices_[current_] || !graph_.constant(node.inputs[1])) {
+      return Define(times(Tensor(node.inputs[1])));
+    }
+    // A GPU rounds operands to 11 bits, but sums exactly. So the place values of the pattern table,
+    // of up to 13, go in two parts.
+    constexpr float kSplit = 128;
+    const core::Tensor& weights = Constant(node.inputs[1]);
+    std::vector<float> high = weights.ToVector();
+    std::vector<float> low(high.size());
+    for (size_t i = 0; i < high.size(); ++i) {
+      low[i] = std::fmod(high[i], kSplit);
+      high[i] -= low[i];
+    }
+    Define(
+        builder_.Apply("Add", {times(builder_.Constant(core::Tensor::Of(weights.shape(), high))),
+                               times(builder_.Constant(core::Tensor::Of(weights.shape(), low)))}));
   }
 
   void Softmax(const Node& node) {
@@ -313,26 +342,31 @@ class OnnxTranslator {
   }
 
   const core::Graph& graph_;
+  const core::DType input_type_;
   OnnxBuilder& builder_;
+  std::vector<bool> gives_indices_;  // By node: whether its result ends up as an integer.
   int current_ = 0;
   std::map<Order, std::map<Output, std::string>> names_;
 };
 
 }  // namespace
 
-std::string TranslateToOnnx(const Model& model) {
+std::string TranslateToOnnx(const Model& model, OnnxInput form) {
+  const core::DType input_type =
+      form == OnnxInput::kBytes ? core::DType::kBool : core::DType::kFloat32;
   const core::TensorSpec input = InputSpec(model.input, model.layout);
   OnnxBuilder builder;
-  builder.DeclareInput(kInputName, input);
+  builder.DeclareInput(kInputName, {input_type, input.shape});
   builder.DeclareOutput(kPolicyName, {input.dtype, {core::kUnknown, model.input.moves()}});
   builder.DeclareOutput(kValueName, {input.dtype, {core::kUnknown}});
   builder.SetMetadata("board_size", std::to_string(model.input.board_size));
   builder.SetMetadata("input_features", Name(model.input.features));
   builder.SetMetadata("input_layout", Name(model.layout));
+  if (model.komi) builder.SetMetadata("komi", fmt::format("{}", *model.komi));
 
   const core::DType dtype = model.graph.spec(model.graph.inputs()[0]).dtype;
   const core::Graph graph = core::OptimizeForInference(model.graph, {{dtype, input.shape}});
-  OnnxTranslator(core::Prune(graph), builder).Translate();
+  OnnxTranslator(core::Prune(graph), input_type, builder).Translate();
   return builder.Serialize();
 }
 

@@ -218,5 +218,30 @@ TEST_F(ImportThenLearnTest, LaterGamesTakeTheRunsPlanesAndBoard) {
   EXPECT_EQ(Do("gather --strict").json()["examples"], 25);
 }
 
+TEST_F(ManifestTest, ALostManifestComesBackFromTheSavedSettings) {
+  Learn("--board_size=5 --komi=3.5");
+  const nlohmann::json before = Stored();
+  remove(run_.manifest());
+  Do("run --duration=1ms");
+  EXPECT_EQ(Stored(), before);
+}
+
+TEST_F(ManifestTest, AWorkerRefusesTheFlagFileOfAnotherBoard) {
+  Learn("--board_size=5");
+  ExpectRefusal("selfplay", "--board_size=7 does not fit this run", {Config("fast-7x7")});
+}
+
+TEST_F(ManifestTest, ARunNeverGoesBackUnasked) {
+  Learn("--board_size=5");
+  const std::string newest = Models().back().stem();
+  for (const Path& file : test::FilesUnder(run_.checkpoints())) {
+    if (file.stem() == newest) remove(file);
+  }
+  ExpectRefusal("train --steps=1", "'kifumill rollback --to=");
+  remove_all(run_.models());
+  remove_all(run_.checkpoints());
+  ExpectRefusal("run", "has a history but no model");
+}
+
 }  // namespace
 }  // namespace kifumill::cli

@@ -68,6 +68,25 @@ TEST_F(ReleasedRunTest, OneOfTheSeparateRolesGathersItsHeldAndNewGamesOnce) {
   EXPECT_EQ(Stored()["optimizer"], "momentum");
 }
 
+TEST_F(ReleasedRunTest, AFlagThatWasGivenOnceIsNotRevivedAndNeverPrunes) {
+  run_ = store::RunDirectory(dir_ / "pooling-7x7");
+  const Path last = test::FilesUnder(run_.settings()).at(0);
+  const Path earlier = run_.settings() / "run-0.flags";
+  test::Write(earlier, test::Read(last) + "--gate=0.9\n");
+  test::Write(last, test::Read(last) + "--max_disk_mb=1\n");
+  last_write_time(earlier, last_write_time(last) - std::chrono::hours(1));
+  EXPECT_THAT(Do("run --duration=1ms").err, testing::HasSubstr("last used with"));
+  EXPECT_EQ(Stored()["gate"], 0);
+  EXPECT_EQ(Stored()["max_disk_mb"], 0);
+}
+
+TEST_F(ReleasedRunTest, ChunksThatDoNotFitItsNetworkAreRefusedWithTheWayOut) {
+  run_ = store::RunDirectory(dir_ / "pooling-7x7");
+  remove_all(run_.chunks());
+  rename(dir_ / "minigo-5x5/data/training_chunks", run_.chunks());
+  ExpectRefusal("run", "Move this folder away");
+}
+
 TEST_F(ReleasedRunTest, ItsSavedSettingsStartANewRunAndLeaveItAlone) {
   const Path saved = test::FilesUnder(dir_ / "pooling-7x7/settings").at(0);
   Do("run", {"--flagfile", saved, "--duration=1ms"});

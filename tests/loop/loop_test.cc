@@ -146,7 +146,7 @@ TEST_F(LoopTest, AModelThatStandsInForADamagedOneBringsItsOwnRating) {
 }
 
 TEST_F(LoopTest, StopsAndSaysWhyIfNoGameReachesTheTrainer) {
-  options_.gather.form = {{7, 17}};
+  options_.gather.form = store::RecordForm{.shape = {7, 17}};
   EXPECT_ERROR(Generations(options_, 1),
                "its board size is 5 with 17 feature planes, but the run's is 7");
 }

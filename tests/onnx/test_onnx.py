@@ -1,6 +1,6 @@
 """ONNX Runtime computes what we do, from our files and as a backend.
 
-The program must be built with KIFUMILL_ONNXRUNTIME, against the package that has no CUDA.
+The program gets the library of the package that has no CUDA.
 """
 
 import json
@@ -35,10 +35,17 @@ NETWORKS = [
 ]
 
 
-def attempt(*words, **options):
+def conda_environment(name):
+    return Path(subprocess.check_output([ROOT / "scripts/conda-env", name], text=True).strip())
+
+
+WITH_RUNTIME = os.environ | {"LD_LIBRARY_PATH": str(conda_environment("onnxruntime") / "lib")}
+
+
+def attempt(*words, env=WITH_RUNTIME, **options):
     command = [KIFUMILL, *words]
     return subprocess.run(
-        command, capture_output=True, text=True, timeout=120, check=False, **options
+        command, capture_output=True, text=True, timeout=120, check=False, env=env, **options
     )
 
 
@@ -82,7 +89,8 @@ def run_file(path, records):
 def assert_all_agree(model, exported, records):
     ours = predict(model, records)
     assert np.ptp(ours, axis=0).max() > 1e-3, "these outputs hardly depend on the position"
-    for theirs in run_file(exported, records), predict(model, records, BACKEND):
+    read_back = predict(exported, records)
+    for theirs in run_file(exported, records), predict(model, records, BACKEND), read_back:
         print(f"largest difference: {np.abs(theirs - ours).max():.1e}")
         np.testing.assert_allclose(theirs, ours, rtol=0, atol=1e-4)
 
@@ -109,11 +117,38 @@ def test_minigos_models(tmp_path, name):
 
 
 def test_every_op(tmp_path):
-    environment = subprocess.check_output([ROOT / "scripts/conda-env", "tensorflow"], text=True)
-    python, graph = Path(environment.strip()) / "bin/python", tmp_path / "net.pb"
+    python, graph = conda_environment("tensorflow") / "bin/python", tmp_path / "net.pb"
     subprocess.run([python, Path(__file__).with_name("every_op.py"), graph], check=True)
     run("freeze", f"--convert={graph}", f"--output={tmp_path}/net.onnx")
     assert_all_agree(graph, tmp_path / "net.onnx", make_records(tmp_path))
+
+
+def test_the_pattern_table_is_exact_when_products_are_rounded_to_tf32(tmp_path):
+    records = make_records(tmp_path)
+    run(
+        "train",
+        *SMALL,
+        "--pattern_embedding",
+        "--steps=40",
+        "--batch_size=8",
+        f"--save={tmp_path}/net",
+        records,
+    )
+    run("freeze", f"--checkpoint={tmp_path}/net", f"--output={tmp_path}/net.onnx")
+    model = onnx.load(tmp_path / "net.onnx")
+    operands = {node.input[1] for node in model.graph.node if node.op_type in ("Conv", "Gemm")}
+    for tensor in model.graph.initializer:
+        if tensor.name in operands:
+            rounded = (onnx.numpy_helper.to_array(tensor).view(np.uint32) + 0x1000) & 0xFFFFE000
+            tensor.CopyFrom(onnx.numpy_helper.from_array(rounded.view(np.float32), tensor.name))
+    (table,) = [node for node in model.graph.node if node.op_type == "Gather"]
+
+    def rows(model):
+        model.graph.output.append(onnx.helper.make_empty_tensor_value_info(table.input[1]))
+        session = onnxruntime.InferenceSession(model.SerializeToString())
+        return session.run([table.input[1]], {"pos_tensor": read_planes(records, [5, 5, 17])})
+
+    np.testing.assert_array_equal(rows(model), rows(onnx.load(tmp_path / "net.onnx")))
 
 
 @pytest.fixture
@@ -133,7 +168,9 @@ def test_a_worker_follows_models(base):
     (first,) = (base / "models").glob("*.minigo")
     flags = ["--run_forever", "--threads=4", "--num_readouts=8", "--parallel_games=4", "--json"]
     command = [KIFUMILL, "selfplay", f"--base_dir={base}", BACKEND, *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=sys.stderr) as worker:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=sys.stderr, env=WITH_RUNTIME
+    ) as worker:
         try:
             wait_for_games(base / "data/selfplay" / first.stem, worker)
             run("freeze", f"--convert={first}", f"--output={base}/models/000001-next.minigo")
@@ -169,3 +206,13 @@ def test_nothing_falls_back(base, flags, status, message):
     assert result.returncode == status
     assert message in result.stderr
     assert not list(base.rglob("*.tfrecord.zz"))
+
+
+def test_without_the_library_it_says_how_to_get_it(base):
+    result = attempt(
+        "selfplay",
+        f"--base_dir={base}",
+        BACKEND,
+        env=os.environ | {"KIFUMILL_ONNXRUNTIME": "/none"},
+    )
+    assert result.returncode == 1 and "conda-forge onnxruntime-cpp" in result.stderr

@@ -88,6 +88,7 @@ def test_tensorflow_runs_our_models(
     tensors = read_checkpoint(tmp_path / "checkpoints/000000-bootstrap")
     if gates:
         tensors = with_squeeze_and_excitation(tensors, gates)
+        tensors |= {"kifumill/se_width": np.int32(4), "kifumill/se_bias": np.int32(gates == 16)}
     # TensorFlow writes the checkpoint, with biases and statistics that are not trivial.
     random = np.random.default_rng(1)
     for name, x in sorted(tensors.items()):

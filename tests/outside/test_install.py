@@ -30,7 +30,12 @@ def test_the_program_runs(prefix: Path) -> None:
 
 def test_the_headers_need_no_others(prefix: Path, tmp_path: Path) -> None:
     include = prefix / "include/kifumill"
-    assert sorted(folder.name for folder in include.iterdir()) == ["base", "core", "preprocessing"]
+    assert sorted(folder.name for folder in include.iterdir()) == [
+        "base",
+        "core",
+        "go",
+        "preprocessing",
+    ]
     source = tmp_path / "all.cc"
     source.write_text("".join(f'#include "{header}"\n' for header in include.rglob("*.h")))
     run("c++", "-std=c++20", "-fsyntax-only", "-I", include, source)
@@ -41,3 +46,11 @@ def test_the_example_builds_and_runs(prefix: Path, tmp_path: Path) -> None:
     run("cmake", "--build", tmp_path)
     printed = run(tmp_path / "fit_line", cwd=tmp_path)
     assert f"```text\n{printed}```" in (DOCS / "core.md").read_text()
+
+
+def test_a_users_googletest_takes_a_position_to_planes_and_back(
+    prefix: Path, tmp_path: Path
+) -> None:
+    run("cmake", "-S", DOCS / "planes_example", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert "[  PASSED  ] 1 test." in run(tmp_path / "round_trip_test")

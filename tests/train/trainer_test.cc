@@ -81,6 +81,17 @@ TEST_F(TrainerTest, AStartThatWasKilledKeepsItsCheckpointAndPublishesTheSameMode
   EXPECT_EQ(test::Read(model), published);
 }
 
+TEST_F(TrainerTest, ShardsOfAWindowDropTheSameChunks) {
+  for (int model = 1; model <= 4; ++model) test::WriteTinyChunk(Chunk(model), 5);
+  std::vector<int64_t> held;
+  for (int shard = 0; shard < 3; ++shard) {
+    ChunkFollower follower(run_, options_.architecture, {10, 10, shard, 3});
+    follower.Refresh();
+    held.push_back(follower.window().size());
+  }
+  EXPECT_THAT(held, ElementsAre(4, 4, 2));
+}
+
 TEST_F(TrainerTest, TheWindowHoldsNoMoreOfALargeChunkThanItsLimit) {
   ChunkFollower follower(run_, options_.architecture, {5, 10});
   test::WriteTinyChunk(Chunk(1), 500);
@@ -201,9 +212,14 @@ TEST_F(TrainerTest, StopsWhenOnlyUnusableChunksCome) {
   EXPECT_ERROR(Trainer(options_, owner_).Follow(0, {}), "nothing to train on");
 }
 
-TEST(LossLimit, SparesANetworkThatKnowsNothingYet) {
-  EXPECT_EQ(LossLimit(3, 1.5, {}), 5);
-  EXPECT_NEAR(LossLimit(5.5, 1.5, {}), 3 * (std::log(82) + 1), 1e-9);
+TEST(IsFarWorse, SparesANetworkThatKnowsNothingYetButNotOneThatForgets) {
+  const auto worse = [](Losses now, Losses last) { return IsFarWorse(now, last, 1.5, {}); };
+  EXPECT_FALSE(worse({.policy = 3, .value = 1.9}, {.policy = 2, .value = 1}));
+  EXPECT_TRUE(worse({.policy = 3, .value = 2.1}, {.policy = 2, .value = 1}));
+  EXPECT_FALSE(worse({.policy = 14, .value = 2}, {.policy = 4.4, .value = 1}));
+  EXPECT_TRUE(worse({.policy = 15, .value = 2}, {.policy = 4.4, .value = 1}));
+  // A uniform policy on 9x9 has a loss of 4.41.
+  EXPECT_TRUE(worse({.policy = 4.3, .value = 0.3}, {.policy = 3.5, .value = 0.3}));
 }
 
 TEST_F(TrainerTest, ARollbackRepublishesAnEarlierModelAndOwesNothingForIt) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "base/file_system.h"
+#include "go/evaluator.h"
+
+namespace kifumill::net {
+
+// An ONNX model of a policy and value network, and what its ends are. docs/gpu.md has the rules.
+struct OnnxFile {
+  std::string bytes;  // With all its weights, even those that were in a file beside it.
+
+  std::string input_name;
+  int input_type;  // An onnx::TensorProto::DataType.
+  go::InputFormat input;
+  go::Layout layout;        // Of the input tensor.
+  int64_t fixed_batch = 0;  // 0 if it takes any.
+  std::string policy_name;
+  std::string value_name;
+
+  // From our metadata, if it has that.
+  std::optional<go::Layout> stated_layout = {};
+  std::optional<float> komi = {};
+};
+
+// Weights that are not in `bytes` are read from `folder`. Throws an Error without a path if it is
+// no such model.
+OnnxFile ParseOnnx(std::string bytes, const Path& folder = {}, FileSystem& fs = LocalFileSystem());
+
+// The same model with these entries of metadata.
+std::string WithMetadata(std::string_view bytes, const std::map<std::string, std::string>& entries);
+
+}  // namespace kifumill::net

@@ -1,0 +1,165 @@
+#include <algorithm>
+
+#include <nanobind/stl/variant.h>
+
+#include "base/files.h"
+#include "go/features.h"
+#include "go/replay.h"
+#include "go/scoring.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_values.h"
+#include "go/sgf_writer.h"
+#include "preprocessing/example_planes.h"
+#include "python/binding.h"
+
+namespace kifumill::python {
+namespace {
+
+using AnyMove = std::variant<int, std::string>;
+
+go::Move MoveOf(const AnyMove& move, int size) {
+  if (const auto* text = std::get_if<std::string>(&move)) {
+    if (const auto parsed = go::ParseMove(*text, size)) return *parsed;
+    Fail("\"{}\" is no move on a {}x{} board", *text, size, size);
+  }
+  const int index = std::get<int>(move);
+  if (index < 0 || index > go::PassMove(size))
+    Fail("{} is no move on a {}x{} board", index, size, size);
+  return index;
+}
+
+void PlayLegal(go::Position& position, go::Move move) {
+  if (const go::Legality legality = position.Check(move); legality != go::Legality::kLegal) {
+    Fail("{} {}", go::FormatMove(move, position.size()), Describe(legality));
+  }
+  position.Play(move);
+}
+
+nb::object StonesArray(std::span<const go::Color> stones, size_t size) {
+  auto [array, data] = NewArray<int8_t>({size, size});
+  std::ranges::transform(stones, data, [](go::Color color) {
+    return color == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(color));
+  });
+  return array;
+}
+
+nb::object PlanesArray(const go::Position& position, std::string_view name) {
+  const go::FeatureSet features = go::ParseFeatureSet(name);
+  const size_t size = position.size();
+  auto [array, data] = NewArray<uint8_t>({size, size, static_cast<size_t>(NumPlanes(features))});
+  std::ranges::copy(FeatureBytes(position, features, go::Layout::kNhwc), data);
+  return array;
+}
+
+void BindPosition(nb::module_& module) {
+  using go::Position;
+  nb::class_<Position>(module, "Position")
+      .def(nb::init<int, float>(), nb::arg("size") = 9, nb::arg("komi") = go::kDefaultKomi)
+      .def("play",
+           [](Position position, const nb::args& moves) {
+             for (const nb::handle move : moves) {
+               const AnyMove any = nb::isinstance<nb::str>(move)
+                                       ? AnyMove(nb::cast<std::string>(move))
+                                       : nb::cast<int>(move);
+               PlayLegal(position, MoveOf(any, position.size()));
+             }
+             return position;
+           })
+      .def("legal_moves",
+           [](const Position& position) {
+             go::MoveList moves;
+             position.ListLegalMoves(moves);
+             return std::vector<int>(moves.begin(), moves.end());
+           })
+      .def("planes", PlanesArray, nb::arg("features") = "agz")
+      .def("score",
+           [](const Position& position) { return AreaScore(position.board(), position.komi()); })
+      .def("__str__", [](const Position& position) { return FormatBoard(position.board()); })
+      .def_prop_ro("stones",
+                   [](const Position& position) {
+                     return StonesArray(position.board().stones(), position.size());
+                   })
+      .def_prop_ro(
+          "to_play",
+          [](const Position& position) { return static_cast<int>(Sign(position.to_play())); })
+      .def_prop_ro("size", &Position::size)
+      .def_prop_ro("komi", &Position::komi)
+      .def_prop_ro("move_number", &Position::move_number)
+      .def_prop_ro("game_over", &Position::game_over);
+}
+
+void MakeGame(go::GameRecord* place, const std::vector<AnyMove>& moves, int size, float komi,
+              const std::string& result) {
+  go::Position position(size, komi);
+  go::GameRecord game = {.board_size = size, .komi = komi, .result = result};
+  for (const AnyMove& any : moves) {
+    const go::Move move = MoveOf(any, size);
+    game.nodes.push_back({.move = go::PlayerMove{position.to_play(), move}});
+    PlayLegal(position, move);
+  }
+  new (place) go::GameRecord(std::move(game));
+}
+
+std::vector<go::GameRecord> ReadGames(const Path& path) {
+  const std::string text = ReadFile(path, go::kMaxSgfFileBytes);
+  return NamingFile(path, [&] {
+    std::vector<go::GameRecord> games;
+    for (go::SgfReader reader(text); !reader.done();) games.push_back(reader.Next());
+    return games;
+  });
+}
+
+void BindGame(nb::module_& module) {
+  using go::GameRecord;
+  nb::class_<GameRecord>(module, "Game")
+      .def("__init__", MakeGame, nb::arg("moves"), nb::arg("size") = 9,
+           nb::arg("komi") = go::kDefaultKomi, nb::arg("result") = "")
+      .def("positions",
+           [](const GameRecord& game) {
+             std::vector<go::Position> positions;
+             positions.push_back(Replay(
+                 game, go::kAllMoves,
+                 [&](const go::Position& before, go::Move) { positions.push_back(before); }));
+             return positions;
+           })
+      .def("sgf", go::FormatSgf)
+      .def_prop_ro("moves",
+                   [](const GameRecord& game) {
+                     std::vector<int> moves;
+                     for (const go::RecordNode& node : game.nodes) {
+                       if (node.move) moves.push_back(node.move->move);
+                     }
+                     return moves;
+                   })
+      .def_prop_ro("outcome",
+                   [](const GameRecord& game) { return go::ParseSgfOutcome(game.result); })
+      .def_ro("size", &GameRecord::board_size)
+      .def_ro("komi", &GameRecord::komi)
+      .def_ro("result", &GameRecord::result)
+      .def_rw("black", &GameRecord::black)
+      .def_rw("white", &GameRecord::white);
+  module.def("read_sgf", ReadGames, nb::arg("path"), nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace
+
+void BindGo(nb::module_& module) {
+  BindPosition(module);
+  BindGame(module);
+  module.def(
+      "stones_of",
+      [](const nb::ndarray<const uint8_t, nb::ndim<3>, nb::c_contig, nb::device::cpu>& x) {
+        if (x.shape(0) != x.shape(1)) Fail("the planes must be [N, N, P]");
+        const preprocessing::Example example = {
+            .x = {x.data(), x.data() + x.size()},
+            .pi = std::vector<float>(x.shape(0) * x.shape(1) + 1)};
+        return StonesArray(DiagramOf(example, go::Layout::kNhwc).stones, x.shape(0));
+      },
+      nb::arg("planes"));
+  module.def("describe_planes", [](std::string_view name) {
+    const go::FeatureSet features = go::ParseFeatureSet(name);
+    return std::pair(NumPlanes(features), BlackToMovePlane(features));
+  });
+}
+
+}  // namespace kifumill::python

@@ -1,0 +1,30 @@
+"""Self-play with a network that is a Python function."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from kifumill import _native
+from kifumill._flags import as_flags
+
+Evaluate = Callable[[NDArray[Any]], Sequence[ArrayLike]]
+
+
+def selfplay(
+    evaluate: Evaluate,
+    *,
+    name: str | None = None,
+    stop: Callable[[], bool] | None = None,
+    **settings: object,
+) -> dict[str, Any]:
+    """Plays games and files them, as `kifumill selfplay` does, whose flags `settings` are.
+
+    `evaluate` gets uint8 planes [n, N, N, P], on the calling thread. It returns the policy
+    [n, N * N + 1], as logits or probabilities, and the value [n] for Black, from -1 to 1. The games
+    are filed under the model `name`. It ends early once `stop` returns true, and then, as on
+    Ctrl-C or any exception, saves the finished games first.
+    """
+    worker = _native.Worker(as_flags(settings), evaluate, name)
+    worker.play(should_stop=stop)
+    return worker.totals()

@@ -1,0 +1,294 @@
+// Records as one array a key. Both directions follow the table of keys.
+
+#include <bitset>
+#include <cmath>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "go/geometry.h"
+#include "preprocessing/example_planes.h"
+#include "preprocessing/example_view.h"
+#include "preprocessing/record_stream.h"
+#include "preprocessing/record_writer.h"
+#include "python/binding.h"
+#include "store/holdings.h"
+
+namespace kifumill::python {
+namespace {
+
+using preprocessing::Example;
+using preprocessing::ExampleShape;
+using preprocessing::KeyIndex;
+using preprocessing::kRecordKeys;
+using preprocessing::RecordKey;
+
+// The type of the numbers in a member of Example.
+template <typename Member>
+struct Element {
+  using Type = Member;
+};
+template <typename Member>
+  requires requires { typename Member::value_type; }
+struct Element<Member> {
+  using Type = Member::value_type;
+};
+
+// ForEachKey, for the keys that are numbers.
+template <typename AnyExample, typename Visitor>
+void ForEachArray(AnyExample& example, const Visitor& visit) {
+  ForEachKey(example, [&]<typename Member>(size_t key, Member& member) {
+    using Plain = std::remove_const_t<Member>;
+    if constexpr (!std::is_same_v<Plain, std::string>)
+      visit(key, member, typename Element<Plain>::Type());
+  });
+}
+
+// What stands for a number that an example lacks.
+template <typename T>
+constexpr T kMissing = std::is_same_v<T, float>     ? std::numeric_limits<T>::quiet_NaN()
+                       : std::is_same_v<T, int64_t> ? -1
+                                                    : 0;
+
+template <typename T>
+bool IsMissing(T number) {
+  return std::is_same_v<T, float> ? std::isnan(number) : number == kMissing<T>;
+}
+
+std::vector<size_t> ArrayShape(size_t key, size_t rows, ExampleShape shape) {
+  const size_t size = shape.board_size;
+  switch (kRecordKeys[key].extent) {
+    case RecordKey::kPlanes:
+      return {rows, size, size, static_cast<size_t>(shape.planes)};
+    case RecordKey::kEachPoint:
+      return {rows, size * size};
+    case RecordKey::kEachMove:
+      return {rows, size * size + 1};
+    default:
+      return {rows};
+  }
+}
+
+// Writes the planes with the point outermost, and each point at its image.
+void TurnPlanes(std::span<const uint8_t> x, go::Layout layout, std::span<const int16_t> images,
+                uint8_t* to) {
+  const size_t points = images.size() - 1;
+  const size_t planes = x.size() / points;
+  for (size_t point = 0; point < points; ++point) {
+    uint8_t* image = to + images[point] * planes;
+    if (layout == go::Layout::kNchw) {
+      for (size_t plane = 0; plane < planes; ++plane) image[plane] = x[plane * points + point];
+    } else if (planes < 8) {
+      std::copy_n(&x[point * planes], planes, image);
+    } else {
+      // Copies of a fixed size are single moves, where one of any size is a call.
+      for (size_t plane = 0; plane < planes; plane += 8) {
+        const size_t first = std::min(plane, planes - 8);
+        std::memcpy(image + first, &x[point * planes + first], 8);
+      }
+    }
+  }
+}
+
+class ArrayReader {
+ public:
+  ArrayReader(const std::vector<Path>& paths, bool shuffle, size_t shuffle_bytes, bool symmetries,
+              uint64_t seed, size_t shard, size_t shards)
+      : symmetries_(symmetries), random_(seed, shard + 1) {
+    std::vector<Path> files = preprocessing::FindRecordFiles(Words(paths.begin(), paths.end()));
+    form_ = store::CommonForm(files, LocalFileSystem());
+    // With enough files, each shard reads only its own.
+    if (files.size() >= 4 * shards) {
+      size_t index = 0;
+      std::erase_if(files, [&](const Path&) { return index++ % shards != shard; });
+    } else {
+      shard_ = shard;
+      shards_ = shards;
+    }
+    stream_.emplace(std::move(files),
+                    preprocessing::StreamOptions{
+                        .shuffle = shuffle, .shuffle_bytes = shuffle_bytes, .seed = random_.Next()},
+                    [this](std::string_view record) { Check(record); });
+  }
+
+  // Up to `rows` examples, with the keys that any example has had so far. Empty at the end.
+  nb::dict Next(size_t rows) {
+    const auto lock = WithoutGil([&] { return std::unique_lock(mutex_); });
+    const std::vector<std::string> records = WithoutGil([&] { return Take(rows); });
+    nb::dict batch;
+    if (records.empty()) return batch;
+
+    std::array<nb::object, kRecordKeys.size()> arrays;
+    const Example every_key = {.provenance = preprocessing::Provenance()};
+    ForEachArray(every_key, [&]<typename T>(size_t key, const auto&, T) {
+      const std::vector<size_t> shape = ArrayShape(key, records.size(), form_->shape);
+      auto [array, data] = NewArray<T>(shape);
+      if (kRecordKeys[key].role != RecordKey::kRequired)
+        std::fill_n(data, shape[0] * (shape.size() > 1 ? shape[1] : 1), kMissing<T>);
+      arrays[key] = array;
+      columns_[key] = data;
+    });
+    WithoutGil([&] {
+      for (size_t row = 0; row < records.size(); ++row) PutRow(records[row], row);
+    });
+    for (size_t key = 0; key < arrays.size(); ++key) {
+      if (seen_[key]) batch[nb::cast(kRecordKeys[key].name)] = arrays[key];
+    }
+    return batch;
+  }
+
+ private:
+  void Check(std::string_view record) {
+    const ExampleShape shape = preprocessing::ExampleView(record).shape();
+    if (!form_) form_ = {shape};
+    if (shape == form_->shape) return;
+    Fail("it is {0}x{0} with {1} planes, but most files are {2}x{2} with {3}", shape.board_size,
+         shape.planes, form_->shape.board_size, form_->shape.planes);
+  }
+
+  std::vector<std::string> Take(size_t rows) {
+    std::vector<std::string> records;
+    while (records.size() < rows) {
+      std::optional<std::string> record = stream_->Next();
+      if (!record) break;
+      // By contents, so that shards need not agree on a seed.
+      if (shards_ == 1 || Fingerprint(*record) % shards_ == shard_)
+        records.push_back(std::move(*record));
+    }
+    return records;
+  }
+
+  void PutRow(std::string_view record, size_t row) {
+    preprocessing::ExampleView(record).CopyTo(example_);
+    const go::Geometry& geometry = go::Geometry::Of(form_->shape.board_size);
+    const auto symmetry =
+        static_cast<go::Symmetry>(symmetries_ ? random_.Below(go::kNumSymmetries) : 0);
+    const std::span images = geometry.images(symmetry);
+    if (example_.c && static_cast<uint64_t>(*example_.c) < images.size())
+      example_.c = images[*example_.c];
+    ForEachArray(std::as_const(example_),
+                 [&]<typename Member, typename T>(size_t key, const Member& member, T) {
+                   T* column = static_cast<T*>(columns_[key]);
+                   if constexpr (std::is_same_v<T, uint8_t>) {
+                     TurnPlanes(member, ApparentLayout(example_, form_->layout), images,
+                                column + row * member.size());
+                   } else if constexpr (std::ranges::range<Member>) {
+                     if (member.empty()) return;
+                     geometry.Turn(symmetry, std::span(member), column + row * member.size());
+                   } else {
+                     const std::optional<T> number = member;
+                     if (!number) return;
+                     column[row] = *number;
+                   }
+                   seen_[key] = true;
+                 });
+  }
+
+  const bool symmetries_;
+  Random random_;
+  size_t shard_ = 0;
+  size_t shards_ = 1;
+  std::optional<store::RecordForm> form_;
+  std::optional<preprocessing::RecordStream> stream_;
+  std::mutex mutex_;
+  Example example_;
+  std::array<void*, kRecordKeys.size()> columns_ = {};
+  std::bitset<kRecordKeys.size()> seen_;
+};
+
+using Column = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+using Columns = std::array<Column, kRecordKeys.size()>;
+
+Example ExampleOfRow(const Columns& columns, size_t row) {
+  Example example = {.provenance = preprocessing::Provenance()};
+  bool has_provenance = false;
+  ForEachArray(example, [&]<typename Member, typename T>(size_t key, Member& member, T) {
+    const Column& column = columns[key];
+    if (!column.is_valid()) return;
+    const size_t width = column.size() / column.shape(0);
+    const std::span numbers(static_cast<const T*>(column.data()) + row * width, width);
+    if (kRecordKeys[key].role != RecordKey::kRequired && std::ranges::all_of(numbers, IsMissing<T>))
+      return;
+    has_provenance |= kRecordKeys[key].role > RecordKey::kMark;
+    if constexpr (std::ranges::range<Member>) {
+      member.assign(numbers.begin(), numbers.end());
+    } else {
+      member = numbers[0];
+    }
+  });
+  example.provenance->input_layout = "nhwc";
+  if (!has_provenance) example.provenance.reset();
+  return example;
+}
+
+Columns ColumnsOf(const nb::dict& arrays) {
+  Columns columns;
+  Words known;
+  const Example every_key = {.provenance = preprocessing::Provenance()};
+  ForEachArray(every_key, [&]<typename T>(size_t key, const auto&, T) {
+    const char* name = known.emplace_back(kRecordKeys[key].name).c_str();
+    if (!arrays.contains(name)) return;
+    const nb::object type = NewArray<T>({0}).first.attr("dtype");
+    columns[key] = nb::cast<Column>(
+        nb::module_::import_("numpy").attr("ascontiguousarray")(arrays[name], type));
+  });
+  for (const nb::handle name : arrays.keys()) {
+    if (std::ranges::count(known, nb::cast<std::string>(name)) == 0) {
+      Fail("records have no key \"{}\"; they have {}", nb::cast<std::string>(name),
+           fmt::join(known, ", "));
+    }
+  }
+  const Column& x = columns[KeyIndex("x")];
+  if (x.ndim() != 4) Fail("\"x\" must be [examples, N, N, P]");
+  for (size_t key = 0; key < columns.size(); ++key) {
+    const Column& column = columns[key];
+    if (!column.is_valid()) continue;
+    const std::vector<size_t> shape(column.shape_ptr(), column.shape_ptr() + column.ndim());
+    const auto wanted =
+        ArrayShape(key, x.shape(0), {static_cast<int>(x.shape(1)), static_cast<int>(x.shape(3))});
+    if (shape != wanted) {
+      Fail("\"{}\" is [{}], but must be [{}]", kRecordKeys[key].name, fmt::join(shape, ", "),
+           fmt::join(wanted, ", "));
+    }
+  }
+  return columns;
+}
+
+void WriteArrays(const Path& path, const nb::dict& arrays) {
+  constexpr size_t kRowsAtOnce = 4096;
+  if (!preprocessing::IsRecordFileName(path.filename().native())) {
+    Fail("the name must end in .tfrecord.zz, .tfrecord.gz or .tfrecord");
+  }
+  const Columns columns = ColumnsOf(arrays);
+  const size_t rows = columns[KeyIndex("x")].shape(0);
+  if (rows == 0) Fail("there are no examples to write");
+  preprocessing::RecordWriter writer(path);
+  preprocessing::ExampleCodec codec;
+  for (size_t row = 0; row < rows; CheckSignals()) {
+    const nb::gil_scoped_release release;
+    for (const size_t end = std::min(row + kRowsAtOnce, rows); row < end; ++row) {
+      const std::string record = codec.Serialize(ExampleOfRow(columns, row));
+      try {
+        const preprocessing::ExampleView is_readable(record);
+      } catch (const Error& error) {
+        Fail("row {}: {}", row, error.cause());
+      }
+      writer.Write(record);
+    }
+  }
+  WithoutGil([&] { writer.Commit(); });
+}
+
+}  // namespace
+
+void BindRecords(nb::module_& module) {
+  nb::class_<ArrayReader>(module, "ArrayReader")
+      .def(nb::init<const std::vector<Path>&, bool, size_t, bool, uint64_t, size_t, size_t>(),
+           nb::call_guard<nb::gil_scoped_release>())
+      .def("next", &ArrayReader::Next);
+  module.def("write", [](const Path& path, const nb::dict& arrays) {
+    NamingFile(path, [&] { WriteArrays(path, arrays); });
+  });
+}
+
+}  // namespace kifumill::python

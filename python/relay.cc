@@ -1,0 +1,193 @@
+#include "python/relay.h"
+
+#include <ctime>
+#include <future>
+#include <thread>
+
+#include "net/backends/backend.h"
+
+namespace kifumill::python {
+namespace {
+
+double ThreadSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+using Floats = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
+
+Floats OutputOf(const nb::handle& output, const char* what, size_t rows, size_t width) {
+  auto floats =
+      nb::cast<Floats>(nb::module_::import_("numpy").attr("ascontiguousarray")(output, "float32"));
+  if (floats.size() != rows * width || floats.shape(0) != rows) {
+    const std::vector<int64_t> shape(floats.shape_ptr(), floats.shape_ptr() + floats.ndim());
+    Fail("for {0} positions the {1} must be [{0}, {2}], but it is {3}", rows, what, width,
+         core::Format(shape));
+  }
+  return floats;
+}
+
+}  // namespace
+
+struct Relay::Network {
+  nb::object function;
+  go::InputFormat input;
+  bool takes_bits;
+  uint64_t identity = Entropy();
+
+  // The last to use it may be any thread.
+  ~Network() {
+    const nb::gil_scoped_acquire gil;
+    function.reset();
+  }
+};
+
+// Does on its own thread all that it can, since Python's is the one that a GPU waits for.
+class Relay::Client final : public go::Evaluator {
+ public:
+  Client(Relay& relay, std::shared_ptr<const Network> network)
+      : relay_(relay), network_(std::move(network)) {}
+
+  go::InputFormat input_format() const override { return network_->input; }
+  uint64_t identity() const override { return network_->identity; }
+
+  void Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
+                std::span<float> values) override {
+    if (values.empty()) return;
+    const double start = ThreadSeconds();
+    const go::InputFormat input = network_->input;
+    planes = planes.first(values.size() * input.points());
+    Call call = {network_.get(),
+                 {reinterpret_cast<const uint8_t*>(planes.data()), planes.size_bytes()},
+                 logits.first(values.size() * input.moves()),
+                 values};
+    if (!network_->takes_bits) {
+      bytes_.resize(planes.size() * NumPlanes(input.features));
+      UnpackPositions(planes, input, go::Layout::kNhwc, bytes_.data());
+      call.input = bytes_;
+    }
+    relay_.Submit(call);
+    go::TakeOutputs(call.policies, values);
+    relay_.cpu_seconds_ += ThreadSeconds() - start;
+  }
+
+ private:
+  Relay& relay_;
+  std::shared_ptr<const Network> network_;
+  std::vector<uint8_t> bytes_;
+};
+
+class Relay::Backend final : public net::Backend {
+ public:
+  Backend(Relay& relay, std::shared_ptr<const Network> network)
+      : relay_(relay), network_(std::move(network)) {}
+
+  std::unique_ptr<go::Evaluator> NewEvaluator() const override {
+    return std::make_unique<Client>(relay_, network_);
+  }
+  std::string kernel() const override { return "python"; }
+
+ private:
+  Relay& relay_;
+  std::shared_ptr<const Network> network_;
+};
+
+std::shared_ptr<const net::CompiledModel> Relay::NewModel(net::Model description,
+                                                          nb::object function) {
+  const bool takes_bits = nb::cast<bool>(nb::getattr(function, "takes_bits", nb::bool_(false)));
+  auto network =
+      std::make_shared<const Network>(std::move(function), description.input, takes_bits);
+  return std::make_shared<const net::CompiledModel>(
+      std::make_shared<const Backend>(*this, std::move(network)), description);
+}
+
+void Relay::Serve(const std::function<void(std::stop_token)>& work, const nb::object& should_stop) {
+  if (std::exchange(serving_, true)) Fail("this object is in use");
+  failed_ = work_has_ended_ = false;
+  const double start = ThreadSeconds();
+  std::packaged_task<void(std::stop_token)> task(work);
+  std::future<void> result = task.get_future();
+  std::jthread thread([&](const std::stop_token& stop) {
+    task(stop);
+    const std::scoped_lock lock(mutex_);
+    work_has_ended_ = true;
+    submitted_.notify_one();
+  });
+
+  std::exception_ptr failure;
+  while (!failure && result.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    const std::vector<Call*> calls = WithoutGil([&] { return TakeBatch(); });
+    try {
+      CheckSignals();
+      if (!should_stop.is_none() && nb::bool_(should_stop())) thread.request_stop();
+      if (!calls.empty()) Evaluate(calls);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    batches_ += !calls.empty();
+    const std::scoped_lock lock(mutex_);
+    failed_ = failure != nullptr;
+    for (Call* call : calls) call->done = true;
+    served_.notify_all();
+  }
+  thread.request_stop();
+  WithoutGil([&] { thread.join(); });
+  queue_.clear();
+  serving_ = false;
+  cpu_seconds_ += ThreadSeconds() - start;
+  if (failure) std::rethrow_exception(failure);
+  result.get();
+}
+
+void Relay::Submit(Call& call) {
+  std::unique_lock lock(mutex_);
+  queue_.push_back(&call);
+  submitted_.notify_one();
+  served_.wait(lock, [&] { return call.done || failed_; });
+  // No Error, which a caller might take for a fault of the file in hand and go on.
+  if (failed_) throw std::runtime_error("the network's function has failed");
+}
+
+std::vector<Relay::Call*> Relay::TakeBatch() {
+  std::unique_lock lock(mutex_);
+  submitted_.wait_for(lock, std::chrono::milliseconds(50),
+                      [&] { return !queue_.empty() || work_has_ended_; });
+  std::vector<Call*> calls;
+  for (; !queue_.empty() && (calls.empty() || queue_.front()->network == calls[0]->network);
+       queue_.pop_front()) {
+    calls.push_back(queue_.front());
+  }
+  return calls;
+}
+
+void Relay::Evaluate(std::span<Call* const> calls) {
+  const Network& network = *calls[0]->network;
+  size_t rows = 0;
+  for (const Call* call : calls) rows += call->values.size();
+  const auto gather = [&](const auto& array) {
+    auto* next = reinterpret_cast<uint8_t*>(array.second);
+    for (const Call* call : calls) next = std::ranges::copy(call->input, next).out;
+    return array.first;
+  };
+  const size_t size = network.input.board_size;
+  const size_t planes = NumPlanes(network.input.features);
+  const nb::object outputs =
+      network.function(network.takes_bits ? gather(NewArray<int32_t>({rows, size, size}))
+                                          : gather(NewArray<uint8_t>({rows, size, size, planes})));
+  if (!(nb::isinstance<nb::tuple>(outputs) || nb::isinstance<nb::list>(outputs)) ||
+      nb::len(outputs) < 2) {
+    Fail("the function must return the policy and the value");
+  }
+  const Floats policies = OutputOf(outputs[0], "policy", rows, network.input.moves());
+  const Floats values = OutputOf(outputs[1], "value", rows, 1);
+  size_t row = 0;
+  for (const Call* call : calls) {
+    std::copy_n(policies.data() + row * network.input.moves(), call->policies.size(),
+                call->policies.begin());
+    std::copy_n(values.data() + row, call->values.size(), call->values.begin());
+    row += call->values.size();
+  }
+}
+
+}  // namespace kifumill::python
