@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -21,26 +20,9 @@ void Softmax(std::span<float> logits) {
 void UnpackPositions(std::span<const PlaneBits> planes, InputFormat input, Layout layout,
                      uint8_t* bytes) {
   const int num_planes = NumPlanes(input.features);
-  if (layout == Layout::kNchw) {
-    for (; !planes.empty(); planes = planes.subspan(input.points())) {
-      for (int plane = 0; plane < num_planes; ++plane) {
-        for (const PlaneBits bits : planes.first(input.points())) *bytes++ = bits >> plane & 1;
-      }
-    }
-    return;
-  }
-  static constexpr auto kBytesOf = [] {
-    std::array<std::array<uint8_t, 8>, 256> table{};
-    for (int i = 0; i < 256 * 8; ++i) table[i / 8][i % 8] = i / 8 >> i % 8 & 1;
-    return table;
-  }();
-  // Eight planes at a time. The last eight overlap those before, so that none spills over.
-  for (const PlaneBits bits : planes) {
-    for (int plane = 0; plane < num_planes; plane += 8) {
-      const int first = std::min(plane, num_planes - 8);
-      std::memcpy(bytes + first, kBytesOf[bits >> first & 0xff].data(), 8);
-    }
-    bytes += num_planes;
+  for (size_t first = 0; first < planes.size(); first += input.points()) {
+    UnpackPlanes(planes.subspan(first, input.points()), num_planes, layout,
+                 bytes + first * num_planes);
   }
 }
 

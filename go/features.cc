@@ -1,6 +1,7 @@
 #include "go/features.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/error.h"
 #include "go/tactical_planes.h"
@@ -108,13 +109,31 @@ void ComputePlanes(const Position& position, FeatureSet features, std::span<Plan
 std::vector<uint8_t> UnpackPlanes(std::span<const PlaneBits> planes, int num_planes,
                                   Layout layout) {
   std::vector<uint8_t> bytes(planes.size() * num_planes);
-  const Strides stride = StridesOf(layout, planes.size(), num_planes);
-  for (size_t point = 0; point < planes.size(); ++point) {
-    const PlaneBits bits = planes[point];
-    uint8_t* out = &bytes[point * stride.point];
-    for (int plane = 0; plane < num_planes; ++plane) out[plane * stride.plane] = bits >> plane & 1;
-  }
+  UnpackPlanes(planes, num_planes, layout, bytes.data());
   return bytes;
+}
+
+void UnpackPlanes(std::span<const PlaneBits> planes, int num_planes, Layout layout,
+                  uint8_t* bytes) {
+  static constexpr auto kBytesOf = [] {
+    std::array<std::array<uint8_t, 8>, 256> table{};
+    for (int i = 0; i < 256 * 8; ++i) table[i / 8][i % 8] = i / 8 >> i % 8 & 1;
+    return table;
+  }();
+  const Strides stride = StridesOf(layout, planes.size(), num_planes);
+  for (const PlaneBits bits : planes) {
+    if (stride.plane == 1 && num_planes >= 8) {
+      // The last eight overlap those before, so that none spills over.
+      for (int plane = 0; plane < num_planes; plane += 8) {
+        const int first = std::min(plane, num_planes - 8);
+        std::memcpy(bytes + first, kBytesOf[bits >> first & 0xff].data(), 8);
+      }
+    } else {
+      for (int plane = 0; plane < num_planes; ++plane)
+        bytes[plane * stride.plane] = bits >> plane & 1;
+    }
+    bytes += stride.point;
+  }
 }
 
 void PackPlanes(std::span<const uint8_t> bytes, Layout layout, std::span<PlaneBits> planes) {

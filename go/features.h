@@ -32,6 +32,7 @@ void ComputePlanes(const Position& position, FeatureSet features, std::span<Plan
 
 // To and from the bytes of a record. PackPlanes throws on a byte other than 0 and 1.
 std::vector<uint8_t> UnpackPlanes(std::span<const PlaneBits> planes, int num_planes, Layout layout);
+void UnpackPlanes(std::span<const PlaneBits> planes, int num_planes, Layout layout, uint8_t* bytes);
 void PackPlanes(std::span<const uint8_t> bytes, Layout layout, std::span<PlaneBits> planes);
 
 // ComputePlanes, then UnpackPlanes.
