@@ -10,13 +10,13 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "base/platform.h"
 
 namespace kifumill::arena {
 
 ChildProcess::ChildProcess(const std::vector<std::string>& words) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    FailWithErrno(words[0], "start");
+  if (!platform::OpenSocketPair(ends)) FailWithErrno(words[0], "start");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);

@@ -160,7 +160,7 @@ std::string GtpEngine::LoadSgf(const GtpRequest& request) {
     // A pipe or a terminal could keep the engine waiting for ever.
     std::error_code missing;
     if (!std::filesystem::is_regular_file(path, missing)) Fail("{} is not a file", path);
-    go::GameRecord game = go::ReadSgfFile(path);
+    go::GameRecord game = go::ReadSgfFile(path, {.komi = game_.komi});
     if (game.board_size != game_.board_size) {
       Fail("the board size is {}, and the model's {}", game.board_size, game_.board_size);
     }

@@ -1,3 +1,3 @@
 kifumill_library(base
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE glog::glog PkgConfig::deflate PkgConfig::isal)
+  PRIVATE glog::glog PkgConfig::deflate PkgConfig::isal ZLIB::ZLIB)

@@ -5,6 +5,7 @@
 #include <glog/logging.h>
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
+#include <zlib.h>
 
 namespace kifumill {
 
@@ -19,7 +20,7 @@ std::string ZlibCompress(std::string_view bytes, int level) {
                                                  buffer.get(), bound)};
 }
 
-std::string ZlibCompressFast(std::string_view bytes) {
+ZlibPart CompressFast(std::string_view bytes) {
   CHECK_LT(bytes.size(), 1U << 31);
   // What does not compress is stored, in blocks of 64 KB with a header each.
   const size_t bound = bytes.size() + bytes.size() / 1000 + 1024;
@@ -30,14 +31,27 @@ std::string ZlibCompressFast(std::string_view bytes) {
   stream->level = 1;
   stream->level_buf = scratch.get();
   stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
-  stream->gzip_flag = IGZIP_ZLIB;
-  stream->end_of_stream = 1;
+  stream->flush = FULL_FLUSH;  // Ends on a whole byte, and leaves the stream open.
+  stream->end_of_stream = 0;
   stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
   stream->avail_in = bytes.size();
   stream->next_out = buffer.get();
   stream->avail_out = bound;
   CHECK_EQ(isal_deflate_stateless(stream.get()), COMP_OK);
-  return {reinterpret_cast<const char*>(buffer.get()), stream->total_out};
+  return {.deflated = {reinterpret_cast<const char*>(buffer.get()), stream->total_out},
+          .checksum = libdeflate_adler32(1, bytes.data(), bytes.size()),
+          .plain_bytes = bytes.size()};
+}
+
+std::string_view ZlibJoiner::Add(const ZlibPart& part) {
+  checksum_ = adler32_combine(checksum_, part.checksum, static_cast<z_off_t>(part.plain_bytes));
+  return part.deflated;
+}
+
+std::string ZlibJoiner::End() const {
+  std::string end = {'\3', '\0'};  // An empty last block.
+  for (int shift = 24; shift >= 0; shift -= 8) end += static_cast<char>(checksum_ >> shift);
+  return end;
 }
 
 }  // namespace kifumill

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,26 @@ namespace kifumill {
 // One zlib stream, made by libdeflate at `level` (1 to 12).
 std::string ZlibCompress(std::string_view bytes, int level);
 
-// One zlib stream of under 2 GB, made by ISA-L: faster than any of those levels, and larger.
-std::string ZlibCompressFast(std::string_view bytes);
+// Part of a zlib stream. Parts can be made on many threads, and joined in any order.
+struct ZlibPart {
+  std::string deflated;
+  uint32_t checksum = 1;
+  size_t plain_bytes = 0;
+};
+
+// For under 2 GB. ISA-L does it: faster than any of those levels, and larger.
+ZlibPart CompressFast(std::string_view bytes);
+
+// A stream is kStart, what Add returns for each part, and End.
+class ZlibJoiner {
+ public:
+  static constexpr std::string_view kStart = "\x78\x01";
+  std::string_view Add(const ZlibPart& part);
+  std::string End() const;
+  uint32_t checksum() const { return checksum_; }
+
+ private:
+  uint32_t checksum_ = 1;
+};
 
 }  // namespace kifumill

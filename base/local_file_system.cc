@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/file_system.h"
+#include "base/platform.h"
 
 namespace kifumill {
 namespace {
@@ -48,7 +49,7 @@ class LocalFile final : public ReadableFile, public WritableFile, public HeldLoc
   }
 
   void Sync() override {
-    if (fsync(descriptor_) != 0) FailWithErrno(path_, "sync");
+    if (!platform::SyncToDisk(descriptor_)) FailWithErrno(path_, "sync");
   }
 
   // NFS reports a full disk as late as this.
@@ -57,12 +58,10 @@ class LocalFile final : public ReadableFile, public WritableFile, public HeldLoc
   }
 
   // The Sync that follows reports any error.
-  void StartWriteback() override { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+  void StartWriteback() override { platform::StartWriteback(descriptor_); }
 
   bool TryLock() {
-    // Unlike F_SETLK, this lock survives the closing of another descriptor of the same file.
-    const struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (fcntl(descriptor_, F_OFD_SETLK, &whole_file) == 0) return true;
+    if (platform::TryLock(descriptor_)) return true;
     if (errno != EAGAIN && errno != EACCES) FailWithErrno(path_, "lock");
     return false;
   }
@@ -118,7 +117,7 @@ class Local final : public FileSystem {
       FailWithErrno(path, "examine");
     }
     return FileInfo{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size),
-                    Micros(status.st_mtim), Micros(status.st_ctim)};
+                    Micros(platform::ModifiedTime(status)), Micros(platform::ChangedTime(status))};
   }
 
   std::vector<DirectoryEntry> List(const Path& directory) override {

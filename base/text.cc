@@ -20,11 +20,10 @@ std::string_view Trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
-std::string Excerpt(std::string_view text) {
-  constexpr size_t kLength = 60;
-  std::string shown(text.substr(0, kLength));
+std::string Excerpt(std::string_view text, size_t length) {
+  std::string shown(text.substr(0, length));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return text.size() > kLength ? shown + "..." : shown;
+  return text.size() > length ? shown + "..." : shown;
 }
 
 std::string_view WithoutByteOrderMark(std::string_view bytes) {

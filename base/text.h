@@ -15,7 +15,7 @@ std::string Lowercase(std::string_view text);
 std::string_view Trim(std::string_view text);
 
 // `text` as it is safe to show in a message: cut to a few words, without control characters.
-std::string Excerpt(std::string_view text);
+std::string Excerpt(std::string_view text, size_t length = 60);
 
 // The text of a file without UTF-8's byte-order mark. Throws if it has UTF-16's.
 std::string_view WithoutByteOrderMark(std::string_view bytes);

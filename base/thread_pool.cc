@@ -1,7 +1,5 @@
 #include "base/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "base/clock.h"
 #include "base/cpu_quota.h"
 #include "base/error.h"
+#include "base/platform.h"
 
 namespace kifumill {
 namespace {
@@ -24,16 +23,11 @@ uint32_t AwaitChange(const std::atomic<uint32_t>& value, uint32_t old) {
   return value;
 }
 
-int CpusInAffinity() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 }  // namespace
 
 int AvailableCpus() {
-  const double cpus = CpusInAffinity();
+  const double cpus =
+      platform::CpusInAffinity().value_or(std::max(1U, std::thread::hardware_concurrency()));
   return static_cast<int>(std::min(cpus, std::ceil(CpuQuota().value_or(cpus))));
 }
 

@@ -18,8 +18,9 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libkifumill-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 # What kifumill-config.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-  libboost1.81-dev libdeflate-dev libfmt-dev libgoogle-glog-dev libhwy-dev libisal-dev
-  libleveldb-dev libprotobuf-dev pkg-config zlib1g-dev)
+  "libboost-dev (>= 1.81) | libboost1.81-dev"
+  libdeflate-dev libfmt-dev libgoogle-glog-dev libhwy-dev libisal-dev
+  libleveldb-dev libprotobuf-dev libsnappy-dev pkg-config zlib1g-dev)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION
   "The tensor core and the record library, with their headers and CMake package.")
 

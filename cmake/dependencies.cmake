@@ -2,18 +2,22 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(Protobuf REQUIRED)
-find_package(SQLite3 REQUIRED)
+find_package(Snappy REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(gflags REQUIRED)
 find_package(glog REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 
 # LevelDB's CMake package asks for development files that the shared library does not need.
 find_library(KIFUMILL_LEVELDB leveldb REQUIRED)
 
-find_path(KIFUMILL_ONNX_SCHEMA_DIR onnx.proto PATH_SUFFIXES onnx REQUIRED)
+# conda-forge has it only in the Python package.
+find_path(KIFUMILL_ONNX_SCHEMA_DIR onnx.proto REQUIRED PATH_SUFFIXES onnx
+  PATHS ${Protobuf_INCLUDE_DIR}/../lib/python3*/site-packages)

@@ -1,3 +1,3 @@
 kifumill_library(gather
   PUBLIC kifumill::store
-  PRIVATE Boost::headers glog::glog SQLite::SQLite3 ZLIB::ZLIB PkgConfig::deflate)
+  PRIVATE Boost::headers glog::glog PkgConfig::sqlite ZLIB::ZLIB PkgConfig::deflate)

@@ -28,6 +28,7 @@ struct GameRecord {
   std::string result = {};  // As SGF spells it: "B+3.5", "W+R", "0"; empty if there is none.
   std::string comment = {};
   std::vector<RecordNode> nodes = {};
+  bool allows_suicide = false;  // By the rules that it states.
 
   bool operator==(const GameRecord&) const = default;
 };

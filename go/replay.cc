@@ -30,8 +30,11 @@ Position Replay(const GameRecord& game, int moves, const MoveVisitor& visit) {
     if (position.move_number() >= moves) break;
     const Legality legality = position.Check(move);
     if (legality == Legality::kOccupied || legality == Legality::kSuicide) {
-      Fail("move {}, {} {}, {}", position.move_number() + 1, ColorName(color),
-           FormatMove(move, game.board_size), Describe(legality));
+      const std::string cause =
+          fmt::format("move {}, {} {}, {}", position.move_number() + 1, ColorName(color),
+                      FormatMove(move, game.board_size), Describe(legality));
+      if (legality == Legality::kSuicide) throw Suicide(cause);
+      throw Error(cause);
     }
     if (visit) visit(position, move);
     position.Play(move);

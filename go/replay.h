@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 
+#include "base/error.h"
 #include "go/game_record.h"
 #include "go/position.h"
 
@@ -12,6 +13,12 @@ inline constexpr int kAllMoves = std::numeric_limits<int>::max();
 
 // Sees a move, and the position before it with the mover to play.
 using MoveVisitor = std::function<void(const Position&, Move)>;
+
+// Legal under some rules, but not ours.
+class Suicide : public Error {
+ public:
+  using Error::Error;
+};
 
 // The position after the first `moves` moves of a game, or all if it has fewer, and after any setup
 // that comes before the next. It is the turn of whoever makes that next move.

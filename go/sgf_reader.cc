@@ -4,8 +4,10 @@
 #include <span>
 #include <utility>
 
+#include "base/file_kind.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "go/sgf_charset.h"
 #include "go/sgf_text.h"
 #include "go/sgf_values.h"
 
@@ -19,6 +21,8 @@ std::string Spelled(const SgfValue& value) {
 // Gives the values of a main line their meaning.
 class GameBuilder {
  public:
+  explicit GameBuilder(float komi) : game_{.komi = komi} {}
+
   GameRecord Build(std::span<const SgfValue> values) {
     // Points may come before the size that they depend on.
     const auto size = std::ranges::find(values, "SZ", &SgfValue::property);
@@ -68,6 +72,11 @@ class GameBuilder {
     if (name == "HA") handicap_ = ParseNumber<int>(text).value_or(0);
     if (name == "GM" && !text.empty() && text != "1") Fail("{} is not Go", Spelled(value));
     if (name == "SZ" && SizeIn(value) != game_.board_size) Fail("the game has two board sizes");
+    if (name == "RU") game_.allows_suicide = RulesAllowSuicide(text);
+    // The servers that leave out the root's semicolon spell komi so. FF[4]'s KO has no value.
+    if (name == "KO" && value.node == 0 && !text.empty()) {
+      game_.komi = ParseSgfKomi(text).value_or(game_.komi);
+    }
     if (name == "KM") {
       const auto komi = ParseSgfKomi(text);
       if (!komi) Fail("the komi {} is not a number", Spelled(value));
@@ -133,8 +142,9 @@ class GameBuilder {
 
 }  // namespace
 
-SgfReader::SgfReader(std::string_view sgf)
-    : unread_(WithoutByteOrderMark(sgf)), marked_as_utf8_(unread_.size() < sgf.size()) {
+SgfReader::SgfReader(std::string_view sgf, SgfOptions options)
+    : options_(std::move(options)), unread_(WithoutByteOrderMark(sgf)), line_(options_.first_line) {
+  options_.marked_as_utf8 |= unread_.size() < sgf.size();
   FindGame();
   if (!done_) return;
   if (Trim(sgf).empty()) Fail("the file is empty");
@@ -146,13 +156,32 @@ GameRecord SgfReader::Next() {
   GameRecord game;
   try {
     if (!fault_.empty()) throw Error(std::exchange(fault_, ""));
-    game = GameBuilder().Build(scanner_.ReadMainLine());
+    game = ReadGame();
   } catch (const Error&) {
     FindGame();
     throw;
   }
   FindGame();
   return game;
+}
+
+GameRecord SgfReader::ReadGame() {
+  const std::string_view from_start = scanner_.unread();
+  const auto text = [&] {
+    return from_start.substr(0, from_start.size() - scanner_.unread().size());
+  };
+  std::vector<SgfValue> values;
+  try {
+    values = scanner_.ReadMainLine();
+  } catch (const Error& error) {
+    if (IsAscii(text())) throw;
+    Fail("{}; if its encoding is the cause, {}", error.cause(), kEncodingHint);
+  }
+  if (HasDoubtfulEscape(text()) && !IsUtf8(text())) {
+    Fail("it is not UTF-8, and where one of its values ends depends on its encoding; {}",
+         kEncodingHint);
+  }
+  return GameBuilder(options_.komi).Build(values);
 }
 
 void SgfReader::FindGame() {
@@ -164,15 +193,10 @@ void SgfReader::FindGame() {
     const int64_t first_line = line_;
     if (!unread_.empty()) line_ += CountLineEnds(section);
 
-    // An editor that adds the mark has converted the text, but knows nothing of CA.
-    const std::string_view charset = marked_as_utf8_ ? "" : DeclaredCharset(section);
     try {
-      if (NeedsDecoding(section, charset)) {
-        if (section.size() > kMaxSgfGameBytes) {
-          Fail("the game is over the limit of {} bytes", kMaxSgfGameBytes);
-        }
-        section = decoded_ = DecodeCharset(section, charset);
-      }
+      // An editor that adds the mark has converted the text, but knows nothing of CA.
+      auto decoded = options_.marked_as_utf8 ? std::nullopt : DecodeSgf(section, options_.encoding);
+      if (decoded) section = decoded_ = std::move(*decoded);
     } catch (const Error& error) {
       fault_ = fmt::format("line {}: {}", first_line, error.cause());
       return;
@@ -181,9 +205,14 @@ void SgfReader::FindGame() {
   }
 }
 
-GameRecord ReadSgfFile(const Path& path) {
+GameRecord ReadSgfFile(const Path& path, const SgfOptions& options) {
   const std::string sgf = ReadFile(path, kMaxSgfFileBytes);
-  return NamingFile(path, [&] { return SgfReader(sgf).Next(); });
+  try {
+    return NamingFile(path, [&] { return SgfReader(sgf, options).Next(); });
+  } catch (const Error&) {
+    NameIfOtherKind(path, sgf, kSgfKind);
+    throw;
+  }
 }
 
 }  // namespace kifumill::go

@@ -7,7 +7,7 @@
 
 namespace kifumill::go {
 
-// With those in sgf_scanner.h, these bound the time and memory that any file can take.
+// For a file that is read whole. An SgfSplitter streams one of any size.
 inline constexpr size_t kMaxSgfFileBytes = 256 << 20;
 inline constexpr size_t kMaxSgfSetupStones = 100'000;
 
@@ -21,12 +21,20 @@ class IllegalMove : public Error {
   using Error::Error;
 };
 
+struct SgfOptions {
+  std::string encoding = {};  // For games that declare none or a wrong one.
+  float komi = 0;             // For games that state none.
+  // For text out of the middle of a file.
+  int64_t first_line = 1;
+  bool marked_as_utf8 = false;
+};
+
 // Reads the main line of each game in a file's bytes. docs/import.md lists the forms that it takes.
 // Errors have no path. Moves are on the board, but only Replay finds whether they are legal.
 class SgfReader {
  public:
   // `sgf` must outlive the reader. Throws if it holds no game.
-  explicit SgfReader(std::string_view sgf);
+  explicit SgfReader(std::string_view sgf, SgfOptions options = {});
   SgfReader(const SgfReader&) = delete;
   SgfReader& operator=(const SgfReader&) = delete;
 
@@ -35,11 +43,12 @@ class SgfReader {
   GameRecord Next();
 
  private:
+  GameRecord ReadGame();
   void FindGame();
 
+  SgfOptions options_;
   std::string_view unread_;
-  bool marked_as_utf8_;
-  int64_t line_ = 1;  // Where unread_ starts.
+  int64_t line_;  // Where unread_ starts.
   std::string decoded_;
   SgfScanner scanner_;
   std::string fault_;  // Why the next game cannot even be scanned.
@@ -47,6 +56,6 @@ class SgfReader {
 };
 
 // The first game of a file. Errors name the file.
-GameRecord ReadSgfFile(const Path& path);
+GameRecord ReadSgfFile(const Path& path, const SgfOptions& options = {});
 
 }  // namespace kifumill::go

@@ -17,17 +17,25 @@ std::string_view AfterSpace(std::string_view text, size_t at) {
   return text.substr(at);
 }
 
-// The first "(;" from `at` on, or the end.
+// Whether a game can begin so, after its parenthesis. Some servers leave the root's ";" out.
+bool OpensRoot(std::string_view text) {
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  return text.starts_with(';') ||
+         (text.size() > 2 && is_capital(text[0]) && is_capital(text[1]) && text[2] == '[');
+}
+
+// The first start of a game from `at` on, or the end.
 size_t FindTree(std::string_view text, size_t at) {
-  for (; at < text.size(); ++at) {
-    if (text[at] == '(' && AfterSpace(text, at + 1).starts_with(';')) return at;
+  for (; (at = text.find('(', at)) != std::string_view::npos; ++at) {
+    if (OpensRoot(AfterSpace(text, at + 1))) return at;
   }
   return text.size();
 }
 
 bool OpensWithRootProperty(std::string_view tree) {
   constexpr size_t kLongestProperty = 48;
-  const std::string_view node = AfterSpace(AfterSpace(tree, 1), 1).substr(0, kLongestProperty);
+  const std::string_view root = AfterSpace(tree, 1);
+  const std::string_view node = AfterSpace(root, root.starts_with(';')).substr(0, kLongestProperty);
   if (node.size() < 3 || node[2] != '[') return false;
   const std::string_view name = node.substr(0, 2);
   if (name != "GM" && name != "FF" && name != "CA" && name != "SZ") return false;
@@ -61,7 +69,7 @@ std::vector<SgfValue> SgfScanner::ReadMainLine() {
   fault_.clear();
   std::vector<SgfValue> values;
   std::string property;
-  int node = -1;
+  int node = AfterSpace(text_, at_ + 1).starts_with(';') ? -1 : 0;
   int depth = 0;
   // The main line takes the first variation everywhere, so it is all before the first ')'.
   bool on_main_line = true;

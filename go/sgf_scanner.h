@@ -44,6 +44,8 @@ class SgfScanner {
   // to its end, or to that of the text if it has none within kMaxSgfGameBytes.
   std::vector<SgfValue> ReadMainLine();
 
+  std::string_view unread() const { return text_.substr(at_); }
+
  private:
   std::string ReadPropertyName();
   std::string_view ReadValue();

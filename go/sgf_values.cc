@@ -1,31 +1,12 @@
 #include "go/sgf_values.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
+#include "go/words.h"
 
 namespace kifumill::go {
 namespace {
-
-// In small letters and without white space, which mail programs put even inside a point.
-std::string Squeezed(std::string_view text) {
-  std::string squeezed = Lowercase(text);
-  std::erase_if(squeezed, [](unsigned char c) { return std::isspace(c); });
-  return squeezed;
-}
-
-// Removes the first of `prefixes` that `text` starts with.
-bool Consume(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
-  const auto* prefix = std::ranges::find_if(prefixes, [&](auto p) { return text.starts_with(p); });
-  if (prefix == prefixes.end()) return false;
-  text.remove_prefix(prefix->size());
-  return true;
-}
-
-bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
-}
 
 // The halves of "a:b"; both are the whole if it has no colon.
 std::pair<std::string_view, std::string_view> Halves(std::string_view text) {
@@ -69,21 +50,11 @@ std::optional<float> ParseSgfKomi(std::string_view text) {
   return komi;
 }
 
-std::optional<float> ParseSgfOutcome(std::string_view result) {
-  const std::string squeezed = Squeezed(result);
-  if (ParseNumber<float>(squeezed) == 0.0F ||
-      IsOneOf(squeezed, {"draw", "drawn", "d", "jigo", "tie", "和棋", "持碁", "무승부"})) {
-    return 0.0F;
-  }
-  std::string_view rest = squeezed;
-  const bool black = Consume(rest, {"black", "b", "黑", "黒", "흑"});
-  if (!black && !Consume(rest, {"white", "w", "白", "백"})) return std::nullopt;
-  // A colour alone is not enough: "Black resigned" names the loser.
-  const auto mentions = [&](std::string_view word) { return rest.find(word) != rest.npos; };
-  const bool won = rest.empty() || Consume(rest, {"+", "win", "won"}) || mentions("胜") ||
-                   mentions("勝") || mentions("승");
-  if (!won) return std::nullopt;
-  return black ? 1.0F : -1.0F;
+bool RulesAllowSuicide(std::string_view text) {
+  const std::string rules = Squeezed(text);
+  return rules.find("sui1") != std::string::npos ||
+         IsOneOf(rules,
+                 {"nz", "newzealand", "new-zealand", "tromp-taylor", "tromptaylor", "goe", "ing"});
 }
 
 std::optional<Move> ParseSgfMove(std::string_view text, int board_size) {

@@ -1,1 +1,3 @@
-kifumill_library(import PUBLIC kifumill::store PRIVATE glog::glog)
+kifumill_library(import
+  PUBLIC kifumill::store
+  PRIVATE Boost::headers glog::glog PkgConfig::archive ZLIB::ZLIB)

@@ -4,7 +4,6 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "go/replay.h"
 
 namespace kifumill::importer {
 namespace {
@@ -34,12 +33,30 @@ uint64_t GameFingerprint(const go::GameRecord& game) {
   return hash;
 }
 
+int ReplayUsableMoves(const go::GameRecord& game, const go::MoveVisitor& visit, int most) {
+  int moves = 0;
+  try {
+    go::Replay(game, most, [&](const go::Position& position, go::Move move) {
+      if (visit) visit(position, move);
+      ++moves;
+    });
+  } catch (const go::Suicide&) {
+    if (!game.allows_suicide) throw;
+  }
+  return moves;
+}
+
+int CountMoves(const go::GameRecord& game) {
+  return static_cast<int>(
+      std::ranges::count_if(game.nodes, [](auto& node) { return !!node.move; }));
+}
+
 std::vector<Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
                                     go::FeatureSet features, go::Layout layout) {
   preprocessing::Provenance provenance{
       .game = static_cast<int64_t>(GameFingerprint(game)),
       .worker = "import",
-      .game_length = std::ranges::count_if(game.nodes, [](auto& node) { return !!node.move; }),
+      .game_length = CountMoves(game),
       .ending = "imported",
       .score = StatedScore(game.result, outcome),
       // A game that states none reads as 0.
@@ -48,7 +65,7 @@ std::vector<Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
       .input_layout = std::string(Name(layout))};
   std::vector<Example> examples;
   examples.reserve(provenance.game_length);
-  go::Replay(game, go::kAllMoves, [&](const go::Position& position, go::Move move) {
+  ReplayUsableMoves(game, [&](const go::Position& position, go::Move move) {
     provenance.move_number = position.move_number();
     examples.push_back({.x = go::FeatureBytes(position, features, layout),
                         .pi = std::vector(position.pass() + 1, 0.0F),

@@ -2,6 +2,7 @@
 
 #include "go/features.h"
 #include "go/game_record.h"
+#include "go/replay.h"
 #include "preprocessing/example.h"
 
 namespace kifumill::importer {
@@ -10,7 +11,14 @@ namespace kifumill::importer {
 // spelled.
 uint64_t GameFingerprint(const go::GameRecord& game);
 
-// One example for each move, whose policy is that move. Throws as go::Replay does.
+// Replays the moves that give examples, and returns their count. That is all of them, or those
+// before a suicide that the game's rules allow. Otherwise it throws as go::Replay does.
+int ReplayUsableMoves(const go::GameRecord& game, const go::MoveVisitor& visit = {},
+                      int most = go::kAllMoves);
+
+int CountMoves(const go::GameRecord& game);
+
+// One example for each usable move, whose policy is that move.
 std::vector<preprocessing::Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
                                                    go::FeatureSet features, go::Layout layout);
 

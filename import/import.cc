@@ -1,166 +1,219 @@
 #include "import/import.h"
 
-#include <algorithm>
+#include <condition_variable>
+#include <utility>
 
-#include "base/files.h"
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "base/random.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
-#include "go/sgf_reader.h"
-#include "go/sgf_values.h"
+#include "import/conversion.h"
 #include "import/game_examples.h"
-#include "import/import_output.h"
+#include "import/inputs.h"
+
+// Each thread takes a share of the text, converts it by itself, and then waits for its turn to
+// admit the games in the order of the input.
 
 namespace kifumill::importer {
 namespace {
 
-using preprocessing::Example;
-
 constexpr size_t kFilesPerSync = 256;
+constexpr size_t kMaxPiecesInShare = 128;
 // Ends the flood of messages from a file that only looks like a collection.
-constexpr int kMaxSkipsPerFile = 100'000;
+constexpr int kMaxSkipsInARow = 100'000;
+// A longer input gives several files, so that a kill does not cost all of it.
+constexpr size_t kTextBytesPerFile = 256 << 20;
 
-// A name that readers will list, that fits on a line of meta.txt, and that has room for a suffix.
-std::string OutputStem(const Path& input) {
-  constexpr size_t kMaxStemBytes = 200;
-  std::string stem = input.stem().native().substr(0, kMaxStemBytes);
-  std::ranges::replace_if(stem, [](unsigned char c) { return c < ' '; }, '_');
-  if (stem.starts_with('.')) stem[0] = '_';
-  return stem;
-}
+struct Share {
+  int64_t turn = 0;
+  std::vector<Piece> pieces;
+};
 
-struct Refusal {
-  std::string reason;
-  std::string cause;
+// Records that are complete, and need only a name.
+struct Finished {
+  size_t input;
+  OutputFolder* folder;
+  PendingRecords records;
 };
 
 class Importer {
  public:
   Importer(std::span<const Path> files, const ImportOptions& options)
-      : files_(files), options_(options) {
-    std::set<std::string> stems;
-    for (const Path& file : files)
-      first_of_its_name_.push_back(stems.insert(OutputStem(file)).second);
+      : files_(files), options_(options), source_(files) {
+    std::set<std::string> seen;
+    for (const Path& file : files) {
+      first_of_its_name_.push_back(seen.insert(stems_.emplace_back(OutputStem(file))).second);
+    }
   }
 
   ImportSummary Run() {
-    // Each task strides through the list, which spreads a folder of large collections over all.
-    const size_t tasks = std::max<size_t>(options_.threads, files_.size() / kFilesPerSync);
-    ThreadPool(options_.threads).ForEach(tasks, [&](size_t task) {
-      FileBatch batch;
-      for (size_t i = task; i < files_.size() && !options_.stop.stop_requested(); i += tasks) {
-        ImportFile(i, batch);
+    ThreadPool(options_.threads).ForEach(options_.threads, [&](int64_t) {
+      try {
+        Work();
+      } catch (...) {
+        const std::scoped_lock lock(turn_mutex_);
+        failed_ = true;
+        turn_ended_.notify_all();
+        throw;
       }
-      batch.Commit();
     });
+    // After a stop, an input may be half done.
+    std::vector<Finished> finished;
+    FinishFiles(finished);
+    FileBatch batch;
+    Write(finished, batch);
+    batch.Commit();
     return summary_;
   }
 
  private:
-  void ImportFile(size_t index, FileBatch& batch) {
-    const Path& path = files_[index];
-    std::string sgf;
-    std::optional<go::SgfReader> reader;
-    try {
-      sgf = ReadFile(path, go::kMaxSgfFileBytes);
-      reader.emplace(sgf);
-    } catch (const Error& error) {
-      Skip(path, {"unreadable", error.cause()});
-    }
-
-    PendingRecords training(options_.output_dir);
-    PendingRecords holdout(options_.holdout_dir);
-    int skips = 0;
-    for (int number = 1; reader && !reader->done(); ++number) {
-      if (options_.stop.stop_requested()) return;
-      std::vector<Example> examples;
-      if (auto refusal = ConvertNextGame(*reader, examples)) {
-        const bool in_collection = number > 1 || !reader->done();
-        if (in_collection) refusal->cause.insert(0, fmt::format("game {}: ", number));
-        const bool gives_up = ++skips == kMaxSkipsPerFile && !reader->done();
-        if (gives_up) {
-          refusal->cause += fmt::format("; at the limit of {} skips, the rest is not read", skips);
-          reader.reset();
-        }
-        Skip(path, *refusal);
-        continue;
+  void Work() {
+    FileBatch batch;
+    for (Share share = TakeShare(); !share.pieces.empty(); share = TakeShare()) {
+      std::vector<std::vector<Conversion>> games;
+      games.reserve(share.pieces.size());
+      for (const Piece& piece : share.pieces) {
+        games.push_back(
+            Convert(piece, files_[piece.input], options_, [&](const ConvertedGame& game) {
+              return FolderFor(game.held_out).Holds(stems_[piece.input], game.identity);
+            }));
       }
-      const bool held_out =
-          Random(options_.seed, examples[0].provenance->game).Chance(options_.holdout_fraction);
-      for (const Example& example : examples) (held_out ? holdout : training).Add(example);
-      Count(examples, held_out);
+      std::vector<Finished> finished;
+      {
+        std::unique_lock lock(turn_mutex_);
+        turn_ended_.wait(lock, [&] { return turn_ == share.turn || failed_; });
+        if (failed_) return;
+        for (size_t i = 0; i < games.size(); ++i) Admit(share.pieces[i], games[i], finished);
+        options_.on_progress(summary_);
+        ++turn_;
+        turn_ended_.notify_all();
+      }
+      Write(finished, batch);
+      if (batch.size() >= kFilesPerSync) batch.Commit();
     }
-    int written = Write(index, training, training_folder_, batch);
-    // With one folder for both, one list of names must serve.
-    const bool shared = options_.holdout_dir == options_.output_dir;
-    written += Write(index, holdout, shared ? training_folder_ : holdout_folder_, batch);
-    const std::scoped_lock lock(mutex_);
-    ++summary_.files;
-    summary_.files_written += written;
+    batch.Commit();
   }
 
-  // False if there was nothing to write.
-  bool Write(size_t index, PendingRecords& records, OutputFolder& folder, FileBatch& batch) const {
-    if (records.empty()) return false;
-    const std::optional<Path> path =
-        folder.PlaceFor(OutputStem(files_[index]), records.identity(), first_of_its_name_[index]);
-    if (path) records.WriteAs(*path, batch);
-    return path.has_value();
+  // Empty at the end.
+  Share TakeShare() {
+    const std::scoped_lock lock(source_mutex_);
+    Share share{.turn = shares_taken_++};
+    if (options_.stop.stop_requested()) return share;
+    size_t bytes = 0;
+    while (bytes < go::SgfSplitter::kPieceBytes && share.pieces.size() < kMaxPiecesInShare) {
+      std::optional<Piece> piece = source_.Next();
+      if (!piece) break;
+      if (piece->sgf) bytes += piece->sgf->text.size();
+      share.pieces.push_back(std::move(*piece));
+    }
+    return share;
   }
 
-  std::optional<Refusal> ConvertNextGame(go::SgfReader& reader,
-                                         std::vector<Example>& examples) const {
-    go::GameRecord game;
-    try {
-      game = reader.Next();
-    } catch (const go::UnsupportedBoardSize& error) {
-      return Refusal{"board_size", error.cause()};
-    } catch (const go::IllegalMove& error) {
-      return Refusal{"illegal_move", error.cause()};
-    } catch (const Error& error) {
-      return Refusal{"malformed", error.cause()};
+  void Admit(const Piece& piece, std::span<Conversion> games, std::vector<Finished>& finished) {
+    input_ = piece.input;
+    if (piece.starts_member) game_number_ = 0;
+    const size_t bytes = piece.sgf ? piece.sgf->text.size() : 0;
+    const bool in_collection = piece.sgf && (!piece.sgf->is_whole_file || games.size() > 1);
+    bool useful = false;
+    for (Conversion& conversion : games) {
+      if (piece.fate->abandoned) break;
+      ++game_number_;
+      if (auto* game = std::get_if<ConvertedGame>(&conversion)) {
+        Take(*game);
+        useful = true;
+      } else {
+        Skip(piece, std::get<Refusal>(conversion), in_collection);
+      }
     }
-    if (options_.board_size && game.board_size != options_.board_size) {
-      return Refusal{"board_size", fmt::format("the board size is {}, not {}", game.board_size,
-                                               *options_.board_size)};
-    }
-    const auto outcome = go::ParseSgfOutcome(game.result);
-    if (game.result.empty()) return Refusal{"no_result", "the game has no result"};
-    if (!outcome) {
-      return Refusal{"no_result", fmt::format("the game has no result: RE[{}] is no win or draw",
-                                              Excerpt(game.result))};
-    }
-    try {
-      examples = ExamplesOfGame(game, *outcome, options_.features, options_.layout);
-    } catch (const Error& error) {
-      return Refusal{"illegal_move", error.cause()};
-    }
-    if (examples.empty()) return Refusal{"no_moves", "the game has no moves"};
-    return std::nullopt;
+    if (useful) piece.fate->useful_bytes += static_cast<int64_t>(bytes);
+    text_in_file_ += bytes;
+    if (piece.ends_input || text_in_file_ > kTextBytesPerFile) FinishFiles(finished);
+    if (piece.ends_input) skips_in_a_row_ = 0;
+    summary_.files += piece.ends_input;
+    summary_.passed_over += piece.passed_over;
+    summary_.fraction_done =
+        (summary_.files + (piece.ends_input ? 0 : piece.fraction_read)) / files_.size();
   }
 
-  void Skip(const Path& path, const Refusal& refusal) {
-    const std::scoped_lock lock(mutex_);
-    ++summary_.skipped_by_reason[refusal.reason];
-    options_.on_skip(Error(path, refusal.cause));
-  }
-
-  void Count(std::span<const Example> game, bool held_out) {
-    const std::scoped_lock lock(mutex_);
+  void Take(const ConvertedGame& game) {
+    skips_in_a_row_ = 0;
+    const bool repeated =
+        !seen_.insert(Mix(game.fingerprint + static_cast<int>(game.outcome))).second;
+    summary_.repeated_games += repeated;
+    if (repeated && options_.drop_repeats) return;
+    if (!FolderFor(game.held_out).Claim(stems_[input_], game.identity)) {
+      (game.held_out ? holdout_ : training_)
+          .Add(game.packed ? *game.packed : PackGame(game, options_));
+    }
     ++summary_.games;
-    summary_.examples += std::ssize(game);
-    summary_.holdout_games += held_out;
-    summary_.holdout_examples += held_out ? std::ssize(game) : 0;
-    ++summary_.games_by_board_size[game[0].shape().board_size];
-    options_.on_progress(summary_);
+    summary_.examples += game.examples;
+    summary_.holdout_games += game.held_out;
+    summary_.holdout_examples += game.held_out ? game.examples : 0;
+    summary_.cut_at_suicide += game.examples < CountMoves(game.record);
+    ++summary_.games_by_board_size[game.record.board_size];
+  }
+
+  void Skip(const Piece& piece, const Refusal& refusal, bool in_collection) {
+    std::string cause = refusal.cause;
+    if (in_collection) cause.insert(0, fmt::format("game {}: ", game_number_));
+    if (!piece.member.empty()) cause.insert(0, Excerpt(piece.member, /*length=*/250) + ": ");
+    // A collection may well hold long stretches of another board.
+    if (refusal.reason != "board_size" && ++skips_in_a_row_ == kMaxSkipsInARow) {
+      cause += fmt::format("; after {} skips in a row, the rest is not read", kMaxSkipsInARow);
+      piece.fate->abandoned = true;
+    }
+    ++summary_.skipped_by_reason[refusal.reason];
+    options_.on_skip(Error(files_[piece.input], cause));
+  }
+
+  void FinishFiles(std::vector<Finished>& finished) {
+    text_in_file_ = 0;
+    for (const bool held_out : {false, true}) {
+      OutputFolder& folder = FolderFor(held_out);
+      PendingRecords& records = held_out ? holdout_ : training_;
+      if (records.empty()) continue;
+      finished.push_back({input_, &folder, std::exchange(records, PendingRecords(folder.path()))});
+      ++summary_.files_written;
+    }
+  }
+
+  void Write(std::span<Finished> finished, FileBatch& batch) const {
+    for (auto& [input, folder, records] : finished) {
+      records.WriteAs(
+          folder->PlaceFor(stems_[input], Mix(records.checksum()), first_of_its_name_[input]),
+          batch);
+    }
+  }
+
+  // With one folder for both, one list of names must serve.
+  OutputFolder& FolderFor(bool held_out) {
+    return held_out && options_.holdout_dir != options_.output_dir ? holdout_folder_
+                                                                   : training_folder_;
   }
 
   std::span<const Path> files_;
   const ImportOptions& options_;
+  std::vector<std::string> stems_;
   std::vector<bool> first_of_its_name_;
   OutputFolder training_folder_{options_.output_dir};
   OutputFolder holdout_folder_{options_.holdout_dir};
-  std::mutex mutex_;
+
+  std::mutex source_mutex_;
+  PieceSource source_;
+  int64_t shares_taken_ = 0;
+
+  std::mutex turn_mutex_;  // Guards all below.
+  std::condition_variable turn_ended_;
+  int64_t turn_ = 0;
+  bool failed_ = false;
+  size_t input_ = 0;
+  int64_t game_number_ = 0;
+  int skips_in_a_row_ = 0;
+  size_t text_in_file_ = 0;
+  PendingRecords training_{options_.output_dir};
+  PendingRecords holdout_{options_.holdout_dir};
+  boost::unordered_flat_set<uint64_t> seen_;
   ImportSummary summary_;
 };
 
@@ -170,17 +223,6 @@ int64_t ImportSummary::skipped() const {
   int64_t total = 0;
   for (const auto& [reason, count] : skipped_by_reason) total += count;
   return total;
-}
-
-std::vector<Path> FindSgfFiles(std::span<const std::string> arguments) {
-  const auto is_sgf = [](std::string_view name) { return Lowercase(name).ends_with(".sgf"); };
-  const Path here = std::filesystem::current_path();
-  std::set<std::string> seen;
-  std::vector<Path> files;
-  for (Path& file : ExpandFolders(arguments, is_sgf, ".sgf")) {
-    if (seen.insert((here / file).lexically_normal()).second) files.push_back(std::move(file));
-  }
-  return files;
 }
 
 ImportSummary ImportGames(std::span<const Path> files, const ImportOptions& options) {

@@ -16,7 +16,11 @@ struct ImportSummary {
   int64_t examples = 0;
   int64_t holdout_games = 0;
   int64_t holdout_examples = 0;
-  int64_t files_written = 0;  // Not those that an earlier import left.
+  int64_t files_written = 0;   // Not those that an earlier import left.
+  int64_t repeated_games = 0;  // With the moves and outcome of an earlier one, dropped or not.
+  int64_t cut_at_suicide = 0;
+  int64_t passed_over = 0;  // Members of archives that are not SGF.
+  double fraction_done = 0;
   std::map<int, int64_t> games_by_board_size = {};
   // Games, or whole files that are "unreadable". The other reasons are "malformed", "board_size",
   // "no_result", "illegal_move" and "no_moves".
@@ -34,19 +38,19 @@ struct ImportOptions {
   std::optional<int> board_size = {};  // Empty takes every size.
   go::FeatureSet features = go::FeatureSet::kAgz;
   go::Layout layout = go::Layout::kNhwc;
+  std::string encoding = {};  // For games that declare none or a wrong one.
+  bool drop_repeats = false;
   int threads = 1;
-  // Ends the import early. Each input is then imported whole or not at all.
+  // Ends the import early. The games so far are kept.
   std::stop_token stop = {};
   // Called by one thread at a time.
   std::function<void(const Error&)> on_skip = [](const Error&) {};
   std::function<void(const ImportSummary&)> on_progress = [](const ImportSummary&) {};
 };
 
-// Expands SGF_OR_DIR arguments, taking .sgf in any case, and each file once.
-std::vector<Path> FindSgfFiles(std::span<const std::string> arguments);
-
 // Writes NAME.tfrecord.zz for each NAME.sgf; import_output.h has the rule for names that are taken.
-// Bad input is skipped. A failure to write throws.
+// The records do not depend on the number of threads. Bad input is skipped. A failure to write
+// throws.
 ImportSummary ImportGames(std::span<const Path> files, const ImportOptions& options);
 
 }  // namespace kifumill::importer

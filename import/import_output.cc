@@ -1,9 +1,9 @@
 #include "import/import_output.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/bytes.h"
-#include "base/compression.h"
 #include "base/random.h"
 #include "preprocessing/record_format.h"
 #include "preprocessing/record_reader.h"
@@ -12,66 +12,77 @@
 namespace kifumill::importer {
 namespace {
 
-// Any single game fits, and so takes the faster compressor and shares its sync.
-constexpr size_t kMaxHeldBytes = 8 << 20;
+// Any real game fits, and so shares its sync with others.
+constexpr size_t kMaxHeldBytes = 1 << 20;
 
-std::string NameFor(const std::string& stem, uint64_t identity, int attempt) {
+std::string NameFor(const std::string& stem, uint64_t tag, int attempt) {
   std::string name = stem;
-  if (attempt >= 1) name += fmt::format("-{:016x}", identity);
+  if (attempt >= 1) name += fmt::format("-{:016x}", tag);
   if (attempt >= 2) name += fmt::format("-{}", attempt);
   return name.append(store::kRecordExtension);
 }
 
 // Each stem for which NameFor could give this name.
 std::vector<std::string_view> StemsOf(std::string_view name) {
-  constexpr size_t kIdentityDigits = 16;
+  constexpr size_t kTagDigits = 16;
   name.remove_suffix(store::kRecordExtension.size());
   std::vector<std::string_view> stems = {name};
   for (int suffix = 0; suffix < 2 && name.find('-') != std::string_view::npos; ++suffix) {
     const size_t dash = name.rfind('-');
-    if (name.size() - dash - 1 == kIdentityDigits) stems.push_back(name.substr(0, dash));
+    if (name.size() - dash - 1 == kTagDigits) stems.push_back(name.substr(0, dash));
     name = name.substr(0, dash);
   }
   return stems;
 }
 
-std::optional<uint64_t> IdentityOfFile(const Path& path) {
+// Of a damaged file, none: gather takes nothing from it.
+std::vector<uint64_t> GamesIn(const Path& path) {
+  std::vector<uint64_t> games;
   try {
-    Identity identity;
     preprocessing::RecordReader reader(path);
-    for (preprocessing::Example example; reader.NextExample(example);) identity.Add(example);
-    return identity.value();
+    for (preprocessing::Example example; reader.NextExample(example);) {
+      if (!example.provenance || example.provenance->move_number != 0) continue;
+      games.push_back(GameIdentity(example.provenance->game, example.outcome, example.x));
+    }
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kDamaged) throw;
-    return std::nullopt;
+    games.clear();
   }
+  return games;
 }
 
 }  // namespace
 
-void Identity::Add(const preprocessing::Example& example) {
-  if (value_ == 0) value_ = Fingerprint(AsBytes(example.x));
-  const uint64_t game = example.provenance ? example.provenance->game : 0;
-  value_ = Mix(Mix(value_ + game) + std::bit_cast<uint32_t>(example.outcome));
+uint64_t GameIdentity(uint64_t fingerprint, float outcome, std::span<const uint8_t> first_planes) {
+  return Mix(Mix(Fingerprint(AsBytes(first_planes)) + fingerprint) +
+             std::bit_cast<uint32_t>(outcome));
 }
 
-void PendingRecords::Add(const preprocessing::Example& example) {
-  identity_.Add(example);
-  bytes_ += held_.emplace_back(codec_.Serialize(example)).size();
-  if (bytes_ <= kMaxHeldBytes) return;
-  if (!stream_) stream_.emplace(folder_ / NameFor("collection", 0, 0));
-  for (const std::string& held : held_) stream_->Write(held);
+ZlibPart Pack(std::span<const preprocessing::Example> examples) {
+  // Kept from game to game, to spare the page faults of fresh memory.
+  thread_local preprocessing::ExampleCodec codec;
+  thread_local std::string framed;
+  framed.clear();
+  for (const preprocessing::Example& example : examples) {
+    preprocessing::AppendRecord(framed, codec.Serialize(example));
+  }
+  return CompressFast(framed);
+}
+
+void PendingRecords::Add(const ZlibPart& examples) {
+  empty_ = false;
+  held_ += joiner_.Add(examples);
+  if (held_.size() <= kMaxHeldBytes) return;
+  if (!stream_) stream_ = std::make_unique<AtomicFile>(folder_ / NameFor("collection", 0, 0));
+  stream_->Append(held_);
   held_.clear();
 }
 
 void PendingRecords::WriteAs(const Path& path, FileBatch& batch) {
-  if (stream_) return stream_->CommitAs(path);
-  constexpr size_t kFraming = preprocessing::kRecordHeaderBytes + preprocessing::kRecordFooterBytes;
-  std::string framed;
-  framed.reserve(bytes_ + held_.size() * kFraming);
-  for (const std::string& record : held_) preprocessing::AppendRecord(framed, record);
-  // Speed matters more than size, since gather packs the examples again.
-  batch.Add(path, ZlibCompressFast(framed));
+  held_ += joiner_.End();
+  if (!stream_) return batch.Add(path, held_);
+  stream_->Append(held_);
+  stream_->CommitAs(path);
 }
 
 OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
@@ -84,30 +95,39 @@ OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
   });
 }
 
-std::optional<Path> OutputFolder::PlaceFor(const std::string& stem, uint64_t identity,
-                                           bool may_use_bare_stem) {
-  const auto namesakes = earlier_.find(stem);
-  if (namesakes != earlier_.end() && ClaimEarlier(namesakes->second, identity)) return std::nullopt;
+Path OutputFolder::PlaceFor(const std::string& stem, uint64_t tag, bool may_use_bare_stem) {
   for (int attempt = may_use_bare_stem ? 0 : 1;; ++attempt) {
-    const std::string name = NameFor(stem, identity, attempt);
+    const std::string name = NameFor(stem, tag, attempt);
     if (LocalFileSystem().Stat(path_ / name)) continue;
     const std::scoped_lock lock(mutex_);
-    if (claimed_.insert(name).second) return path_ / name;
+    if (taken_names_.insert(name).second) return path_ / name;
   }
 }
 
-bool OutputFolder::ClaimEarlier(Namesakes& namesakes, uint64_t identity) {
-  std::call_once(namesakes.read, [&] {
-    for (const std::string& name : namesakes.names) {
-      if (const auto found = IdentityOfFile(path_ / name))
-        namesakes.unclaimed.emplace(*found, name);
-    }
-  });
+bool OutputFolder::Find(const std::string& stem, uint64_t game, bool claim) {
+  const auto found = earlier_.find(stem);
+  if (found == earlier_.end()) return false;
+  auto& [names, read, copies] = found->second;
+  std::call_once(read, [this, &namesakes = found->second] { Read(namesakes); });
   const std::scoped_lock lock(mutex_);
-  while (const auto file = namesakes.unclaimed.extract(identity)) {
-    if (claimed_.insert(file.mapped()).second) return true;
+  const auto entry =
+      std::ranges::lower_bound(copies, game, {}, [](auto& pair) { return pair.first; });
+  if (entry == copies.end() || entry->first != game || entry->second == 0) return false;
+  entry->second -= claim;
+  return true;
+}
+
+void OutputFolder::Read(Namesakes& namesakes) const {
+  std::vector<uint64_t> games;
+  for (const std::string& name : namesakes.names) {
+    std::ranges::copy(GamesIn(path_ / name), std::back_inserter(games));
   }
-  return false;
+  std::ranges::sort(games);
+  for (const uint64_t game : games) {
+    if (namesakes.copies.empty() || namesakes.copies.back().first != game)
+      namesakes.copies.emplace_back(game, 0);
+    ++namesakes.copies.back().second;
+  }
 }
 
 }  // namespace kifumill::importer

@@ -4,42 +4,39 @@
 #include <mutex>
 #include <set>
 
+#include "base/atomic_file.h"
+#include "base/compression.h"
 #include "preprocessing/example.h"
-#include "preprocessing/record_writer.h"
 
-// Where the records of imported files go. No file is ever replaced, and importing the same games
-// again adds none.
+// Where the records of imported files go. No file is ever replaced, and a game that an earlier
+// import took from a file of the same name is not written again.
 
 namespace kifumill::importer {
 
-// Stands for a file's games and planes, whatever other keys the release that wrote it knew.
-class Identity {
- public:
-  void Add(const preprocessing::Example& example);
-  uint64_t value() const { return value_; }
+// Stands for a game with its outcome and its kind of planes, whatever other keys the release that
+// wrote it knew.
+uint64_t GameIdentity(uint64_t fingerprint, float outcome, std::span<const uint8_t> first_planes);
 
- private:
-  uint64_t value_ = 0;
-};
+// Speed matters more than size here, since gather packs the examples again.
+ZlibPart Pack(std::span<const preprocessing::Example> examples);
 
 // The examples of one file, until it has a name in `folder`.
 class PendingRecords {
  public:
   explicit PendingRecords(Path folder) : folder_(std::move(folder)) {}
 
-  void Add(const preprocessing::Example& example);
-  bool empty() const { return bytes_ == 0; }
-  uint64_t identity() const { return identity_.value(); }
+  void Add(const ZlibPart& examples);
+  bool empty() const { return empty_; }
+  uint32_t checksum() const { return joiner_.checksum(); }
   // Through `batch`, if they are few.
   void WriteAs(const Path& path, FileBatch& batch);
 
  private:
   Path folder_;
-  preprocessing::ExampleCodec codec_;
-  Identity identity_;
-  std::vector<std::string> held_;
-  size_t bytes_ = 0;
-  std::optional<preprocessing::RecordWriter> stream_;  // Takes over from held_ for a collection.
+  ZlibJoiner joiner_;
+  bool empty_ = true;
+  std::string held_{ZlibJoiner::kStart};
+  std::unique_ptr<AtomicFile> stream_;  // Takes over from held_ for a collection.
 };
 
 // A folder that an import writes to. Thread-safe.
@@ -47,25 +44,31 @@ class OutputFolder {
  public:
   explicit OutputFolder(Path path);
 
-  // A free name for records that come from a file called `stem`. Empty if a file from an earlier
-  // import of that name holds them. Of the inputs that share a stem only the first may use it bare,
-  // and the identity sets the others apart.
-  std::optional<Path> PlaceFor(const std::string& stem, uint64_t identity, bool may_use_bare_stem);
+  const Path& path() const { return path_; }
+
+  // Whether earlier imports of files called `stem` left a copy of the game that is not yet claimed.
+  bool Holds(const std::string& stem, uint64_t game) { return Find(stem, game, /*claim=*/false); }
+  bool Claim(const std::string& stem, uint64_t game) { return Find(stem, game, /*claim=*/true); }
+
+  // A free name for records that come from a file called `stem`. Of the inputs that share a stem
+  // only the first may use it bare, and `tag` sets the others apart.
+  Path PlaceFor(const std::string& stem, uint64_t tag, bool may_use_bare_stem);
 
  private:
   // The earlier files whose names could come from one stem. They are read when first needed.
   struct Namesakes {
     std::vector<std::string> names;
     std::once_flag read;
-    std::multimap<uint64_t, std::string> unclaimed;  // By identity.
+    std::vector<std::pair<uint64_t, int64_t>> copies;  // Unclaimed, by sorted identity.
   };
 
-  bool ClaimEarlier(Namesakes& namesakes, uint64_t identity);
+  bool Find(const std::string& stem, uint64_t game, bool claim);
+  void Read(Namesakes& namesakes) const;
 
   Path path_;
   std::map<std::string, Namesakes> earlier_;
   std::mutex mutex_;
-  std::set<std::string> claimed_;
+  std::set<std::string> taken_names_;
 };
 
 }  // namespace kifumill::importer

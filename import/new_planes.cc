@@ -1,5 +1,7 @@
 #include "import/new_planes.h"
 
+#include <utility>
+
 #include <glog/logging.h>
 
 #include "base/files.h"
@@ -37,8 +39,9 @@ bool Rewrite(const Path& file, go::FeatureSet features, go::Layout layout, FileB
   preprocessing::RecordReader reader(file);
   PendingRecords records(FolderOf(file));
   std::optional<go::Position> position;
+  std::vector<preprocessing::Example> game;
   for (preprocessing::Example example; reader.NextExample(example);) {
-    if (records.empty() && example.shape().planes == NumPlanes(features) &&
+    if (!position && example.shape().planes == NumPlanes(features) &&
         ApparentLayout(example, go::Layout::kNhwc) == layout) {
       return false;
     }
@@ -46,11 +49,15 @@ bool Rewrite(const Path& file, go::FeatureSet features, go::Layout layout, FileB
     example.x = FeatureBytes(*position, features, layout);
     example.provenance->input_features = Name(features);
     example.provenance->input_layout = Name(layout);
-    records.Add(example);
+    if (example.provenance->move_number == 0 && !game.empty())
+      records.Add(Pack(std::exchange(game, {})));
+    game.push_back(example);
     position->Play(static_cast<go::Move>(*example.c));
   }
-  if (!records.empty()) records.WriteAs(file, batch);
-  return !records.empty();
+  if (game.empty()) return false;
+  records.Add(Pack(game));
+  records.WriteAs(file, batch);
+  return true;
 }
 
 }  // namespace

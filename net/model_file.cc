@@ -5,6 +5,7 @@
 #include "base/atomic_file.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
+#include "base/file_kind.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "core/freeze.h"
@@ -242,10 +243,17 @@ Model ModelOf(OnnxFile file) {
 Model LoadModel(const Path& path, FileSystem& fs) {
   std::string bytes = ReadFile(path, kMaxModelBytes, fs);
   const std::string extension = Lowercase(path.extension().string());
+  const bool is_onnx = extension == kOnnxExtension;
+  const bool is_graph = extension == ".pb";
+  const std::string start = bytes.substr(0, 64);
   Model model = NamingFile(path, [&] {
-    if (extension == kOnnxExtension)
-      return ModelOf(ParseOnnx(std::move(bytes), FolderOf(path), fs));
-    return extension == ".pb" ? ParseBareGraph(bytes) : ParseModel(bytes);
+    try {
+      if (is_onnx) return ModelOf(ParseOnnx(std::move(bytes), FolderOf(path), fs));
+      return is_graph ? ParseBareGraph(bytes) : ParseModel(bytes);
+    } catch (const Error&) {
+      NameIfOtherKind(path, start, is_onnx ? kOnnxKind : is_graph ? kGraphKind : kModelKind);
+      throw;
+    }
   });
   model.name = path.stem();
   return model;

@@ -6,6 +6,8 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include "base/file_kind.h"
+
 namespace kifumill::preprocessing {
 namespace {
 
@@ -19,6 +21,7 @@ std::string_view Adjective(Compression compression) {
 struct BlockReader::Input {
   inflate_state state;  // Its next_in and avail_in serve uncompressed files too.
   std::array<char, 64 << 10> bytes;
+  size_t filled;
   bool started;
   bool ended;
 };
@@ -33,6 +36,7 @@ void BlockReader::Open(const Path& path, Compression compression) {
   path_ = path;
   compression_ = compression;
   isal_inflate_init(&input_->state);
+  input_->filled = 0;
   input_->started = input_->ended = false;
   StartStream();
   unsplit_ = {};
@@ -50,6 +54,9 @@ Records BlockReader::Next() {
     file_.reset();
     const int64_t number = earlier_records_ + std::ssize(records_) + 1;
     fault_.emplace(path_, fmt::format("record {}: {}", number, error.cause()), error.kind());
+    if (number == 1 && error.kind() == ErrorKind::kDamaged) {
+      NameIfOtherKind(path_, {input_->bytes.data(), input_->filled}, kRecordsKind);
+    }
   }
   if (fault_ && records_.empty()) throw Error(*fault_);
   return records_;
@@ -135,10 +142,10 @@ std::string BlockReader::Copy() {
 }
 
 bool BlockReader::HasInput() {
-  auto& [state, bytes, started, ended] = *input_;
+  auto& [state, bytes, filled, started, ended] = *input_;
   if (state.avail_in == 0 && !ended) {
     state.next_in = reinterpret_cast<uint8_t*>(bytes.data());
-    state.avail_in = file_->Read(bytes);
+    state.avail_in = filled = file_->Read(bytes);
     ended = state.avail_in < bytes.size();
   }
   return state.avail_in > 0;

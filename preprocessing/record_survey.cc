@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "base/file_kind.h"
 #include "base/random.h"
 #include "preprocessing/example_planes.h"
 
@@ -29,8 +30,11 @@ class Surveyor {
         codec_.Parse(*record, example_);
         LayoutOf(example_, options_.layout);
       } catch (const Error& error) {
-        survey_.damaged.push_back({record ? reader->ErrorInLastRecord(error.cause()) : error,
-                                   survey_.examples - examples_before});
+        const int64_t good = survey_.examples - examples_before;
+        survey_.damaged.push_back(
+            {.error = record ? reader->ErrorInLastRecord(error.cause()) : error,
+             .good_records = good,
+             .of_another_kind = good == 0 && dynamic_cast<const WrongKind*>(&error)});
         return;
       }
       CountExample();

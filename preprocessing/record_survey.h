@@ -12,6 +12,7 @@ namespace kifumill::preprocessing {
 struct DamagedFile {
   Error error;  // Names the first bad record.
   int64_t good_records;
+  bool of_another_kind;  // Not damaged, but no Go records at all.
 };
 
 // What a set of record files holds. Of a damaged file, the examples before the damage count.

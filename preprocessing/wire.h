@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/file_kind.h"
 
 // Just enough of the Protocol Buffers encoding to walk a message in place.
 
@@ -13,7 +14,7 @@ enum Type { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
 constexpr uint64_t Tag(uint64_t field, Type type) { return field << 3 | type; }
 
-[[noreturn]] inline void Malformed() { Fail("the record is not a tf.Example"); }
+[[noreturn]] inline void Malformed() { throw WrongKind("the record is not a tf.Example"); }
 
 // Each of these takes something off the front of `bytes`.
 

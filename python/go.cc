@@ -3,9 +3,11 @@
 #include <nanobind/stl/variant.h>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "go/features.h"
 #include "go/replay.h"
 #include "go/scoring.h"
+#include "go/sgf_charset.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_values.h"
 #include "go/sgf_writer.h"
@@ -100,11 +102,16 @@ void MakeGame(go::GameRecord* place, const std::vector<AnyMove>& moves, int size
   new (place) go::GameRecord(std::move(game));
 }
 
-std::vector<go::GameRecord> ReadGames(const Path& path) {
+std::vector<go::GameRecord> ReadGames(const Path& path, const std::string& encoding) {
+  if (!encoding.empty() && !go::IsSgfCharset(encoding)) {
+    throw Error("", fmt::format("SGF cannot be read as \"{}\"", Excerpt(encoding)),
+                ErrorKind::kMisuse);
+  }
   const std::string text = ReadFile(path, go::kMaxSgfFileBytes);
   return NamingFile(path, [&] {
     std::vector<go::GameRecord> games;
-    for (go::SgfReader reader(text); !reader.done();) games.push_back(reader.Next());
+    for (go::SgfReader reader(text, {.encoding = encoding}); !reader.done();)
+      games.push_back(reader.Next());
     return games;
   });
 }
@@ -138,7 +145,8 @@ void BindGame(nb::module_& module) {
       .def_ro("result", &GameRecord::result)
       .def_rw("black", &GameRecord::black)
       .def_rw("white", &GameRecord::white);
-  module.def("read_sgf", ReadGames, nb::arg("path"), nb::call_guard<nb::gil_scoped_release>());
+  module.def("read_sgf", ReadGames, nb::arg("path"), nb::arg("encoding") = "",
+             nb::call_guard<nb::gil_scoped_release>());
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ target_compile_definitions(kifumill_test_support PRIVATE
   KIFUMILL_PROGRAM="$<TARGET_FILE:kifumill>"
   KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(kifumill_test_support PUBLIC
-  kifumill::store SQLite::SQLite3 GTest::gmock GTest::gtest rapidcheck
+  kifumill::store PkgConfig::sqlite GTest::gmock GTest::gtest rapidcheck
   Boost::headers glog::glog nlohmann_json::nlohmann_json)
 kifumill_configure(kifumill_test_support)
 
@@ -37,6 +37,7 @@ foreach(folder ${libraries} cli simulation)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endforeach()
 add_dependencies(cli_test kifumill)
+target_link_libraries(import_test PRIVATE PkgConfig::archive)
 # The false disk and the oracle take much of a simulation's time.
 target_compile_options(simulation_test PRIVATE -O1)
 

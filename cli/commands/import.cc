@@ -2,10 +2,13 @@
 #include <nlohmann/json.hpp>
 
 #include "base/progress.h"
+#include "base/text.h"
 #include "cli/options/process.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
+#include "go/sgf_charset.h"
 #include "import/import.h"
+#include "import/inputs.h"
 #include "store/games.h"
 #include "store/model_names.h"
 
@@ -27,6 +30,8 @@ importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
           .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
           .features = go::ParseFeatureSet(FLAGS_input_features),
           .layout = go::ParseLayout(FLAGS_input_layout),
+          .encoding = FLAGS_encoding,
+          .drop_repeats = FLAGS_drop_repeats,
           .threads = ThreadsFromFlags()};
 }
 
@@ -44,6 +49,21 @@ void PrintImportSummary(const importer::ImportSummary& summary,
   for (const auto& [reason, count] : summary.skipped_by_reason) {
     text += fmt::format("\nSkipped {}: {}", count, reason);
   }
+  if (summary.repeated_games > 0) {
+    text += options.drop_repeats
+                ? fmt::format("\nDropped {} games that repeat others.", summary.repeated_games)
+                : fmt::format(
+                      "\n{} games repeat others. To leave them out, import into a new folder with "
+                      "--drop_repeats.",
+                      summary.repeated_games);
+  }
+  if (summary.cut_at_suicide > 0) {
+    text += fmt::format("\n{} games were taken up to a suicide that their rules allow.",
+                        summary.cut_at_suicide);
+  }
+  if (summary.passed_over > 0) {
+    text += fmt::format("\nPassed over {} files of other kinds.", summary.passed_over);
+  }
   auto sizes = nlohmann::ordered_json::object();
   for (const auto& [size, games] : summary.games_by_board_size) sizes[std::to_string(size)] = games;
   if (sizes.size() > 1) {
@@ -58,11 +78,15 @@ void PrintImportSummary(const importer::ImportSummary& summary,
                 {"holdout_examples", summary.holdout_examples},
                 {"board_sizes", sizes},
                 {"files_written", summary.files_written},
+                {"repeated_games", summary.repeated_games},
+                {"cut_at_suicide", summary.cut_at_suicide},
+                {"passed_over", summary.passed_over},
                 {"seconds", seconds}},
                text);
 }
 
-int RunImport(const Invocation& invocation, const std::vector<Path>& files) {
+int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
+  const std::vector<Path>& files = inputs.files;
   const Stopwatch stopwatch;
   const StopOnSignal signals;
   importer::ImportOptions options = ImportFromFlags(invocation);
@@ -76,9 +100,10 @@ int RunImport(const Invocation& invocation, const std::vector<Path>& files) {
     if (!progress->due()) return;
     progress->Show(fmt::format("{} of {} files, {} games, {:.0f} examples/s", so_far.files,
                                files.size(), so_far.games, so_far.examples / stopwatch.seconds()),
-                   static_cast<double>(so_far.files) / files.size());
+                   so_far.fraction_done);
   };
-  const importer::ImportSummary summary = importer::ImportGames(files, options);
+  importer::ImportSummary summary = importer::ImportGames(files, options);
+  summary.passed_over += inputs.passed_over;
   progress.reset();
   if ((FLAGS_output_dir.empty() && summary.games > 0) ||
       (FLAGS_holdout_dir.empty() && summary.holdout_games > 0)) {
@@ -94,14 +119,20 @@ int RunImport(const Invocation& invocation, const std::vector<Path>& files) {
 
 Job PrepareImport(Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
-  return [&invocation, files = importer::FindSgfFiles(invocation.arguments)] {
-    return RunImport(invocation, files);
+  if (!FLAGS_encoding.empty() && !go::IsSgfCharset(FLAGS_encoding)) {
+    throw UsageError(
+        fmt::format("--encoding={} is none that SGF can be in; try shift_jis, gbk, big5, euc-kr, "
+                    "latin1 or utf-8",
+                    Excerpt(FLAGS_encoding)));
+  }
+  return [&invocation, inputs = importer::FindInputs(invocation.arguments)] {
+    return RunImport(invocation, inputs);
   };
 }
 
 const Registration kImportCommand({
     .name = "import",
-    .summary = "Turn SGF files into training records.",
+    .summary = "Turn SGF files, and archives of them, into training records.",
     .arguments = "SGF_OR_DIR...",
     .example = "kifumill import --base_dir=run --board_size=9 --holdout_pct=0.05 games/",
     .flags = {{"base_dir"},
@@ -118,6 +149,8 @@ const Registration kImportCommand({
                .help = "Skip games of any other size. Without it, each game keeps its own."},
               {"input_features"},
               {"input_layout"},
+              {"encoding"},
+              {"drop_repeats"},
               {.name = "recipe", .own = true},
               {.name = "seed", .help = "Chooses which games are held out."},
               {"threads"},

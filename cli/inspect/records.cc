@@ -20,11 +20,12 @@ nlohmann::ordered_json OnlyValue(const std::set<int>& values) {
 
 nlohmann::ordered_json SurveyJson(const preprocessing::RecordSurvey& survey) {
   auto damaged = nlohmann::ordered_json::array();
-  for (const auto& [error, good_records] : survey.damaged) {
+  for (const auto& [error, good_records, of_another_kind] : survey.damaged) {
     damaged.push_back({{"path", error.path()},
                        {"first_bad_record", good_records + 1},
                        {"good_records", good_records},
-                       {"cause", error.cause()}});
+                       {"cause", error.cause()},
+                       {"of_another_kind", of_another_kind}});
   }
   return {{"kind", "records"},
           {"files", survey.files},
@@ -39,12 +40,17 @@ nlohmann::ordered_json SurveyJson(const preprocessing::RecordSurvey& survey) {
           {"damaged", damaged}};
 }
 
+std::string Health(const std::vector<preprocessing::DamagedFile>& bad) {
+  const int64_t others = std::ranges::count_if(bad, &preprocessing::DamagedFile::of_another_kind);
+  std::vector<std::string> parts;
+  if (std::ssize(bad) > others) parts.push_back(fmt::format("{} damaged", bad.size() - others));
+  if (others > 0) parts.push_back(fmt::format("{} of another kind", others));
+  return parts.empty() ? "all checksums good" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
 std::string SurveyText(const preprocessing::RecordSurvey& survey) {
-  std::string text =
-      fmt::format("files       {}, {}\nexamples    {}", survey.files,
-                  survey.damaged.empty() ? "all checksums good"
-                                         : fmt::format("{} damaged", survey.damaged.size()),
-                  survey.examples);
+  std::string text = fmt::format("files       {}, {}\nexamples    {}", survey.files,
+                                 Health(survey.damaged), survey.examples);
   if (survey.examples == 0) return text;
 
   std::vector<std::string> planes;
@@ -95,8 +101,10 @@ int InspectRecords(std::span<const std::string> paths) {
     if (salvage) salvage->Write(record);
   };
   const auto survey = preprocessing::SurveyRecords(files, {CompressionFromFlags(), layout, visit});
-  for (const auto& [error, good_records] : survey.damaged) {
-    LOG(ERROR) << error.what() << "; good records before it: " << good_records;
+  for (const auto& [error, good_records, of_another_kind] : survey.damaged) {
+    LOG(ERROR) << error.what()
+               << (of_another_kind ? ""
+                                   : fmt::format("; good records before it: {}", good_records));
   }
   if (FLAGS_example > survey.examples) {
     Fail("--example is {}, but the good examples number {}", FLAGS_example, survey.examples);

@@ -177,6 +177,10 @@ SETTING(kProcess, int32, threads, 0,
 SETTING(kProcess, uint64, seed, 0, "Makes the random choices repeatable; 0 takes a fresh seed.")
 SETTING(kProcess, bool, json, false, "Print the summary as one line of JSON.")
 SETTING(kProcess, bool, strict, false, "Exit with status 1 if any file was skipped.")
+SETTING(kProcess, string, encoding, "",
+        "The character set of games that declare none or a wrong one, such as shift_jis or gbk.")
+SETTING(kProcess, bool, drop_repeats, false,
+        "Leave out each game whose moves and winner are those of an earlier one.")
 SETTING(kProcess, string, model, "",
         "A model, or a folder whose newest is taken. The default is models/.",
         .form = Setting::kPath)

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 #include <leveldb/env.h>
 #include <leveldb/table_builder.h>
+#include <snappy.h>
 
 #include "base/bytes.h"
 #include "base/checksum.h"
@@ -35,6 +36,7 @@ constexpr uint64_t kTableMagic = 0xdb4775248b80fb57;
 constexpr size_t kMaxKeyBytes = 1024;
 constexpr size_t kMaxValueBytes = 1 << 20;
 constexpr size_t kMaxEntries = 250'000;
+constexpr size_t kMaxUnpackedBytes = 64 << 20;
 
 void CheckLimits(const Table& table, const Table::value_type& entry) {
   if (table.size() > kMaxEntries) Fail("the index has more than {} entries", kMaxEntries);
@@ -63,20 +65,39 @@ uint64_t TakeVarint(std::string_view& bytes) {
   }
 }
 
-// The entries of the block whose offset and size start `handle`.
-std::string_view TakeBlock(std::string_view& handle, std::string_view table) {
+std::string Unpacked(std::string_view block, char compression) {
+  if (compression == leveldb::kNoCompression) return std::string(block);
+  if (compression != leveldb::kSnappyCompression)
+    Fail("the index is compressed, but not by Snappy");
+  size_t size = 0;
+  Require(snappy::GetUncompressedLength(block.data(), block.size(), &size) &&
+              snappy::IsValidCompressedBuffer(block.data(), block.size()),
+          "a block does not decompress");
+  if (size > kMaxUnpackedBytes) Fail("the index has more than {} bytes", kMaxUnpackedBytes);
+  std::string bytes;
+  CHECK(snappy::Uncompress(block.data(), block.size(), &bytes));
+  return bytes;
+}
+
+// The entries of the block whose offset and size start `handle`. Adds its size in the file to
+// `taken`.
+std::string TakeBlock(std::string_view& handle, std::string_view table, size_t& taken) {
+  const size_t table_bytes = table.size();
   Take(table, TakeVarint(handle));
-  const std::string_view block = Take(table, TakeVarint(handle));
+  const std::string_view stored = Take(table, TakeVarint(handle));
   const std::string_view trailer = Take(table, 5);
-  Require(MaskedCrc32c({block.data(), block.size() + 1}) == LoadLittleEndian<uint32_t>(&trailer[1]),
-          "a block's checksum does not match");
-  if (trailer[0] != 0) Fail("the index is compressed, which TensorFlow's never are");
+  Require((taken += stored.size()) <= table_bytes, "its blocks overlap");
+  Require(
+      MaskedCrc32c({stored.data(), stored.size() + 1}) == LoadLittleEndian<uint32_t>(&trailer[1]),
+      "a block's checksum does not match");
+  std::string block = Unpacked(stored, trailer[0]);
 
   // The block ends in a list of places to start a search from, and then their count.
   Require(block.size() >= 4, "a block is too short");
   const uint64_t list = 4 + uint64_t{4} * LoadLittleEndian<uint32_t>(&block[block.size() - 4]);
   Require(list <= block.size(), "a block is too short");
-  return block.substr(0, block.size() - list);
+  block.resize(block.size() - list);
+  return block;
 }
 
 void AddEntries(std::string_view block, Table& table) {
@@ -111,16 +132,18 @@ Table ParseTable(std::string_view bytes) {
   Require(LoadLittleEndian<uint64_t>(&bytes[bytes.size() - 8]) == kTableMagic,
           "it does not end as a table does");
   std::string_view footer = bytes.substr(bytes.size() - kFooterBytes);
-  TakeBlock(footer, bytes);  // Lists filters, which only a search needs.
+  size_t taken = 0;
+  TakeBlock(footer, bytes, taken);  // Lists filters, which only a search needs.
   Table blocks;
-  AddEntries(TakeBlock(footer, bytes), blocks);
+  AddEntries(TakeBlock(footer, bytes, taken), blocks);
 
   Table table;
   size_t total = 0;
   for (const auto& entry : blocks) {
     std::string_view handle = entry.second;
-    const std::string_view block = TakeBlock(handle, bytes);
-    Require((total += block.size()) <= bytes.size(), "its blocks overlap");
+    const std::string block = TakeBlock(handle, bytes, taken);
+    total += block.size();
+    if (total > kMaxUnpackedBytes) Fail("the index has more than {} bytes", kMaxUnpackedBytes);
     AddEntries(block, table);
   }
   return table;

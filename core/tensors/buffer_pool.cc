@@ -1,6 +1,5 @@
 #include "core/tensors/buffer_pool.h"
-
-#include <sys/mman.h>
+#include "base/platform.h"
 
 #include <cstdlib>
 #include <map>
@@ -25,7 +24,7 @@ Memory NewMemory(size_t bytes, bool huge_pages = false) {
   if (posix_memalign(&memory, huge_pages ? kHugePageBytes : kCacheLineBytes,
                      std::max<size_t>(bytes, 1)) != 0)
     throw std::bad_alloc();
-  if (huge_pages) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (huge_pages) platform::PreferHugePages(memory, bytes);
   return {static_cast<std::byte*>(memory), std::free};
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <new>
 
+#include "base/platform.h"
+
 namespace kifumill::gather {
 
 char* Arena::Allocate(size_t bytes) {
@@ -20,7 +22,7 @@ char* Arena::Allocate(size_t bytes) {
     if (start == MAP_FAILED) throw std::bad_alloc();
     // A small job should not pay for clearing a huge page.
     const size_t in_small_pages = slabs_.empty() ? kSlabBytes / 16 : 0;
-    madvise(static_cast<char*>(start) + in_small_pages, size - in_small_pages, MADV_HUGEPAGE);
+    platform::PreferHugePages(static_cast<char*>(start) + in_small_pages, size - in_small_pages);
     slabs_.emplace_back(static_cast<char*>(start), Unmap{size});
   }
   used_ += bytes;

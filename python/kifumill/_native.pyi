@@ -54,7 +54,7 @@ class Game:
     @property
     def result(self) -> str: ...
 
-def read_sgf(path: str | os.PathLike[str]) -> list[Game]:
+def read_sgf(path: str | os.PathLike[str], encoding: str = "") -> list[Game]:
     """The main line of each game in the file."""
 
 def stones_of(planes: NDArray[np.uint8]) -> NDArray[np.int8]:

@@ -155,6 +155,11 @@ TEST_F(GtpEngineTest, LoadsSgf) {
   EXPECT_EQ(Stones(), 3);
 }
 
+TEST_F(GtpEngineTest, AGameWithoutKomiKeepsTheKomiThatWasSet) {
+  Do("komi 5.5;loadsgf " + Sgf("(;SZ[9];B[ee];W[cc])"));
+  EXPECT_EQ(Ask("final_score"), "= W+5.5");
+}
+
 TEST_F(GtpEngineTest, AnalyzesUntilTheNextCommand) {
   polls_ = 1;
   EXPECT_THAT(Ask("5 lz-analyze b interval 50"),

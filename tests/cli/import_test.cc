@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "preprocessing/record_reader.h"
+#include "preprocessing/record_writer.h"
 #include "tests/support/process.h"
 
 namespace kifumill::cli {
@@ -73,6 +74,80 @@ TEST_F(ImportTest, TakesFilesFromOtherParsersTests) {
   EXPECT_EQ(Imported("ff4_ex").size(), 2);
 }
 
+TEST_F(ImportTest, TakesEachDialectOrNamesTheFlagThatItNeeds) {
+  SKIP_WITHOUT_FIXTURES();
+  struct Dialect {
+    std::string name;
+    float outcome = 1;
+    std::string encoding = {};
+    size_t moves = 4;
+  };
+  for (const auto& [name, outcome, encoding, moves] :
+       std::vector<Dialect>{{"declares-gb2312-is-utf8", 1, "utf-8"},
+                            {"loadsgf-without-komi"},
+                            {"result-after-move-count-japanese"},
+                            {"result-after-move-count-korean", -1},
+                            {"result-gbk-without-ca", -1, "gbk"},
+                            {"result-names-loser-first", -1},
+                            {"root-without-semicolon"},
+                            {"shift-jis-no-ca-drops-move", 1, "shift_jis"},
+                            {"shift-jis-no-ca-drops-size", 1, "Shift_JIS"},
+                            {"suicide-katago-rules", -1, "", 6}}) {
+    const Path file = test::Fixture("sgf/dialects") / (name + ".sgf");
+    const test::Outcome plain = Import({file});
+    EXPECT_EQ(plain.status, encoding.empty() ? 0 : 1) << name;
+    if (!encoding.empty()) {
+      EXPECT_THAT(plain.err, HasSubstr("--encoding")) << name;
+      EXPECT_EQ(Import({"--encoding", encoding, file}).status, 0) << name;
+    }
+    const std::vector<Example> examples = Imported(name);
+    EXPECT_EQ(examples.size(), moves) << name;
+    EXPECT_EQ(examples[0].shape().board_size, 9) << name;
+    EXPECT_EQ(examples[0].outcome, outcome) << name;
+  }
+  EXPECT_EQ(Import({test::Fixture("sgf/dialects")}).json()["cut_at_suicide"], 1);
+  EXPECT_EQ(Imported("two-games").size(), 4);
+  for (const char* encoding : {"klingon", "utf-16"}) {
+    EXPECT_EQ(Import({"--encoding", encoding, test::Fixture("sgf/dialects")}).status, 2);
+  }
+}
+
+TEST_F(ImportTest, SaysWhatItPassedOverAndWhatItTookTwice) {
+  for (const char* name : {"clean/a.sgf", "full/a.sgf", "notes.txt", "a.gib"})
+    test::Write(dir_ / "in" / name, NumberedGame(0));
+  const test::Outcome run =
+      test::Kifumill({"import", "--strict", "--output_dir", dir_ / "out", dir_ / "in"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.out, HasSubstr("Passed over 2 files of other kinds"));
+  EXPECT_THAT(run.out, HasSubstr("--drop_repeats"));
+  EXPECT_THAT(test::Kifumill({"import", "--help"}).out, HasSubstr("--holdout_pct=0\n"));
+}
+
+TEST_F(ImportTest, AFileOfAnotherKindIsNamedForWhatItIs) {
+  const Path model = test::SourceFile("pretrained/9x9.minigo");
+  const Path game = dir_ / "game.sgf";
+  const Path records = dir_ / "out/game.tfrecord.zz";
+  const Path images = dir_ / "images.tfrecord";
+  test::Write(game, NumberedGame(0));
+  ASSERT_EQ(Import({game}).status, 0);
+  preprocessing::RecordWriter writer(images);
+  writer.Write("\n\x10\n\x0e\n\x05label\x12\x05\x1a\x03\n\x01\x07");
+  writer.Commit();
+  for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"predict", "--model", model, game}, "game.sgf: it is SGF, not a file of TFRecords"},
+           {{"predict", "--model", model, model}, "it is a .minigo model, not a file of TFRecords"},
+           {{"predict", "--model", records, records},
+            "it is a file of TFRecords, not a .minigo model"},
+           {{"import", "--output_dir", dir_ / "no", model}, "it is a .minigo model, not SGF"},
+           {{"inspect", game}, "it is SGF"},
+           {{"inspect", images}, "the record is sound, but no Go example"}}) {
+    const test::Outcome run = test::Kifumill(words);
+    EXPECT_EQ(run.status, 1);
+    EXPECT_THAT(run.err, HasSubstr(message));
+    EXPECT_THAT(run.out + run.err, testing::Not(HasSubstr("damaged")));
+  }
+}
+
 TEST_F(ImportTest, NeverReplacesAFileNorRepeatsOne) {
   test::Write(dir_ / "in/a/game.sgf", NumberedGame(0));
   test::Write(dir_ / "in/b/game.SGF", NumberedGame(1));
@@ -110,12 +185,12 @@ TEST_F(ImportTest, SplitsAHoldoutByGameIntoARunDirectory) {
 
 TEST_F(ImportTest, StreamsACollectionTooLargeToHold) {
   std::string collection;
-  for (int i = 0; i < 600; ++i) collection += "(;RE[W+R];B[dd];W[pp])";
+  for (int i = 0; i < 6000; ++i) collection += "(;RE[W+R];B[dd];W[pp])";
   test::Write(dir_ / "big.sgf", collection);
   test::Write(dir_ / "out/big.tfrecord.zz", "not ours");
   EXPECT_EQ(Import({dir_ / "big.sgf"}).status, 0);
   ASSERT_EQ(Outputs().size(), 2);
-  EXPECT_EQ(ReadExamples(Outputs()[0]).size(), 1200);
+  EXPECT_EQ(ReadExamples(Outputs()[0]).size(), 12000);
   EXPECT_EQ(test::Read(Outputs()[1]), "not ours");
 }
 

@@ -78,6 +78,11 @@ TEST(Checkpoint, ReadsTensorFlowsPartitionedVariables) {
   EXPECT_EQ(Text(checkpoint.Read("global_step")), "int64[]{100}");
 }
 
+TEST(Checkpoint, ReadsAnIndexThatSnappyCompressed) {
+  SKIP_WITHOUT_FIXTURES();
+  EXPECT_EQ(Text(Checkpoint(test::Fixture("core/snappy-index")).Read("w")), "float32[2]{1, 2}");
+}
+
 TEST(Checkpoint, RestoresUnderAnyPartitioning) {
   const test::TempDir dir;
   for (const Partitioner saved : {Partitioner(), {3}, {2, 1}}) {

@@ -1,5 +1,6 @@
 """The man page, the completion, the libraries and the Debian packages."""
 
+import gzip
 import re
 import subprocess
 from hashlib import sha256
@@ -73,3 +74,15 @@ def test_the_debian_packages_hold_the_files_and_name_their_needs(tmp_path):
     assert "kifumill-config.cmake" in run("dpkg-deb", "--contents", library)
     needs = run("dpkg-deb", "--field", library, "Depends").strip().split(", ")
     assert set(needs) <= set((SOURCE / "scripts/packages.txt").read_text().splitlines())
+
+
+def test_the_portable_archive_needs_no_library_of_the_hosts(tmp_path):
+    archive = run(SOURCE / "scripts/portable-archive", KIFUMILL.parent, tmp_path).strip()
+    run("tar", "-xf", archive, "-C", tmp_path)
+    (root,) = tmp_path.glob("kifumill-*/")
+    (root / "a.sgf.gz").write_bytes(gzip.compress("(;SZ[9]RE[白胜];B[ee])".encode("gbk")))
+    # Nothing else exists in there, not even the shell that bin/kifumill needs.
+    alone = ["bwrap", "--bind", root, "/k", "--setenv", "GCONV_PATH", "/k/lib/gconv"]
+    alone += ["/k/lib/kifumill", "--library-path", "/k/lib", "/k/libexec/kifumill"]
+    run(*alone, "import", "--encoding=gbk", "--output_dir=/k/out", "/k/a.sgf.gz")
+    assert '"white_wins":1' in run(root / "bin/kifumill", "inspect", "--json", root / "out")

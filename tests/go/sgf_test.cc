@@ -1,5 +1,6 @@
 #include "go/replay.h"
 #include "go/sgf_reader.h"
+#include "go/sgf_splitter.h"
 #include "go/sgf_text.h"
 #include "go/sgf_values.h"
 #include "go/sgf_writer.h"
@@ -15,9 +16,9 @@ using testing::HasSubstr;
 GameRecord FirstGame(std::string_view sgf) { return SgfReader(sgf).Next(); }
 
 // For each game its moves, such as "B E5 W pass ", or the error that it gives.
-std::vector<std::string> MainLines(std::string_view sgf) {
+std::vector<std::string> MainLines(std::string_view sgf, const SgfOptions& options = {}) {
   std::vector<std::string> games;
-  for (SgfReader reader(sgf); !reader.done();) {
+  for (SgfReader reader(sgf, options); !reader.done();) {
     std::string& line = games.emplace_back();
     try {
       Replay(reader.Next(), kAllMoves, [&](const Position& position, Move move) {
@@ -43,6 +44,7 @@ TEST(SgfReader, TakesEverySpellingOfOneGame) {
            "\xef\xbb\xbf(;SZ[9];B[ee];W[tt];B[ab])",
            "Final (2 of 3)\r\n\r\n( ;SZ [ 9:9 ]\r;B[e\ne]\r\n;W[pass] ;B[ab]\n)\nThe end\x1a",
            "(;SiZe[9];Black[ee];White[];Black[ab])",
+           "(see note) (\nEV[cup]SZ[9]\n;B[ee];W[];B[ab])",
            "(;Sz[9];b[EE];w[];b[AB])",
            "(;SZ[9];B[ee](;W[](;B[ab])(;B[cc]))(;W[dd];B[zz]))",
            R"((;SZ[9]C[(;GM[1\] CA[x\] \\];;B[ee];N[no move];W[]LB[aa:1][bb:2];B[ab]))",
@@ -97,6 +99,104 @@ TEST(SgfReader, DecodesEachGameByItsOwnCharset) {
   EXPECT_EQ(reader.Next(), (GameRecord{.black = "\uFFFD", .white = "ab\nc"}));
   EXPECT_TRUE(reader.done());
   EXPECT_EQ(FirstGame("\xef\xbb\xbf(;CA[Shift_JIS]PB[表])").black, "表");
+}
+
+TEST(SgfReader, GuessesNoEncodingWhereItWouldCostAMove) {
+  const auto moves = [](std::string_view sgf, const std::string& encoding) {
+    return SgfReader(sgf, {.encoding = encoding}).Next().nodes.size();
+  };
+  // The second byte of each character is a backslash, or its first takes the bracket for a second.
+  for (const auto& [sgf, encoding] : std::vector<std::pair<std::string, std::string>>{
+           {"(;SZ[9];B[ee]C[\x94\x5c];W[cc];B[gc])", "shift_jis"},
+           {"(;SZ[9];B[ee]C[\xb3\x5c]\r\n;W[cc];B[gc])", "big5"},
+           {"(;CA[UTF-8]SZ[9];B[ee]C[\xd5\x5c](;W[cc];B[gc]))", "gbk"},
+           {"(;CA[gb2312]SZ[9];B[ee]C[黑];W[cc];B[gc])", "utf-8"},
+           {"(;CA[Big5]SZ[9];B[ee]C[caf\xe9];W[cc];B[gc])", "latin1"},
+           {"(;SZ[9];B[ee]C[\x83\x5d];W[cc];B[gc])", "sjis"},
+       }) {
+    EXPECT_ERROR(moves(sgf, ""), "--encoding") << sgf;
+    EXPECT_EQ(moves(sgf, encoding), 3) << sgf;
+  }
+  // These can be read in one way only, and a flag meant for other games does not spoil them.
+  for (const char* sgf :
+       {"(;SZ[9];B[ee]C[[\xb0\xd7\\]: hi];W[cc];B[gc])", "(;SZ[9];B[ee]C[黑];W[cc];B[gc])",
+        "(;CA[UTF-8]SZ[9];B[ee]C[[黑\\];W[aa];W[cc];B[gc])",
+        "(;CA[latin1]SZ[9];B[ee]C[caf\xe9];W[cc];B[gc])"}) {
+    for (const char* encoding : {"", "gbk"}) EXPECT_EQ(moves(sgf, encoding), 3) << sgf;
+  }
+}
+
+TEST(SgfReader, TakesKomiFromTheGameOrElseTheCaller) {
+  EXPECT_EQ(SgfReader("(;SZ[9])", {.komi = 5.5}).Next().komi, 5.5);
+  EXPECT_EQ(SgfReader("(;KM[0])", {.komi = 5.5}).Next().komi, 0);
+  EXPECT_EQ(FirstGame("(TE[cup]KO[6.5];B[aa]KO[])").komi, 6.5);
+}
+
+class TextFile final : public ReadableFile {
+ public:
+  explicit TextFile(std::string_view text) : text_(text) {}
+  size_t Read(std::span<char> buffer) override {
+    const size_t count = text_.copy(buffer.data(), buffer.size());
+    text_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view text_;
+};
+
+RC_GTEST_PROP(SgfSplitter, GivesTheGamesAndMessagesOfTheWhole, (uint64_t seed)) {
+  const std::vector<std::string> forms = {"(;GM[1];B[as])",
+                                          "(;PB[x];B[bs](;W[cs])(;W[ds]))",
+                                          "(TE[x];B[es])",
+                                          "(;C[(;GM[1\\] :)];B[fs])",
+                                          "(;GM[1]\n?;B[aa];W[bb])",
+                                          "(;PB[x]\r\n?;B[aa];W[bb])",
+                                          "\r\n",
+                                          "A title\n",
+                                          "(;GM[1]C[" + std::string(300, 'x') + "];B[gs])"};
+  Random random(seed);
+  std::string sgf = forms[0];
+  for (uint64_t n = random.Below(60); n > 0; --n) sgf += forms[random.Below(forms.size())];
+  TextFile file(sgf);
+  SgfSplitter splitter(file, 1 + random.Below(100));
+  std::vector<std::string> games;
+  while (const auto piece = splitter.Next()) {
+    std::ranges::move(MainLines(piece->text, {.first_line = piece->first_line}),
+                      std::back_inserter(games));
+  }
+  RC_ASSERT(games == MainLines(sgf));
+}
+
+TEST(SgfSplitter, PassesOverAGameThatIsTooLarge) {
+  const std::string sgf = "\n(;GM[1]C[" + std::string(kMaxSgfGameBytes, 'x') + "\n])(;GM[1];B[as])";
+  TextFile file(sgf);
+  SgfSplitter splitter(file);
+  const SgfPiece huge = splitter.Next().value();
+  EXPECT_TRUE(huge.oversized && huge.first_line == 2);
+  const SgfPiece next = splitter.Next().value();
+  EXPECT_EQ(next.text, "(;GM[1];B[as])");
+  EXPECT_EQ(next.first_line, 3);
+  EXPECT_FALSE(splitter.Next());
+}
+
+TEST(SgfValues, NamesAWinnerOnlyWhenSure) {
+  for (const char* won :
+       {"215手完 黒中押し勝ち", "共215手，黑胜1又3/4子", "231수 흑2집반승", "黒6目半勝ち",
+        "白超时，黑胜", "白负黑胜", "黑超时胜", "黑胜白负", "柯洁执黑中盘胜", "흑 시간승",
+        "White resigned, Black wins", "B+3,5", "B+R (黑中盘胜)", "B"}) {
+    EXPECT_EQ(ParseSgfOutcome(won), 1) << won;
+  }
+  for (const char* lost :
+       {"黑超时，白胜", "4수 백불계승", "黒時間切れ、白勝ち", "흑 기권, 백 승"}) {
+    EXPECT_EQ(ParseSgfOutcome(lost), -1) << lost;
+  }
+  EXPECT_EQ(ParseSgfOutcome("250手完 持碁"), 0);
+  for (const char* unsure :
+       {"黒が白に勝ち", "黑对白胜", "黑超时，对方胜", "黑嘉嘉胜", "黑胜，白胜", "黑白无胜负",
+        "黑超时 胜者白", "黑未胜", "W+R 黑胜", "B+R, W+R", "흑 불계패"}) {
+    EXPECT_EQ(ParseSgfOutcome(unsure), std::nullopt) << unsure;
+  }
 }
 
 TEST(SgfReader, StopsAtItsLimits) {

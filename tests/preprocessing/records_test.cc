@@ -39,8 +39,11 @@ TEST(Records, SurviveTheFastCompressorEvenIfTheyAreNoise) {
     while (noise.size() < size) noise += static_cast<char>(random.Next());
     std::string framed;
     AppendRecord(framed, noise);
-    test::Write(dir / "r.zz", ZlibCompressFast(framed));
-    EXPECT_TRUE(ReadAll(dir / "r.zz") == std::vector{noise}) << size;
+    ZlibJoiner joiner;
+    std::string stream(ZlibJoiner::kStart);
+    for (int i = 0; i < 2; ++i) stream += joiner.Add(CompressFast(framed));
+    test::Write(dir / "r.zz", stream + joiner.End());
+    EXPECT_TRUE(ReadAll(dir / "r.zz") == std::vector(2, noise)) << size;
   }
 }
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+
+// Every call that POSIX lacks. With cpu_quota.cc, which reads /proc, this is what a port replaces.
+// Those that can fail return false and set errno.
+
+namespace kifumill::platform {
+
+// Makes a file's contents, or a folder's names, survive a power cut.
+bool SyncToDisk(int descriptor);
+// Begins that without waiting. It may do nothing.
+void StartWriteback(int descriptor);
+// An exclusive lock that belongs to this descriptor, so that closing another of the same file does
+// not release it. If it is held, errno is EAGAIN or EACCES.
+bool TryLock(int descriptor);
+
+timespec ModifiedTime(const struct stat& status);
+timespec ChangedTime(const struct stat& status);
+
+// Connected stream sockets that no child process inherits by accident.
+bool OpenSocketPair(std::array<int, 2>& ends);
+
+// How many CPUs this process may be scheduled on, if the system tells.
+std::optional<int> CpusInAffinity();
+
+// It may do nothing.
+void PreferHugePages(void* memory, size_t bytes);
+
+}  // namespace kifumill::platform

@@ -1,0 +1,119 @@
+#include "go/sgf_charset.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/error.h"
+#include "go/sgf_text.h"
+#include "go/words.h"
+
+namespace kifumill::go {
+namespace {
+
+// Editors declare these three but write their supersets, so browsers read them so too. Besides,
+// iconv's own Shift_JIS would turn SGF's backslash into a yen sign.
+std::string IconvName(std::string_view charset) {
+  std::string name = Lowercase(charset);
+  if (IsOneOf(name, {"shift_jis", "shift-jis", "shiftjis", "sjis"})) return "CP932";
+  if (name == "gb2312") return "GB18030";
+  if (name == "euc-kr") return "CP949";
+  return name;
+}
+
+// The value of the first CA property near the start of undecoded SGF; empty if there is none.
+std::string_view DeclaredCharset(std::string_view sgf) {
+  constexpr size_t kLongestName = 40;
+  constexpr size_t kLongestRoot = 1 << 20;
+  sgf = sgf.substr(0, kLongestRoot);
+  for (size_t open = 0; (open = sgf.find('[', open)) != std::string_view::npos; ++open) {
+    const std::string_view before = sgf.substr(0, open);
+    if (!before.ends_with("CA") && !before.ends_with("ca")) continue;
+    const size_t previous = before.substr(0, open - 2).find_last_not_of(" \t\r\n");
+    if (previous == std::string_view::npos || !IsOneOf(sgf.substr(previous, 1), {"]", ";", "("})) {
+      continue;
+    }
+    // Inside a comment the closing bracket would be escaped.
+    const std::string_view rest = sgf.substr(open + 1, kLongestName);
+    const size_t close = rest.find_first_of("]\\");
+    if (close != std::string_view::npos && rest[close] == ']') return Trim(rest.substr(0, close));
+  }
+  return {};
+}
+
+// Empty if `charset` is unknown or the bytes are not in it.
+std::optional<std::string> ToUtf8(std::string_view bytes, std::string_view charset) {
+  iconv_t converter = iconv_open("UTF-8", IconvName(charset).c_str());
+  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+  // No character set needs more than three bytes of UTF-8 for one of its own.
+  std::string text(3 * bytes.size(), '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
+}
+
+// Whether `text` starts as SGF goes on after a value: with another, perhaps of a new property or
+// node.
+bool LeadsToValue(std::string_view text) {
+  constexpr size_t kLongestGap = 64;
+  text = text.substr(0, kLongestGap);
+  const size_t name = text.find_first_not_of(" \t\r\n;()");
+  const size_t after = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", name);
+  return after != std::string_view::npos && text[after] == '[';
+}
+
+int64_t CountJoints(std::string_view sgf) {
+  int64_t joints = 0;
+  for (size_t at = 0; (at = sgf.find(']', at)) != std::string_view::npos;) {
+    joints += LeadsToValue(sgf.substr(++at));
+  }
+  return joints;
+}
+
+// Also empty if decoding swallows the bracket between two values, as a wrong charset does.
+std::optional<std::string> Decoded(std::string_view sgf, std::string_view charset) {
+  std::optional<std::string> text = ToUtf8(sgf, charset);
+  return text && CountJoints(*text) >= CountJoints(sgf) ? std::move(text) : std::nullopt;
+}
+
+}  // namespace
+
+bool IsAscii(std::string_view text) {
+  constexpr char kEscape = 0x1b;  // ISO-2022 has no high bytes.
+  return std::ranges::none_of(text, [](unsigned char c) { return c > 0x7f || c == kEscape; });
+}
+
+bool IsSgfCharset(std::string_view charset) { return ToUtf8("(;C[a])", charset) == "(;C[a])"; }
+
+std::optional<std::string> DecodeSgf(std::string_view sgf, std::string_view encoding) {
+  if (IsAscii(sgf)) return std::nullopt;
+  const std::string_view declared = DeclaredCharset(sgf);
+  const bool declares_utf8 = IsOneOf(Lowercase(declared), {"utf-8", "utf8"});
+  if (!encoding.empty() && !(declares_utf8 && IsUtf8(sgf))) {
+    if (auto text = Decoded(sgf, encoding)) return text;
+  }
+  if (declared.empty() || declares_utf8) return std::nullopt;
+  if (!IsSgfCharset(declared)) {
+    Fail("CA[{}] names no known character set; {}", Excerpt(declared), kEncodingHint);
+  }
+  if (auto text = Decoded(sgf, declared)) return text;
+  Fail("the text is not in {}, which CA declares; {}", Excerpt(declared), kEncodingHint);
+}
+
+bool HasDoubtfulEscape(std::string_view game) {
+  for (size_t at = 0; (at = game.find("\\]", at)) != std::string_view::npos; at += 2) {
+    const size_t before = game.find_last_not_of('\\', at);
+    const bool follows_high_byte =
+        before != std::string_view::npos && static_cast<uint8_t>(game[before]) > 0x7f;
+    if (follows_high_byte && LeadsToValue(game.substr(at + 2))) return true;
+  }
+  return false;
+}
+
+}  // namespace kifumill::go

@@ -1,0 +1,116 @@
+#include "import/conversion.h"
+
+#include "base/file_kind.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "go/sgf_charset.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_values.h"
+#include "import/game_examples.h"
+#include "import/inputs.h"
+
+namespace kifumill::importer {
+namespace {
+
+std::string WhyNoResult(std::string_view result) {
+  if (result.empty()) return "the game has no result";
+  const std::string cause =
+      fmt::format("the game has no result: RE[{}] is no win or draw", Excerpt(result));
+  return go::IsAscii(result)
+             ? cause
+             : fmt::format("{}; if that looks garbled, {}", cause, go::kEncodingHint);
+}
+
+// Throws for an illegal move.
+Conversion ConvertRecord(go::GameRecord record, const ImportOptions& options,
+                         const std::function<bool(const ConvertedGame&)>& seems_written) {
+  if (options.board_size && record.board_size != options.board_size) {
+    return Refusal{"board_size", fmt::format("the board size is {}, not {}", record.board_size,
+                                             *options.board_size)};
+  }
+  const auto outcome = go::ParseSgfOutcome(record.result);
+  if (!outcome) return Refusal{"no_result", WhyNoResult(record.result)};
+  std::vector<uint8_t> first_planes;
+  const auto take_planes = [&](const go::Position& position, go::Move) {
+    first_planes = go::FeatureBytes(position, options.features, options.layout);
+  };
+  if (ReplayUsableMoves(record, take_planes, 1) == 0)
+    return Refusal{"no_moves", "the game has no moves"};
+
+  const uint64_t fingerprint = GameFingerprint(record);
+  ConvertedGame game{
+      .record = std::move(record),
+      .outcome = *outcome,
+      .fingerprint = fingerprint,
+      .identity = GameIdentity(fingerprint, *outcome, first_planes),
+      .held_out = Random(options.seed, fingerprint).Chance(options.holdout_fraction)};
+  if (seems_written(game)) {
+    game.examples = ReplayUsableMoves(game.record);
+  } else {
+    const auto examples =
+        ExamplesOfGame(game.record, game.outcome, options.features, options.layout);
+    game.examples = static_cast<int>(examples.size());
+    game.packed = Pack(examples);
+  }
+  return game;
+}
+
+Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options,
+                       const std::function<bool(const ConvertedGame&)>& seems_written) {
+  go::GameRecord record;
+  try {
+    record = reader.Next();
+  } catch (const go::UnsupportedBoardSize& error) {
+    return Refusal{"board_size", error.cause()};
+  } catch (const go::IllegalMove& error) {
+    return Refusal{"illegal_move", error.cause()};
+  } catch (const Error& error) {
+    return Refusal{"malformed", error.cause()};
+  }
+  try {
+    return ConvertRecord(std::move(record), options, seems_written);
+  } catch (const Error& error) {
+    if (!error.path().empty()) throw;  // An earlier import's file could not be read.
+    return Refusal{"illegal_move", error.cause()};
+  }
+}
+
+Refusal Unreadable(const Path& file, std::string_view text, const std::string& cause) {
+  try {
+    NameIfOtherKind(file, text, kSgfKind);
+  } catch (const WrongKind& error) {
+    return {"unreadable", error.cause()};
+  }
+  return {"unreadable", cause};
+}
+
+}  // namespace
+
+std::vector<Conversion> Convert(const Piece& piece, const Path& file, const ImportOptions& options,
+                                const std::function<bool(const ConvertedGame&)>& seems_written) {
+  if (!piece.fault.empty()) return {Refusal{"unreadable", piece.fault}};
+  if (!piece.sgf) return {};
+  const go::SgfPiece& sgf = *piece.sgf;
+  if (sgf.oversized) {
+    return {Refusal{"malformed", fmt::format("line {}: the game is over the limit of {} bytes",
+                                             sgf.first_line, go::kMaxSgfGameBytes)}};
+  }
+  std::optional<go::SgfReader> reader;
+  try {
+    reader.emplace(sgf.text, go::SgfOptions{.encoding = options.encoding,
+                                            .first_line = sgf.first_line,
+                                            .marked_as_utf8 = sgf.marked_as_utf8});
+  } catch (const Error& error) {
+    const bool was_unpacked = !piece.member.empty() || IsPackedName(file.native());
+    return {Unreadable(was_unpacked ? Path() : file, sgf.text, error.cause())};
+  }
+  std::vector<Conversion> games;
+  while (!reader->done()) games.push_back(ConvertNext(*reader, options, seems_written));
+  return games;
+}
+
+ZlibPart PackGame(const ConvertedGame& game, const ImportOptions& options) {
+  return Pack(ExamplesOfGame(game.record, game.outcome, options.features, options.layout));
+}
+
+}  // namespace kifumill::importer

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <variant>
+
+#include "go/game_record.h"
+#include "import/import.h"
+#include "import/import_output.h"
+#include "import/piece_source.h"
+
+// The part of an import that needs no order, and takes its time: from text to packed examples.
+
+namespace kifumill::importer {
+
+struct Refusal {
+  std::string reason;  // A key of ImportSummary::skipped_by_reason.
+  std::string cause;
+};
+
+struct ConvertedGame {
+  go::GameRecord record;
+  float outcome;
+  uint64_t fingerprint;
+  uint64_t identity;
+  bool held_out;
+  int examples = 0;
+  std::optional<ZlibPart> packed = {};  // Left out if an earlier import seems to have written it.
+};
+
+using Conversion = std::variant<ConvertedGame, Refusal>;
+
+// One for each game of the piece, which came from `file`.
+std::vector<Conversion> Convert(const Piece& piece, const Path& file, const ImportOptions& options,
+                                const std::function<bool(const ConvertedGame&)>& seems_written);
+
+ZlibPart PackGame(const ConvertedGame& game, const ImportOptions& options);
+
+}  // namespace kifumill::importer

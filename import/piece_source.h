@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+
+#include "go/sgf_splitter.h"
+#include "import/archive.h"
+
+namespace kifumill::importer {
+
+// What has become of an input's pieces so far. Any thread may tell its source.
+struct InputFate {
+  std::atomic<int64_t> useful_bytes = 0;  // Of the pieces that gave a game.
+  std::atomic<bool> abandoned = false;
+};
+
+struct Piece {
+  size_t input;
+  std::shared_ptr<InputFate> fate;
+  std::string member = {};  // Within an archive.
+  // At most one of these two.
+  std::optional<go::SgfPiece> sgf = {};
+  std::string fault = {};
+  bool starts_member = false;
+  bool ends_input = false;   // Each input ends in such a piece, which has no text.
+  int64_t passed_over = 0;   // That one counts the members of other kinds.
+  double fraction_read = 0;  // Of the input.
+};
+
+// The text of all inputs, in order. What cannot be read gives a piece with a fault.
+class PieceSource final : private ReadableFile {
+ public:
+  // An input is given up once it has unpacked this much that gave no game, and that is also over
+  // kMaxExpansion times its packed size. Real SGF packs to about a fifth.
+  static constexpr int64_t kMaxWastedBytes = 256 << 20;
+  static constexpr int64_t kMaxExpansion = 100;
+
+  explicit PieceSource(std::span<const Path> files) : files_(files) {}
+
+  std::optional<Piece> Next();
+
+ private:
+  // False at the end of the input.
+  bool Fill(Piece& piece);
+  bool FillFromMember(Piece& piece);
+  size_t Read(std::span<char> buffer) override;
+
+  struct Reading {
+    std::shared_ptr<InputFate> fate = std::make_shared<InputFate>();
+    std::optional<Archive> archive = {};
+    std::optional<go::SgfSplitter> splitter = {};
+    std::string member = {};
+    uint64_t packed_bytes = 0;
+    int64_t passed_over = 0;
+    bool gave_piece = false;
+    bool broken = false;  // The archive failed, and not just a member's text.
+  };
+
+  std::span<const Path> files_;
+  size_t input_ = 0;
+  std::unique_ptr<Reading> reading_ = std::make_unique<Reading>();
+};
+
+}  // namespace kifumill::importer
