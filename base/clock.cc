@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/surroundings.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kifumill {
 
@@ -40,7 +40,11 @@ class Error : public std::runtime_error {
 // Throws an Error that has no path yet; see NamingFile.
 template <typename... Args>
 [[noreturn]] void Fail(fmt::format_string<Args...> format, Args&&... args) {
+#if FMT_VERSION >= 100000
+  ThrowFormatted(format.get(), fmt::make_format_args(args...));
+#else
   ThrowFormatted(format, fmt::make_format_args(args...));
+#endif
 }
 
 // Throws "PATH: cannot ACTION: <errno's text>", of kind kIo.

@@ -6,7 +6,7 @@
 #include <array>
 #include <cctype>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/clock.h"
 #include "base/random.h"

@@ -1,6 +1,6 @@
 #include "go/move.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "go/sgf_text.h"
 

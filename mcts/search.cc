@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "go/scoring.h"

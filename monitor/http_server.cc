@@ -141,7 +141,8 @@ class HttpServer::Listener {
   Listener(const HostAndPort& address, Handler handler, HttpLimits limits)
       : handler_(std::move(handler)),
         limits_(std::move(limits)),
-        acceptor_(io_, *tcp::resolver(io_).resolve(address.host, std::to_string(address.port))),
+        acceptor_(io_,
+                  *tcp::resolver(io_).resolve(address.host, std::to_string(address.port)).begin()),
         endpoint_(acceptor_.local_endpoint()) {
     if (endpoint_.address().is_loopback() || !limits_.hosts.empty()) {
       limits_.hosts.insert(limits_.hosts.end(), {"localhost", address.host});

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <mutex>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "go/geometry.h"
 #include "preprocessing/example_planes.h"

@@ -1,6 +1,6 @@
 #include "selfplay/game.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "go/pass_alive.h"

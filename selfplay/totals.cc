@@ -1,6 +1,6 @@
 #include "selfplay/totals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/clock.h"
 

@@ -1,6 +1,6 @@
 #include "train/event_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/clock.h"
 #include "base/files.h"

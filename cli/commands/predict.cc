@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/options/playing.h"
 #include "cli/options/process.h"

@@ -1,6 +1,6 @@
 #include "cli/help/help.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gflags/gflags.h>
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "cli/inspect/network.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"

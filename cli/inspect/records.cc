@@ -1,6 +1,6 @@
 #include "cli/inspect/records.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 

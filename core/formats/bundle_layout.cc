@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "proto/tensor_bundle.pb.h"
 

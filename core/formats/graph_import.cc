@@ -292,7 +292,7 @@ class WatchedInput final : public google::protobuf::io::ZeroCopyInputStream {
 Graph ImportGraphDef(std::string_view bytes, const std::vector<std::string>& outputs) {
   if (bytes.size() > std::numeric_limits<int>::max()) Fail("a GraphDef must be under 2 GiB");
   google::protobuf::Arena arena;
-  auto& def = *google::protobuf::Arena::CreateMessage<proto::GraphDef>(&arena);
+  auto& def = *proto::GraphDef::default_instance().New(&arena);
   WatchedInput input(bytes, arena);
   const bool parsed = def.ParseFromZeroCopyStream(&input);
   if (input.is_over_limit()) {

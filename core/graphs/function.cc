@@ -1,6 +1,6 @@
 #include "core/function.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/gradients.h"
 #include "core/graphs/trace.h"

@@ -1,6 +1,6 @@
 #include "core/graph.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "core/ops/op.h"

@@ -354,7 +354,7 @@ class OnnxImporter {
 
 core::Graph ImportOnnx(const OnnxFile& file, go::Layout layout) try {
   onnx::ModelProto model;
-  model.ParseFromString(file.bytes);
+  if (!model.ParseFromString(file.bytes)) Fail("it is not an ONNX model");
   const auto body = [&](const core::Values& planes) {
     const bool is_nchw = layout == go::Layout::kNchw;
     return OnnxImporter(file, is_nchw ? Transpose(planes[0], {0, 2, 3, 1}) : planes[0])

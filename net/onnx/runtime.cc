@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "net/network.h"
 #include "net/onnx/library.h"

@@ -2,7 +2,7 @@
 // Later games depend on every earlier step of search, gather and training, so a change that should
 // alter no behaviour must leave these hashes alone. One that means to alter it records new ones.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/bytes.h"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "go/sgf_writer.h"

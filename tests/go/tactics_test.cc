@@ -1,6 +1,6 @@
 #include "go/tactics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "go/tactical_planes.h"
 #include "tests/support/boards.h"

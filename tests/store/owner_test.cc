@@ -1,6 +1,6 @@
 #include "store/owner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/checkpoint.h"
 #include "store/models.h"

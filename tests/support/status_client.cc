@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kifumill::test {
 
