@@ -1,7 +1,11 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(Protobuf REQUIRED)
+# From version 22 on, only its own CMake package knows what it must be linked with.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED)
+endif()
 find_package(Snappy REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
@@ -19,5 +23,6 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 find_library(KIFUMILL_LEVELDB leveldb REQUIRED)
 
 # conda-forge has it only in the Python package.
-find_path(KIFUMILL_ONNX_SCHEMA_DIR onnx.proto REQUIRED PATH_SUFFIXES onnx
-  PATHS ${Protobuf_INCLUDE_DIR}/../lib/python3*/site-packages)
+file(GLOB python_packages $ENV{CMAKE_PREFIX_PATH}/lib/python3*/site-packages
+  $ENV{CONDA_PREFIX}/lib/python3*/site-packages)
+find_path(KIFUMILL_ONNX_SCHEMA_DIR onnx.proto REQUIRED PATH_SUFFIXES onnx PATHS ${python_packages})
