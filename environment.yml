@@ -4,6 +4,7 @@ name: kifumill
 channels: [conda-forge, nodefaults]
 dependencies:
   - benchmark
+  - binutils
   - cmake>=3.25
   - fmt
   - gcc
