@@ -15,14 +15,6 @@ int ParallelLeaves(const BotOptions& options) {
   return options.threads == 1 ? 1 : std::clamp(options.readouts / 32, 1, 4 * options.threads);
 }
 
-bool FillsOwnEye(const go::Position& position, go::Point point) {
-  const go::Board& board = position.board();
-  return std::ranges::all_of(board.geometry().neighbors(point), [&](go::Point neighbor) {
-    return neighbor == board.points() ||
-           (board.at(neighbor) == position.to_play() && board.liberties(neighbor) > 1);
-  });
-}
-
 // The points whose filling brings the capture of a certainly dead stone nearer.
 std::vector<go::Point> LibertiesOfDeadStones(const go::Position& position) {
   const go::Board& board = position.board();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arena/dead_stones.h"
 #include "arena/parallel_evaluator.h"
 #include "mcts/leaf_batch.h"
 
@@ -32,6 +33,8 @@ class Bot {
   // After Think. Empty to resign. It does not pass while a count of the stones as they stand would
   // lose a game that is not clearly lost, and with `clean_up`, not while dead stones remain.
   std::optional<go::Move> ChooseMove(bool clean_up = false);
+
+  std::vector<go::Point> DeadStones() { return arena::DeadStones(position(), evaluator_); }
 
  private:
   BotOptions options_;

@@ -1,12 +1,15 @@
 #include "arena/gtp_engine.h"
 
 #include <algorithm>
+
+#include <fmt/ranges.h>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "arena/handicap.h"
 #include "arena/line_reader.h"
+#include "base/text.h"
 #include "go/replay.h"
 #include "go/scoring.h"
 #include "go/sgf_reader.h"
@@ -76,10 +79,8 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
       {"kgs-genmove_cleanup", [](GtpEngine& e, Request r) { return e.Generate(r.Color(0), true); }},
       {"showboard",
        [](GtpEngine& e, Request) { return '\n' + FormatBoard(e.bot_.position().board()); }},
-      {"final_score",
-       [](GtpEngine& e, Request) {
-         return go::FormatScore(AreaScore(e.bot_.position().board(), e.game_.komi));
-       }},
+      {"final_score", &GtpEngine::FinalScore},
+      {"final_status_list", &GtpEngine::FinalStatusList},
       {"fixed_handicap", [](GtpEngine& e, Request r) { return e.PlaceHandicap(r, false); }},
       {"place_free_handicap", [](GtpEngine& e, Request r) { return e.PlaceHandicap(r, true); }},
       {"set_free_handicap", &GtpEngine::SetFreeHandicap},
@@ -151,6 +152,29 @@ std::string GtpEngine::Undo(const GtpRequest& /*request*/) {
   Replay();
   GiveTurnTo(mover);
   return "";
+}
+
+std::string GtpEngine::FinalScore(const GtpRequest& /*request*/) {
+  // Before anyone has passed, it is too early to call a stone dead.
+  const bool is_ending = bot_.position().consecutive_passes() > 0;
+  return go::FormatScore(
+      ScoreWithout(is_ending ? bot_.DeadStones() : std::vector<go::Point>(), bot_.position()));
+}
+
+std::string GtpEngine::FinalStatusList(const GtpRequest& request) {
+  const std::string status = Lowercase(request.Word(0));
+  if (status == "seki") return "";
+  if (status != "dead" && status != "alive") Fail("the status must be alive, dead or seki");
+  const std::vector<go::Point> dead = bot_.DeadStones();
+  const go::Board& board = bot_.position().board();
+  std::vector<std::string> stones;
+  for (go::Point point = 0; point < board.points(); ++point) {
+    if (board.at(point) != go::Color::kEmpty &&
+        std::ranges::binary_search(dead, point) == (status == "dead")) {
+      stones.push_back(go::FormatMove(point, board.size()));
+    }
+  }
+  return fmt::format("{}", fmt::join(stones, " "));
 }
 
 std::string GtpEngine::LoadSgf(const GtpRequest& request) {

@@ -41,6 +41,8 @@ class GtpEngine {
   std::string SetKomi(const GtpRequest& request);
   std::string Play(const GtpRequest& request);
   std::string Undo(const GtpRequest& request);
+  std::string FinalScore(const GtpRequest& request);
+  std::string FinalStatusList(const GtpRequest& request);
   std::string LoadSgf(const GtpRequest& request);
   std::string PlaceHandicap(const GtpRequest& request, bool free);
   std::string SetFreeHandicap(const GtpRequest& request);

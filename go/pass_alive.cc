@@ -106,4 +106,12 @@ std::optional<float> SettledScore(const Board& board, float komi) {
   return Score(WithDeadStonesOff(board, settled), komi);
 }
 
+bool FillsOwnEye(const Position& position, Point point) {
+  const Board& board = position.board();
+  return std::ranges::all_of(board.geometry().neighbors(point), [&](Point neighbor) {
+    return neighbor == board.points() ||
+           (board.at(neighbor) == position.to_play() && board.liberties(neighbor) > 1);
+  });
+}
+
 }  // namespace kifumill::go

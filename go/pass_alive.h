@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "go/position.h"
 #include "go/scoring.h"
 
 namespace kifumill::go {
@@ -16,5 +17,8 @@ Ownership FinalOwnership(const Board& board);
 // The score by FinalOwnership, if the pass-alive area of one colour wins the game whatever becomes
 // of the rest.
 std::optional<float> SettledScore(const Board& board, float komi);
+
+// Whether the player to move has stones on every side of `point`, and none of them is in atari.
+bool FillsOwnEye(const Position& position, Point point);
 
 }  // namespace kifumill::go

@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "base/error.h"
+#include "go/sgf_scanner.h"
 #include "go/sgf_text.h"
+#include "go/sgf_values.h"
 #include "go/words.h"
 
 namespace kifumill::go {
@@ -16,9 +18,9 @@ namespace {
 // iconv's own Shift_JIS would turn SGF's backslash into a yen sign.
 std::string IconvName(std::string_view charset) {
   std::string name = Lowercase(charset);
-  if (IsOneOf(name, {"shift_jis", "shift-jis", "shiftjis", "sjis"})) return "CP932";
+  if (IsOneOf(name, {"shift_jis", "shift-jis", "shiftjis", "sjis", "x-sjis"})) return "CP932";
   if (name == "gb2312") return "GB18030";
-  if (name == "euc-kr") return "CP949";
+  if (name == "euc-kr" || name == "ks_c_5601-1987") return "CP949";
   return name;
 }
 
@@ -58,16 +60,6 @@ std::optional<std::string> ToUtf8(std::string_view bytes, std::string_view chars
   return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
 }
 
-// Whether `text` starts as SGF goes on after a value: with another, perhaps of a new property or
-// node.
-bool LeadsToValue(std::string_view text) {
-  constexpr size_t kLongestGap = 64;
-  text = text.substr(0, kLongestGap);
-  const size_t name = text.find_first_not_of(" \t\r\n;()");
-  const size_t after = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", name);
-  return after != std::string_view::npos && text[after] == '[';
-}
-
 int64_t CountJoints(std::string_view sgf) {
   int64_t joints = 0;
   for (size_t at = 0; (at = sgf.find(']', at)) != std::string_view::npos;) {
@@ -76,10 +68,18 @@ int64_t CountJoints(std::string_view sgf) {
   return joints;
 }
 
-// Also empty if decoding swallows the bracket between two values, as a wrong charset does.
+// Also empty if the end of a value is swallowed, or left escaped, as by a wrong charset.
 std::optional<std::string> Decoded(std::string_view sgf, std::string_view charset) {
   std::optional<std::string> text = ToUtf8(sgf, charset);
-  return text && CountJoints(*text) >= CountJoints(sgf) ? std::move(text) : std::nullopt;
+  const bool fits = text && CountJoints(*text) >= CountJoints(sgf) && !HasDoubtfulEscape(*text);
+  return fits ? std::move(text) : std::nullopt;
+}
+
+bool HasReadableResult(std::string_view sgf) {
+  const size_t start = sgf.find("RE[");
+  if (start == std::string_view::npos) return false;
+  sgf.remove_prefix(start + 3);
+  return ParseSgfOutcome(sgf.substr(0, sgf.find(']'))).has_value();
 }
 
 }  // namespace
@@ -94,15 +94,18 @@ bool IsSgfCharset(std::string_view charset) { return ToUtf8("(;C[a])", charset) 
 std::optional<std::string> DecodeSgf(std::string_view sgf, std::string_view encoding) {
   if (IsAscii(sgf)) return std::nullopt;
   const std::string_view declared = DeclaredCharset(sgf);
-  const bool declares_utf8 = IsOneOf(Lowercase(declared), {"utf-8", "utf8"});
-  if (!encoding.empty() && !(declares_utf8 && IsUtf8(sgf))) {
-    if (auto text = Decoded(sgf, encoding)) return text;
-  }
-  if (declared.empty() || declares_utf8) return std::nullopt;
+  const bool is_plain = IsOneOf(Lowercase(declared), {"", "utf-8", "utf8"});
+  if (is_plain && (encoding.empty() || (!declared.empty() && IsUtf8(sgf)))) return std::nullopt;
+
+  auto as_named = encoding.empty() ? std::nullopt : Decoded(sgf, encoding);
+  if (as_named && HasReadableResult(*as_named)) return as_named;
+  // The name may be meant for other games of the same folder.
+  auto as_declared = Decoded(sgf, is_plain ? "utf-8" : declared);
+  if (as_declared && (!as_named || HasReadableResult(*as_declared))) return as_declared;
+  if (as_named || is_plain) return as_named;
   if (!IsSgfCharset(declared)) {
     Fail("CA[{}] names no known character set; {}", Excerpt(declared), kEncodingHint);
   }
-  if (auto text = Decoded(sgf, declared)) return text;
   Fail("the text is not in {}, which CA declares; {}", Excerpt(declared), kEncodingHint);
 }
 

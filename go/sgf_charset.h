@@ -19,9 +19,8 @@ bool IsAscii(std::string_view text);
 // Whether iconv knows `charset`, and SGF's own characters are the same in it as in ASCII.
 bool IsSgfCharset(std::string_view charset);
 
-// `sgf` as UTF-8, or empty if it is to be read as it stands. Text that declares UTF-8 and is so
-// stays. Otherwise `encoding` is tried, if it is not empty, and then what CA declares. Throws if
-// the text is not in that either.
+// `sgf` as UTF-8, or empty if it is to be read as it stands. docs/import.md has the order in which
+// `encoding`, which may be empty, and CA are tried. Throws if CA declares what does not fit.
 std::optional<std::string> DecodeSgf(std::string_view sgf, std::string_view encoding);
 
 // Whether a game in an unknown encoding has a "\]" that could as well be the second half of a

@@ -17,30 +17,60 @@ std::string_view AfterSpace(std::string_view text, size_t at) {
   return text.substr(at);
 }
 
-// Whether a game can begin so, after its parenthesis. Some servers leave the root's ";" out.
-bool OpensRoot(std::string_view text) {
-  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
-  return text.starts_with(';') ||
-         (text.size() > 2 && is_capital(text[0]) && is_capital(text[1]) && text[2] == '[');
+// The letters that `text` starts with, which it loses.
+std::string_view TakeWord(std::string_view& text) {
+  size_t length = 0;
+  while (length < text.size() && std::isalnum(static_cast<unsigned char>(text[length]))) ++length;
+  const std::string_view word = text.substr(0, length);
+  text = AfterSpace(text, length);
+  return word;
 }
 
-// The first start of a game from `at` on, or the end.
-size_t FindTree(std::string_view text, size_t at) {
+// FF[3] pads names with small letters. A name of one or two has no padding, whatever its case.
+std::string PropertyName(std::string_view word) {
+  constexpr size_t kLongestName = 12;
+  std::string name;
+  for (const unsigned char c : word) {
+    if (name.size() < kLongestName && (word.size() <= 2 || !std::islower(c))) {
+      name += static_cast<char>(std::toupper(c));
+    }
+  }
+  return name.empty() ? std::string(word.substr(0, kLongestName)) : name;
+}
+
+// Whether the first node of `tree` has a property that only roots have. The text may be undecoded,
+// so a backslash is not trusted to escape anything.
+bool HasRootProperty(std::string_view tree) {
+  constexpr size_t kLongestSearch = 2 << 10;
+  std::string_view rest = AfterSpace(tree.substr(0, kLongestSearch), 1);
+  rest = AfterSpace(rest, rest.starts_with(';'));
+  while (true) {
+    const std::string name = PropertyName(TakeWord(rest));
+    const size_t close = rest.starts_with('[') ? rest.find(']') : std::string_view::npos;
+    if (close == std::string_view::npos || name == "B" || name == "W") return false;
+    if (name == "GM" || name == "FF" || name == "CA" || name == "SZ") {
+      // Quoted in a comment, its closing bracket would be escaped.
+      return rest.substr(0, close).find('\\') == std::string_view::npos;
+    }
+    rest = AfterSpace(rest, close + 1);
+  }
+}
+
+// Some servers leave the root's ";" out.
+bool StartsGame(std::string_view tree) {
+  const std::string_view node = AfterSpace(tree, 1);
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  return node.starts_with(';') ||
+         (node.size() > 2 && is_capital(node[0]) && is_capital(node[1]) && node[2] == '[') ||
+         HasRootProperty(tree);
+}
+
+// The first parenthesis from `at` on that starts a `wanted` tree, or the end.
+size_t FindTree(std::string_view text, size_t at, bool (*wanted)(std::string_view)) {
   for (; (at = text.find('(', at)) != std::string_view::npos; ++at) {
-    if (OpensRoot(AfterSpace(text, at + 1))) return at;
+    if (wanted(text.substr(at))) return at;
   }
   return text.size();
-}
-
-bool OpensWithRootProperty(std::string_view tree) {
-  constexpr size_t kLongestProperty = 48;
-  const std::string_view root = AfterSpace(tree, 1);
-  const std::string_view node = AfterSpace(root, root.starts_with(';')).substr(0, kLongestProperty);
-  if (node.size() < 3 || node[2] != '[') return false;
-  const std::string_view name = node.substr(0, 2);
-  if (name != "GM" && name != "FF" && name != "CA" && name != "SZ") return false;
-  // Quoted in a comment, its closing bracket would be escaped.
-  return node.find(']') < node.find('\\');
 }
 
 }  // namespace
@@ -53,14 +83,17 @@ int64_t CountLineEnds(std::string_view text) {
   return count;
 }
 
-size_t FirstSectionLength(std::string_view sgf) {
-  size_t at = FindTree(sgf, 1);
-  while (at < sgf.size() && !OpensWithRootProperty(sgf.substr(at))) at = FindTree(sgf, at + 1);
-  return at;
+size_t FirstSectionLength(std::string_view sgf) { return FindTree(sgf, 1, HasRootProperty); }
+
+bool LeadsToValue(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n;()"), text.size()));
+  TakeWord(text);
+  const size_t close = text.starts_with('[') ? text.find(']') : std::string_view::npos;
+  return close != std::string_view::npos && text[close - 1] != '\\';
 }
 
 bool SgfScanner::FindGame() {
-  at_ = FindTree(text_, at_);
+  at_ = FindTree(text_, at_, StartsGame);
   return at_ < text_.size();
 }
 
@@ -108,20 +141,11 @@ std::vector<SgfValue> SgfScanner::ReadMainLine() {
 
 std::string SgfScanner::ReadPropertyName() {
   const size_t start = at_;
-  while (at_ < text_.size() && std::isalnum(static_cast<unsigned char>(text_[at_]))) ++at_;
-  const std::string_view word = text_.substr(start, at_ - start);
-  const std::string_view rest = AfterSpace(text_, at_);
+  std::string_view rest = unread();
+  const std::string_view word = TakeWord(rest);
+  at_ += word.size();
   if (!rest.empty() && !rest.starts_with('[')) StrayText(start);
-
-  // FF[3] pads names with small letters. A name of one or two has no padding, whatever its case.
-  constexpr size_t kLongestName = 12;
-  std::string name;
-  for (const unsigned char c : word) {
-    if (name.size() < kLongestName && (word.size() <= 2 || !std::islower(c))) {
-      name += static_cast<char>(std::toupper(c));
-    }
-  }
-  return name.empty() ? std::string(word.substr(0, kLongestName)) : name;
+  return PropertyName(word);
 }
 
 std::string_view SgfScanner::ReadValue() {

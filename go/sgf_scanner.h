@@ -31,6 +31,10 @@ int64_t CountLineEnds(std::string_view text);
 // have its own character set and keeps one that is cut short from swallowing the next.
 size_t FirstSectionLength(std::string_view sgf);
 
+// Whether `text` starts as SGF goes on after a value: with another, perhaps of a new property or
+// node.
+bool LeadsToValue(std::string_view text);
+
 // Finds the games in decoded text, and passes over whatever stands between them. It does not
 // recurse, and keeps nothing of the side variations.
 class SgfScanner {

@@ -20,7 +20,7 @@ size_t FindCut(std::string_view text, size_t wanted) {
   }
   if (cut > 0) return cut;
 
-  // Games that do not open with a property of roots can be told apart only by their parentheses.
+  // Games without a property of roots can be told apart only by their parentheses.
   while (cut < wanted) {
     try {
       scanner.ReadMainLine();
@@ -67,7 +67,7 @@ std::optional<SgfPiece> SgfSplitter::Next() {
 
 void SgfSplitter::PassOverGame() {
   constexpr size_t kWindow = 1 << 20;
-  constexpr size_t kOverlap = 1 << 10;  // The start of a game may straddle two windows.
+  constexpr size_t kOverlap = 4 << 10;  // The start of a game may straddle two windows.
   for (size_t passed = 0; passed < kMaxPassedOverBytes; passed += kWindow) {
     const std::string_view text = Peek(kWindow + kOverlap);
     const size_t length = FirstSectionLength(text);

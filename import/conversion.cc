@@ -1,13 +1,11 @@
 #include "import/conversion.h"
 
-#include "base/file_kind.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "go/sgf_charset.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_values.h"
 #include "import/game_examples.h"
-#include "import/inputs.h"
 
 namespace kifumill::importer {
 namespace {
@@ -75,18 +73,9 @@ Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options,
   }
 }
 
-Refusal Unreadable(const Path& file, std::string_view text, const std::string& cause) {
-  try {
-    NameIfOtherKind(file, text, kSgfKind);
-  } catch (const WrongKind& error) {
-    return {"unreadable", error.cause()};
-  }
-  return {"unreadable", cause};
-}
-
 }  // namespace
 
-std::vector<Conversion> Convert(const Piece& piece, const Path& file, const ImportOptions& options,
+std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options,
                                 const std::function<bool(const ConvertedGame&)>& seems_written) {
   if (!piece.fault.empty()) return {Refusal{"unreadable", piece.fault}};
   if (!piece.sgf) return {};
@@ -101,8 +90,7 @@ std::vector<Conversion> Convert(const Piece& piece, const Path& file, const Impo
                                             .first_line = sgf.first_line,
                                             .marked_as_utf8 = sgf.marked_as_utf8});
   } catch (const Error& error) {
-    const bool was_unpacked = !piece.member.empty() || IsPackedName(file.native());
-    return {Unreadable(was_unpacked ? Path() : file, sgf.text, error.cause())};
+    return {Refusal{"unreadable", error.cause()}};
   }
   std::vector<Conversion> games;
   while (!reader->done()) games.push_back(ConvertNext(*reader, options, seems_written));

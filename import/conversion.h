@@ -28,8 +28,8 @@ struct ConvertedGame {
 
 using Conversion = std::variant<ConvertedGame, Refusal>;
 
-// One for each game of the piece, which came from `file`.
-std::vector<Conversion> Convert(const Piece& piece, const Path& file, const ImportOptions& options,
+// One for each game of the piece.
+std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options,
                                 const std::function<bool(const ConvertedGame&)>& seems_written);
 
 ZlibPart PackGame(const ConvertedGame& game, const ImportOptions& options);

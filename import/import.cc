@@ -74,10 +74,11 @@ class Importer {
       std::vector<std::vector<Conversion>> games;
       games.reserve(share.pieces.size());
       for (const Piece& piece : share.pieces) {
-        games.push_back(
-            Convert(piece, files_[piece.input], options_, [&](const ConvertedGame& game) {
-              return FolderFor(game.held_out).Holds(stems_[piece.input], game.identity);
-            }));
+        games.push_back(Convert(piece, options_, [&](const ConvertedGame& game) {
+          const std::string& stem = stems_[piece.input];
+          return FolderFor(false).Holds(stem, game.identity) ||
+                 FolderFor(true).Holds(stem, game.identity);
+        }));
       }
       std::vector<Finished> finished;
       {
@@ -120,7 +121,7 @@ class Importer {
       if (piece.fate->abandoned) break;
       ++game_number_;
       if (auto* game = std::get_if<ConvertedGame>(&conversion)) {
-        Take(*game);
+        Take(*game, /*from_archive=*/!piece.member.empty());
         useful = true;
       } else {
         Skip(piece, std::get<Refusal>(conversion), in_collection);
@@ -136,20 +137,29 @@ class Importer {
         (summary_.files + (piece.ends_input ? 0 : piece.fraction_read)) / files_.size();
   }
 
-  void Take(const ConvertedGame& game) {
+  void Take(const ConvertedGame& game, bool from_archive) {
     skips_in_a_row_ = 0;
     const bool repeated =
         !seen_.insert(Mix(game.fingerprint + static_cast<int>(game.outcome))).second;
     summary_.repeated_games += repeated;
     if (repeated && options_.drop_repeats) return;
-    if (!FolderFor(game.held_out).Claim(stems_[input_], game.identity)) {
-      (game.held_out ? holdout_ : training_)
-          .Add(game.packed ? *game.packed : PackGame(game, options_));
+    // A game stays on the side where an earlier import put it, or it would be on both.
+    bool held_out = game.held_out;
+    if (FolderFor(held_out).Claim(stems_[input_], game.identity)) {
+      ++summary_.games_there_already;
+    } else if (FolderFor(!held_out).Claim(stems_[input_], game.identity)) {
+      ++summary_.games_there_already;
+      held_out = !held_out;
+    } else {
+      // An archive stands for a folder, whose games gather could take or skip one by one.
+      const std::pair key(held_out, from_archive ? game.record.board_size : 0);
+      pending_.try_emplace(key, FolderFor(held_out).path())
+          .first->second.Add(game.packed ? *game.packed : PackGame(game, options_));
     }
     ++summary_.games;
     summary_.examples += game.examples;
-    summary_.holdout_games += game.held_out;
-    summary_.holdout_examples += game.held_out ? game.examples : 0;
+    summary_.holdout_games += held_out;
+    summary_.holdout_examples += held_out ? game.examples : 0;
     summary_.cut_at_suicide += game.examples < CountMoves(game.record);
     ++summary_.games_by_board_size[game.record.board_size];
   }
@@ -169,11 +179,8 @@ class Importer {
 
   void FinishFiles(std::vector<Finished>& finished) {
     text_in_file_ = 0;
-    for (const bool held_out : {false, true}) {
-      OutputFolder& folder = FolderFor(held_out);
-      PendingRecords& records = held_out ? holdout_ : training_;
-      if (records.empty()) continue;
-      finished.push_back({input_, &folder, std::exchange(records, PendingRecords(folder.path()))});
+    for (auto& [key, records] : std::exchange(pending_, {})) {
+      finished.push_back({input_, &FolderFor(key.first), std::move(records)});
       ++summary_.files_written;
     }
   }
@@ -196,8 +203,8 @@ class Importer {
   const ImportOptions& options_;
   std::vector<std::string> stems_;
   std::vector<bool> first_of_its_name_;
-  OutputFolder training_folder_{options_.output_dir};
-  OutputFolder holdout_folder_{options_.holdout_dir};
+  OutputFolder training_folder_{options_.output_dir, options_.board_size};
+  OutputFolder holdout_folder_{options_.holdout_dir, options_.board_size};
 
   std::mutex source_mutex_;
   PieceSource source_;
@@ -211,8 +218,7 @@ class Importer {
   int64_t game_number_ = 0;
   int skips_in_a_row_ = 0;
   size_t text_in_file_ = 0;
-  PendingRecords training_{options_.output_dir};
-  PendingRecords holdout_{options_.holdout_dir};
+  std::map<std::pair<bool, int>, PendingRecords> pending_;  // By holdout and board size.
   boost::unordered_flat_set<uint64_t> seen_;
   ImportSummary summary_;
 };

@@ -18,6 +18,7 @@ struct ImportSummary {
   int64_t holdout_examples = 0;
   int64_t files_written = 0;   // Not those that an earlier import left.
   int64_t repeated_games = 0;  // With the moves and outcome of an earlier one, dropped or not.
+  int64_t games_there_already = 0;
   int64_t cut_at_suicide = 0;
   int64_t passed_over = 0;  // Members of archives that are not SGF.
   double fraction_done = 0;

@@ -36,11 +36,12 @@ std::vector<std::string_view> StemsOf(std::string_view name) {
 }
 
 // Of a damaged file, none: gather takes nothing from it.
-std::vector<uint64_t> GamesIn(const Path& path) {
+std::vector<uint64_t> GamesIn(const Path& path, std::optional<int> board_size) {
   std::vector<uint64_t> games;
   try {
     preprocessing::RecordReader reader(path);
     for (preprocessing::Example example; reader.NextExample(example);) {
+      if (board_size && example.shape().board_size != board_size) return {};
       if (!example.provenance || example.provenance->move_number != 0) continue;
       games.push_back(GameIdentity(example.provenance->game, example.outcome, example.x));
     }
@@ -70,7 +71,6 @@ ZlibPart Pack(std::span<const preprocessing::Example> examples) {
 }
 
 void PendingRecords::Add(const ZlibPart& examples) {
-  empty_ = false;
   held_ += joiner_.Add(examples);
   if (held_.size() <= kMaxHeldBytes) return;
   if (!stream_) stream_ = std::make_unique<AtomicFile>(folder_ / NameFor("collection", 0, 0));
@@ -85,7 +85,8 @@ void PendingRecords::WriteAs(const Path& path, FileBatch& batch) {
   stream_->CommitAs(path);
 }
 
-OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
+OutputFolder::OutputFolder(Path path, std::optional<int> board_size)
+    : path_(std::move(path)), board_size_(board_size) {
   if (!LocalFileSystem().Stat(path_).value_or(FileInfo{}).is_directory) return;
   LocalFileSystem().Visit(path_, [&](std::string_view name, bool is_directory) {
     if (is_directory || !name.ends_with(store::kRecordExtension)) return;
@@ -120,7 +121,7 @@ bool OutputFolder::Find(const std::string& stem, uint64_t game, bool claim) {
 void OutputFolder::Read(Namesakes& namesakes) const {
   std::vector<uint64_t> games;
   for (const std::string& name : namesakes.names) {
-    std::ranges::copy(GamesIn(path_ / name), std::back_inserter(games));
+    std::ranges::copy(GamesIn(path_ / name, board_size_), std::back_inserter(games));
   }
   std::ranges::sort(games);
   for (const uint64_t game : games) {

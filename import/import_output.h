@@ -26,7 +26,6 @@ class PendingRecords {
   explicit PendingRecords(Path folder) : folder_(std::move(folder)) {}
 
   void Add(const ZlibPart& examples);
-  bool empty() const { return empty_; }
   uint32_t checksum() const { return joiner_.checksum(); }
   // Through `batch`, if they are few.
   void WriteAs(const Path& path, FileBatch& batch);
@@ -34,7 +33,6 @@ class PendingRecords {
  private:
   Path folder_;
   ZlibJoiner joiner_;
-  bool empty_ = true;
   std::string held_{ZlibJoiner::kStart};
   std::unique_ptr<AtomicFile> stream_;  // Takes over from held_ for a collection.
 };
@@ -42,7 +40,8 @@ class PendingRecords {
 // A folder that an import writes to. Thread-safe.
 class OutputFolder {
  public:
-  explicit OutputFolder(Path path);
+  // With a `board_size`, earlier files that hold any other do not count, since gather skips them.
+  OutputFolder(Path path, std::optional<int> board_size);
 
   const Path& path() const { return path_; }
 
@@ -66,6 +65,7 @@ class OutputFolder {
   void Read(Namesakes& namesakes) const;
 
   Path path_;
+  std::optional<int> board_size_;
   std::map<std::string, Namesakes> earlier_;
   std::mutex mutex_;
   std::set<std::string> taken_names_;

@@ -2,10 +2,21 @@
 
 #include <array>
 
-#include "base/error.h"
+#include "base/file_kind.h"
+#include "go/sgf_scanner.h"
 #include "import/inputs.h"
 
 namespace kifumill::importer {
+namespace {
+
+// Any large binary file has what looks like the start of a game.
+void RefuseOtherKinds(const Path& name, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos || !go::SgfScanner(text, 1).FindGame()) {
+    NameIfOtherKind(name, text, kSgfKind);
+  }
+}
+
+}  // namespace
 
 std::optional<Piece> PieceSource::Next() {
   if (input_ == files_.size()) return std::nullopt;
@@ -30,13 +41,14 @@ std::optional<Piece> PieceSource::Next() {
 
 bool PieceSource::Fill(Piece& piece) {
   if (!reading_->archive) {
-    reading_->archive.emplace(files_[input_]);
+    reading_->archive.emplace(files_[input_], reading_->fate->useful_bytes);
     reading_->packed_bytes = LocalFileSystem().Stat(files_[input_]).value_or(FileInfo{}).size;
   }
   while (!reading_->fate->abandoned) {
     if (reading_->splitter && FillFromMember(piece)) return true;
     // What is left of a member must be unpacked too, so it is read here, where it is counted.
-    for (std::array<char, 16 << 10> rest; !reading_->member.empty() && Read(rest) > 0;) {
+    for (std::array<char, 16 << 10> rest;
+         !reading_->member.empty() && reading_->archive->Read(rest) > 0;) {
     }
     const std::optional<std::string> member = reading_->archive->NextMember();
     if (!member) break;
@@ -44,7 +56,7 @@ bool PieceSource::Fill(Piece& piece) {
     const std::string name = Path(*member).filename();
     if (name.starts_with('.')) continue;
     if (member->empty() || IsSgfName(name)) {
-      reading_->splitter.emplace(static_cast<ReadableFile&>(*this));
+      reading_->splitter.emplace(*reading_->archive);
       piece.starts_member = true;
     } else if (IsPackedName(name)) {
       piece.member = *member;
@@ -60,9 +72,14 @@ bool PieceSource::Fill(Piece& piece) {
 bool PieceSource::FillFromMember(Piece& piece) {
   piece.member = reading_->member;
   try {
-    piece.sgf = reading_->splitter->Next();
+    std::optional<go::SgfPiece> sgf = reading_->splitter->Next();
+    if (sgf && piece.starts_member) {
+      const bool was_unpacked = !piece.member.empty() || IsPackedName(files_[input_].native());
+      RefuseOtherKinds(was_unpacked ? Path() : files_[input_], sgf->text);
+    }
+    piece.sgf = std::move(sgf);
   } catch (const Error& error) {
-    if (reading_->broken || reading_->member.empty()) throw;
+    if (reading_->archive->failed() || reading_->member.empty()) throw;
     piece.fault = error.cause();
   }
   if (!piece.sgf) reading_->splitter.reset();
@@ -71,19 +88,6 @@ bool PieceSource::FillFromMember(Piece& piece) {
   if (piece.sgf || !piece.fault.empty()) return true;
   piece.member.clear();
   return false;
-}
-
-size_t PieceSource::Read(std::span<char> buffer) {
-  Archive& archive = *reading_->archive;
-  reading_->broken = true;
-  const int64_t wasted = archive.unpacked_bytes_read() - reading_->fate->useful_bytes;
-  if (wasted > kMaxWastedBytes && wasted > kMaxExpansion * archive.packed_bytes_read()) {
-    Fail("it unpacks to over {} times its size without games, so the rest is not read",
-         kMaxExpansion);
-  }
-  const size_t count = archive.Read(buffer);
-  reading_->broken = false;
-  return count;
 }
 
 }  // namespace kifumill::importer

@@ -27,13 +27,8 @@ struct Piece {
 };
 
 // The text of all inputs, in order. What cannot be read gives a piece with a fault.
-class PieceSource final : private ReadableFile {
+class PieceSource {
  public:
-  // An input is given up once it has unpacked this much that gave no game, and that is also over
-  // kMaxExpansion times its packed size. Real SGF packs to about a fifth.
-  static constexpr int64_t kMaxWastedBytes = 256 << 20;
-  static constexpr int64_t kMaxExpansion = 100;
-
   explicit PieceSource(std::span<const Path> files) : files_(files) {}
 
   std::optional<Piece> Next();
@@ -42,7 +37,6 @@ class PieceSource final : private ReadableFile {
   // False at the end of the input.
   bool Fill(Piece& piece);
   bool FillFromMember(Piece& piece);
-  size_t Read(std::span<char> buffer) override;
 
   struct Reading {
     std::shared_ptr<InputFate> fate = std::make_shared<InputFate>();
@@ -52,7 +46,6 @@ class PieceSource final : private ReadableFile {
     uint64_t packed_bytes = 0;
     int64_t passed_over = 0;
     bool gave_piece = false;
-    bool broken = false;  // The archive failed, and not just a member's text.
   };
 
   std::span<const Path> files_;

@@ -45,13 +45,17 @@ void PrintImportSummary(const importer::ImportSummary& summary,
     text += fmt::format("\nHeld out {} more with {} examples in {}.", summary.holdout_games,
                         summary.holdout_examples, options.holdout_dir.string());
   }
-  if (summary.games > 0 && summary.files_written == 0) text += "\nAll were there already.";
+  if (summary.games_there_already > 0) {
+    text += fmt::format(
+        "\n{} were there already. What earlier imports wrote stays as it is.",
+        summary.files_written == 0 ? "All" : fmt::to_string(summary.games_there_already));
+  }
   for (const auto& [reason, count] : summary.skipped_by_reason) {
     text += fmt::format("\nSkipped {}: {}", count, reason);
   }
   if (summary.repeated_games > 0) {
     text += options.drop_repeats
-                ? fmt::format("\nDropped {} games that repeat others.", summary.repeated_games)
+                ? fmt::format("\nLeft out {} games that repeat others.", summary.repeated_games)
                 : fmt::format(
                       "\n{} games repeat others. To leave them out, import into a new folder with "
                       "--drop_repeats.",
@@ -78,6 +82,7 @@ void PrintImportSummary(const importer::ImportSummary& summary,
                 {"holdout_examples", summary.holdout_examples},
                 {"board_sizes", sizes},
                 {"files_written", summary.files_written},
+                {"games_there_already", summary.games_there_already},
                 {"repeated_games", summary.repeated_games},
                 {"cut_at_suicide", summary.cut_at_suicide},
                 {"passed_over", summary.passed_over},
@@ -90,9 +95,10 @@ int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
   const Stopwatch stopwatch;
   const StopOnSignal signals;
   importer::ImportOptions options = ImportFromFlags(invocation);
-  LOG_IF(WARNING, options.holdout_fraction == 0 && exists(options.holdout_dir))
-      << "Earlier imports held games out, and this one holds none; importing the same games "
-         "without the same --holdout_pct and --seed puts those into training";
+  // What goes elsewhere has nothing to do with the run's holdout.
+  if (!FLAGS_output_dir.empty() && FLAGS_holdout_dir.empty() && options.holdout_fraction == 0) {
+    options.holdout_dir = options.output_dir;
+  }
   options.stop = signals.token();
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
   std::optional<Progress> progress(std::in_place);

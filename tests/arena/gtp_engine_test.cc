@@ -60,7 +60,7 @@ TEST_F(GtpEngineTest, AnswersTheAdministrativeCommands) {
   EXPECT_EQ(Ask(" 12\tNAME # a comment\r"), "=12 kifumill");
   EXPECT_THAT(Ask("version"), MatchesRegex("= [0-9.]+"));
   const std::string list = Ask("list_commands").substr(2);
-  EXPECT_EQ(Split(list, "\n").size(), 23);
+  EXPECT_EQ(Split(list, "\n").size(), 24);
   for (const auto name : Split(list, "\n")) {
     EXPECT_EQ(Ask(fmt::format("known_command {}", name)), "= true");
   }
@@ -185,11 +185,20 @@ TEST_F(GtpEngineTest, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
   const auto score_after = [&](const std::string& komi, const std::string& command) {
     Do(load + ";komi " + komi);
     for (int turn = 0; turn < 10 && Ask(command) != "= pass"; ++turn) Do("play w pass");
-    return Ask("final_score");
+    return Ask("final_score") + Ask("final_status_list dead");
   };
-  EXPECT_EQ(score_after("0.5", "genmove b"), "= B+18.5");
-  EXPECT_EQ(score_after("0.5", "kgs-genmove_cleanup b"), "= B+24.5");
-  EXPECT_THAT(score_after("23.5", "genmove b"), "= B+1.5");
+  EXPECT_EQ(score_after("0.5", "genmove b"), "= B+24.5= C3");
+  EXPECT_EQ(score_after("0.5", "kgs-genmove_cleanup b"), "= B+24.5=");
+  EXPECT_THAT(score_after("23.5", "genmove b"), "= B+1.5=");
+}
+
+TEST_F(GtpEngineTest, StonesInSekiAreNotDead) {
+  Start(test::PassingNetwork(), 1);
+  // Each has one eye in a corner, and they share the liberty on C3.
+  Do("loadsgf " + Sgf("(;SZ[5]AB[ab:ae][ba:be][ca:cb]AW[da:de][ea:ed][cd:ce])"));
+  EXPECT_EQ(Ask("final_status_list dead"), "=");
+  EXPECT_THAT(Ask("final_status_list alive"), StartsWith("= B5 C5 D5"));
+  EXPECT_THAT(Ask("final_status_list unknown"), StartsWith("?"));
 }
 
 TEST_F(GtpEngineTest, DoesNotPassIntoALossWhileTheGameIsOpen) {

@@ -112,6 +112,13 @@ TEST_F(ImportTest, TakesEachDialectOrNamesTheFlagThatItNeeds) {
   }
 }
 
+TEST(Dialects, GtpScoresWithoutTheDeadStone) {
+  SKIP_WITHOUT_FIXTURES();
+  const std::string load = "loadsgf " + test::Fixture("sgf/dialects/dead-stone.sgf").string();
+  EXPECT_THAT(test::Kifumill({"gtp"}, load + "\nfinal_status_list dead\nfinal_score\n").out,
+              testing::EndsWith("= C5\n\n= B+1.5\n\n"));
+}
+
 TEST_F(ImportTest, SaysWhatItPassedOverAndWhatItTookTwice) {
   for (const char* name : {"clean/a.sgf", "full/a.sgf", "notes.txt", "a.gib"})
     test::Write(dir_ / "in" / name, NumberedGame(0));
@@ -180,7 +187,17 @@ TEST_F(ImportTest, SplitsAHoldoutByGameIntoARunDirectory) {
   for (const Example& example : training) EXPECT_FALSE(held_out.contains(example.provenance->game));
 
   EXPECT_EQ(Import({dir_ / "all.sgf"}).json()["holdout_games"], 0);
-  EXPECT_GT(Import({"--holdout_dir", dir_ / "held", dir_ / "all.sgf"}).json()["holdout_games"], 0);
+  EXPECT_GT(Import({"--output_dir", dir_ / "new", "--holdout_dir", dir_ / "held", dir_ / "all.sgf"})
+                .json()["holdout_games"],
+            0);
+
+  // Whatever a later import asks for, no game ends up on both sides.
+  for (const char* fraction : {"--holdout_pct=0", "--holdout_pct=0.9"}) {
+    const test::Outcome again = test::Kifumill(
+        {"import", "--base_dir", dir_ / "run", fraction, "--json", dir_ / "all.sgf"});
+    EXPECT_EQ(again.json()["files_written"], 0);
+    EXPECT_EQ(again.json()["holdout_examples"], holdout.size());
+  }
 }
 
 TEST_F(ImportTest, StreamsACollectionTooLargeToHold) {

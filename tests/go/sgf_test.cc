@@ -110,6 +110,8 @@ TEST(SgfReader, GuessesNoEncodingWhereItWouldCostAMove) {
            {"(;SZ[9];B[ee]C[\x94\x5c];W[cc];B[gc])", "shift_jis"},
            {"(;SZ[9];B[ee]C[\xb3\x5c]\r\n;W[cc];B[gc])", "big5"},
            {"(;CA[UTF-8]SZ[9];B[ee]C[\xd5\x5c](;W[cc];B[gc]))", "gbk"},
+           {"(;CA[ISO-8859-1]SZ[9];B[ee]C[\x94\x5c];W[cc];B[gc])", "sjis"},
+           {"(;SZ[9];B[ee]Comment[\x94\x5c];White [cc];B[gc])", "sjis"},
            {"(;CA[gb2312]SZ[9];B[ee]C[黑];W[cc];B[gc])", "utf-8"},
            {"(;CA[Big5]SZ[9];B[ee]C[caf\xe9];W[cc];B[gc])", "latin1"},
            {"(;SZ[9];B[ee]C[\x83\x5d];W[cc];B[gc])", "sjis"},
@@ -124,6 +126,23 @@ TEST(SgfReader, GuessesNoEncodingWhereItWouldCostAMove) {
         "(;CA[latin1]SZ[9];B[ee]C[caf\xe9];W[cc];B[gc])"}) {
     for (const char* encoding : {"", "gbk"}) EXPECT_EQ(moves(sgf, encoding), 3) << sgf;
   }
+}
+
+TEST(SgfReader, AnEncodingThatDoesNotFitGivesWayToTheGamesOwn) {
+  const auto read = [](std::string_view sgf, const char* encoding) {
+    return SgfReader(sgf, {.encoding = encoding}).Next();
+  };
+  EXPECT_EQ(read("(;CA[Shift_JIS]EV[\x95\x5c]SZ[9])", "latin1").board_size, 9);
+  EXPECT_ERROR(read("(;EV[\x95\x5c]SZ[9])", "latin1"), "--encoding");
+  EXPECT_EQ(read("(;CA[Big5]RE[\xb6\xc2\xb3\xd3])", "gbk").result, "黑勝");
+  EXPECT_EQ(read("(;CA[gb2312]RE[黑胜])", "utf-8").result, "黑胜");
+  EXPECT_EQ(read("(;RE[黑胜])", "gbk").result, "黑胜");
+}
+
+TEST(SgfReader, ARootIsKnownByAnyOfItsProperties) {
+  EXPECT_THAT(MainLines("(;EV[x]SZ[19];B[aa]\n(;EV[x]CA[EUC-JP]C[\xff])(;AP[x] "
+                        "SZ[9];B[ai])(C[hi]SiZe [9];B[bi])(See [1])"),
+              ElementsAre(HasSubstr("cut short"), HasSubstr("not in EUC-JP"), "B A1 ", "B B1 "));
 }
 
 TEST(SgfReader, TakesKomiFromTheGameOrElseTheCaller) {
@@ -184,7 +203,8 @@ TEST(SgfValues, NamesAWinnerOnlyWhenSure) {
   for (const char* won :
        {"215手完 黒中押し勝ち", "共215手，黑胜1又3/4子", "231수 흑2집반승", "黒6目半勝ち",
         "白超时，黑胜", "白负黑胜", "黑超时胜", "黑胜白负", "柯洁执黑中盘胜", "흑 시간승",
-        "White resigned, Black wins", "B+3,5", "B+R (黑中盘胜)", "B"}) {
+        "White resigned, Black wins", "B+3,5", "B+R (黑中盘胜)", "215手まで黒中押し勝ち",
+        "215수만에 흑 불계승", "黒中押し", "白の時間切れで黒の勝ち", "黑两目半胜", "B"}) {
     EXPECT_EQ(ParseSgfOutcome(won), 1) << won;
   }
   for (const char* lost :
@@ -192,9 +212,9 @@ TEST(SgfValues, NamesAWinnerOnlyWhenSure) {
     EXPECT_EQ(ParseSgfOutcome(lost), -1) << lost;
   }
   EXPECT_EQ(ParseSgfOutcome("250手完 持碁"), 0);
-  for (const char* unsure :
-       {"黒が白に勝ち", "黑对白胜", "黑超时，对方胜", "黑嘉嘉胜", "黑胜，白胜", "黑白无胜负",
-        "黑超时 胜者白", "黑未胜", "W+R 黑胜", "B+R, W+R", "흑 불계패"}) {
+  for (const char* unsure : {"黒が白に勝ち", "黑对白胜", "黑超时，对方胜", "黑嘉嘉胜", "黑胜，白胜",
+                             "黑白无胜负", "黑超时 胜者白", "黑未胜", "W+R 黑胜", "B+R, W+R",
+                             "B+2.5 (W+3.5)", "B+-3.5", "W+Void", "黒勝てず", "흑 불계패"}) {
     EXPECT_EQ(ParseSgfOutcome(unsure), std::nullopt) << unsure;
   }
 }
@@ -281,7 +301,7 @@ TEST(SgfWriter, WritesAnyKomiWithoutAnExponent) {
 }
 
 TEST(SgfWriter, NoTextCanPassForTheStartOfAGame) {
-  const GameRecord game{.black = "(;GM[1", .comment = "(;SZ[9"};
+  const GameRecord game{.black = "(;GM[1", .white = "(SZ[9", .name = "(;EV[x", .comment = "(;SZ[9"};
   EXPECT_EQ(FirstGame(FormatSgf(game)), game);
 }
 

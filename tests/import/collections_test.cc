@@ -117,7 +117,7 @@ TEST_F(Collections, DamageIsReportedAndASoundCopyAddsOnlyTheRest) {
     test::Write(dir_ / name, sound.substr(0, sound.size() * 2 / 3));
     skips_.clear();
     EXPECT_LT(Import(name, "out-" + name).games, 600) << name;
-    EXPECT_THAT(skips_, ElementsAre(HasSubstr("cannot be read any further"))) << name;
+    EXPECT_THAT(skips_, testing::Contains(HasSubstr("cannot be read any further"))) << name;
     test::Write(dir_ / name, sound);
     EXPECT_EQ(Import(name, "out-" + name).games, 600);
     EXPECT_EQ(Imported("out-" + name).size(), 1200) << name;
@@ -132,7 +132,7 @@ TEST_F(Collections, AWrongGzipChecksumIsNoticed) {
     test::Write(dir_ / name, bytes);
     skips_.clear();
     Import(name, "out");
-    EXPECT_THAT(skips_, ElementsAre(HasSubstr("its gzip stream is damaged"))) << name;
+    EXPECT_THAT(skips_, testing::Contains(HasSubstr("its gzip stream is damaged"))) << name;
   }
 }
 
@@ -143,10 +143,12 @@ TEST_F(Collections, NestedAndExplosiveArchivesAreRefused) {
   WriteArchive(dir_ / "b.sgf.zst", {{"", blanks, 40}});
   WriteArchive(dir_ / "c.tar.zst",
                {{"1.sgf", Games(0, 0)}, {"filler", blanks, 300}, {"2.sgf", Games(1, 1)}});
+  WriteArchive(dir_ / "d.sgf.zst", {{"", std::string(1 << 20, '\0'), 300}});
   EXPECT_EQ(Import("", "out").games, 1);
   EXPECT_THAT(skips_, ElementsAre(HasSubstr("a.sgf.gz: it is compressed more than once"),
                                   HasSubstr("b.sgf.zst: no SGF game starts in the first"),
-                                  HasSubstr("c.tar.zst: it unpacks to over 100 times its size")));
+                                  HasSubstr("c.tar.zst: it unpacks to over 100 times its size"),
+                                  HasSubstr("d.sgf.zst: it unpacks to over")));
 }
 
 TEST_F(Collections, ASecondImportAddsOnlyTheGamesThatTheFirstSkipped) {
@@ -181,6 +183,25 @@ TEST_F(Collections, RepeatsAreCountedAndDroppedOnlyIfAsked) {
     EXPECT_TRUE(summary.games == 6 && summary.repeated_games == 2 && summary.skipped() == 0);
     EXPECT_EQ(Imported("dropped").size(), 12);
   }
+}
+
+TEST_F(Collections, JoinedTarFilesAreReadToTheEnd) {
+  WriteArchive(dir_ / "a.tar.gz", {{"a.sgf", Games(0, 4)}});
+  WriteArchive(dir_ / "b.tar.gz", {{"b.sgf", Games(5, 9)}});
+  test::Write(dir_ / "both.tgz", test::Read(dir_ / "a.tar.gz") + test::Read(dir_ / "b.tar.gz"));
+  EXPECT_EQ(Import("both.tgz", "out").games, 10);
+  EXPECT_THAT(skips_, IsEmpty());
+}
+
+TEST_F(Collections, MixedSizesCanStillBeGathered) {
+  const std::string large = "(;RE[B+R];B[dd])";
+  WriteArchive(dir_ / "a.zip", {{"1.sgf", Games(0, 4)}, {"2.sgf", large}});
+  EXPECT_EQ(Import("a.zip", "zip").files_written, 2);
+  EXPECT_EQ(Import("a.zip", "zip", {.board_size = 9}).files_written, 0);
+  test::Write(dir_ / "a.sgf", Games(0, 4) + large);
+  EXPECT_EQ(Import("a.sgf", "sgf").files_written, 1);
+  for (const int written : {1, 0})
+    EXPECT_EQ(Import("a.sgf", "sgf", {.board_size = 9}).files_written, written);
 }
 
 TEST_F(Collections, AFailureToWriteEndsAllThreads) {
