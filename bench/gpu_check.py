@@ -93,18 +93,22 @@ class Checks:
         """Outputs against the CPU's"""
         transformer = build(f"{HERE}/transformer.py:Net", 9, "tactics", True).eval()
         for name, model in [("ResNet", self.model), ("Transformer", transformer)]:
-            evaluator, error = Evaluator(model, self.device), 0.0
+            evaluator, errors = Evaluator(model, self.device), []
             for rows in (100, 1, 700, 90):  # The last uses the first one's graph again.
                 with torch.no_grad():
+                    for weights in model.parameters():  # New ones must leave the graphs valid.
+                        weights.add_(0.02 * torch.randn_like(weights))
                     logits, value, *_ = model(
                         torch.from_numpy(self.planes[:rows]).permute(0, 3, 1, 2).float()
                     )
+                evaluator.load(model)
                 our_logits, our_value = map(torch.from_numpy, evaluator(self.bits(rows)))
-                errors = [our_logits.softmax(1) - logits.softmax(1), our_value - value]
-                error = max(error, *(float(each.abs().max()) for each in errors))
+                errors.append((our_logits - logits).abs().max() / logits.abs().max())
+                errors.append((our_value - value).abs().max())
+            error = float(torch.stack(errors).max())  # Unlike Python's, this max keeps a NaN.
             require(
-                error < (1e-2 if self.on_gpu else 1e-4),
-                f"{name}: the largest difference is {error:.1e}",
+                error < (2e-2 if self.on_gpu else 1e-4),
+                f"{name}: values, and logits as a share of the largest, differ by {error:.1e}",
             )
 
     def onnx_runtime(self) -> None:

@@ -130,8 +130,9 @@ ExampleView::ExampleView(std::string_view record, std::vector<std::string_view>*
 
   const auto x = Bytes(KeyIndex("x"));
   const auto pi = Bytes(KeyIndex("pi"));
-  if (!lists_[KeyIndex("pi")].size && !lists_[KeyIndex("outcome")].size) {
-    throw WrongKind("the record is sound, but no Go example: it has no key \"pi\" or \"outcome\"");
+  if (!x && !pi && !lists_[KeyIndex("outcome")].size) {
+    throw WrongKind(
+        "the record is sound, but no Go example: it has no key \"x\", \"pi\" or \"outcome\"");
   }
   if (x && pi) shape_ = ShapeOf(x->size(), pi->size() / sizeof(float));
   [this]<size_t... key>(std::index_sequence<key...>) {

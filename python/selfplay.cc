@@ -17,6 +17,7 @@ class FunctionWorker {
     const cli::Invocation invocation = InvokeWorker(words);
     const store::RunDirectory run = cli::RunDirectoryFromFlags();
     const net::Architecture architecture = cli::ArchitectureFromFlags();
+    models_ = run.models();
     description_ = {.input = architecture.input, .layout = architecture.layout};
     games_ = FLAGS_run_forever ? selfplay::Target::kNoLimit : FLAGS_num_games;
     selfplay::Options options = cli::SelfplayFromFlags(invocation);
@@ -29,6 +30,8 @@ class FunctionWorker {
   void SetModel(nb::object function, const std::string& name) {
     worker_->SetModel(NewModel(std::move(function), name));
   }
+
+  void UseNewestModel() { worker_->SetModel(store::ModelFollower(models_, {}).model()); }
 
   // Until so many more examples have been made, or else to the end of the flags' games.
   void Play(std::optional<int64_t> examples, const nb::object& should_stop) {
@@ -70,11 +73,18 @@ class FunctionWorker {
     if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
       throw cli::UsageError(fmt::format("\"{}\" cannot name a model's folder", name));
     }
+    // A function that takes bits cannot tell from their shape that they are the wrong ones.
+    const std::string planes = fmt::format("{0}x{0} with {1} planes", description_.input.board_size,
+                                           Name(description_.input.features));
+    const auto wanted = nb::cast<std::string>(nb::getattr(function, "takes", nb::cast(planes)));
+    if (wanted != planes)
+      throw cli::UsageError(fmt::format("the network takes {}, but the run is {}", wanted, planes));
     description_.name = name;
     return relay_.NewModel(description_, std::move(function));
   }
 
   Relay relay_;
+  Path models_;
   net::Model description_;
   int64_t games_;
   std::optional<selfplay::Worker> worker_;
@@ -109,6 +119,7 @@ void BindSelfplay(nb::module_& module) {
       .def(nb::init<const Words&, nb::object, const std::optional<std::string>&>(),
            nb::arg("flags"), nb::arg("evaluate"), nb::arg("name").none())
       .def("set_model", &FunctionWorker::SetModel)
+      .def("use_newest_model", &FunctionWorker::UseNewestModel)
       .def("play", &FunctionWorker::Play, nb::arg("examples") = nb::none(),
            nb::arg("should_stop") = nb::none())
       .def("totals", &FunctionWorker::Totals);

@@ -141,6 +141,7 @@ class RunPublisher {
   }
 
   void Check() const { owner_.Check(); }
+  bool holds_back() const { return publisher_->holds_back(); }
 
  private:
   train::Guest GuestOf(const GuestParts& parts) {
@@ -180,6 +181,7 @@ void BindTraining(nb::module_& module) {
       .def(nb::init<RunWindow&, const GuestParts&>(), nb::keep_alive<1, 2>())
       .def("publish", &RunPublisher::Publish, nb::arg("guest"), nb::arg("steps"), nb::arg("losses"),
            nb::arg("games").none())
+      .def_prop_ro("holds_back", &RunPublisher::holds_back)
       .def("check", &RunPublisher::Check);
   module.def("read_guest_state", [](const Path& path) {
     return BytesOf(train::GuestState(core::Checkpoint(cli::CheckpointAt(path))));

@@ -35,6 +35,9 @@ class GuestPublisher {
   // the window better, the guest is saved but not published.
   store::HistoryEntry Publish(const Guest& guest, store::HistoryEntry entry, int64_t steps);
 
+  // Whether another network still plays better than the guest.
+  bool holds_back() const { return incumbent_ != nullptr; }
+
  private:
   std::string Stamped(const Guest& guest) const;
   void Save(std::string_view name, const Guest& guest, std::string_view onnx) const;

@@ -32,13 +32,17 @@ def run(options: argparse.Namespace, flags: list[str]) -> dict[str, Any]:
     stop, last_step = Stop(settings["duration"]), learner.step + (settings["steps"] or 2**62)
     place = {"base_dir": settings["base_dir"], "threads": settings["threads"]}
     gatherer = _native.Gatherer(as_flags(place))
-    evaluator = Evaluator(learner.average, learner.device, half=learner.mixed)
+    evaluator = Evaluator(
+        learner.average, learner.device, half=learner.mixed, graphs=not options.no_graphs
+    )
     # A resumed run must not play its last games again.
     seed = settings["seed"] and settings["seed"] + len(
         list(Path(settings["base_dir"]).glob("data/selfplay/*/*"))
     )
     playing = {"run_forever": True, "parallel_games": settings["parallel_games"], "seed": seed}
     worker = _native.Worker(as_flags(place | playing), evaluator, None)
+    if trainer.publisher and trainer.publisher.holds_back:
+        worker.use_newest_model()
     examples_per_step = settings["batch_size"] / settings["train_ratio"]
 
     generations = reported_games = 0

@@ -19,7 +19,7 @@ from kifumill.torch.learner import Learner, Settings
 from kifumill.torch.model import STATE_VERSION, build, parse_state
 
 DEFAULT_NET = "kifumill.torch:ResNet"
-# The recipes' optimizers and rates are for the program's own trainer.
+# In place of the fast recipe's Muon, which only the program's own trainer has.
 FIRST_FLAGS = ["--optimizer=adamw", "--learning_rate=0.004"]
 # How soon a request to stop is seen.
 STEPS_AT_ONCE = 25
@@ -58,7 +58,7 @@ class Trainer:
             (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         )
         self.window = _native.Window(flags, self.rank, self.ranks, True)
-        if self.window.saved is None:
+        if self.window.settings["optimizer"] == "muon":
             self.window = _native.Window(FIRST_FLAGS + flags, self.rank, self.ranks, True)
         self.settings = settings = self.window.settings
         if settings["batch_size"] % self.ranks:
@@ -124,7 +124,8 @@ class Trainer:
     def _guest(self) -> tuple[bytes, bytes, Evaluator, int]:
         learner, state = self.learner, io.BytesIO()
         shaped_by = {
-            flag: self.settings[flag] for flag in ("trunk_layers", "conv_width", "value_head")
+            flag: self.settings[flag]
+            for flag in ("trunk_layers", "grow_to", "conv_width", "value_head")
         }
         torch.save(
             {

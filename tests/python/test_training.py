@@ -21,6 +21,7 @@ from using import (
 )
 
 import kifumill.torch
+from kifumill.torch.model import build
 
 SMALL = ["--board_size=5", "--komi=3.5", "--threads=1", "--seed=1"]
 BRIEF = ["--threads=1", "--batch_size=16", "--steps_per_model=5"]
@@ -118,6 +119,59 @@ def test_a_new_network_does_not_replace_a_better_one(run):
     models = contents(run / "models")
     call("kifumill.train", f"--base_dir={run}", *BRIEF, "--steps=5")
     assert contents(run / "models") == models and not history(run)[-1]["published"]
+
+    # Games of the weak network would soon make it the better fit.
+    call("kifumill.run", f"--base_dir={run}", "--threads=1", "--steps=5", "--train_ratio=0.1")
+    assert not list(run.glob("data/selfplay/*-python"))
+    assert list(run.glob(f"data/selfplay/{max(models).stem}/*"))
+
+
+NETWORKS = """
+import torch
+class Net(torch.nn.Module):
+    def __init__(self, size, planes):
+        super().__init__()
+        self.heads = torch.nn.Linear(size * size * planes, size * size + 2)
+        self.register_buffer("mask", torch.tensor([0, -torch.inf]))
+    def flat(self, x): return x.flatten(1) * self.mask.softmax(0)[0]
+    def forward(self, x):
+        both = self.heads(self.flat(x))
+        return both[:, 1:], both[:, 0].tanh()
+class Length(Net):
+    def flat(self, x): return x.view(len(x), -1)
+class Branch(Net):
+    def flat(self, x): return x.flatten(1) * (2 if x.sum() > 0 else 1)
+class Softmax(Net):
+    def forward(self, x):
+        policy, value = super().forward(x)
+        return policy.softmax(1), value
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("Length", "ONNX"), ("Branch", "other outputs"), ("Softmax", "not probabilities")],
+)
+def test_a_network_that_would_be_published_wrong_is_refused(tmp_path, name, cause):
+    (tmp_path / "nets.py").write_text(NETWORKS)
+    with pytest.raises(kifumill.UsageError, match=cause):
+        build(f"{tmp_path}/nets.py:{name}", 5, "agz", True).onnx()
+
+
+def test_a_mask_survives_averaging_and_the_runs_optimizer_is_kept(run, tmp_path):
+    (tmp_path / "nets.py").write_text(NETWORKS)
+    program("train", f"--base_dir={run}", "--steps=1", "--optimizer=sgd", "--learning_rate=0.01")
+    call(
+        "kifumill.train", f"--base_dir={run}", f"--net={tmp_path}/nets.py:Net", *BRIEF, "--steps=5"
+    )
+    assert kifumill.torch.load(run / "checkpoints").network.mask.tolist() == [0, -torch.inf]
+    assert json.loads((run / "manifest.json").read_text())["settings"]["optimizer"] == "sgd"
+
+
+def test_an_evaluator_of_other_planes_is_refused(run):
+    model = kifumill.torch.Model(kifumill.torch.ResNet(5, 17, 1, 8), 5, "agz")
+    with pytest.raises(kifumill.UsageError, match="takes 5x5 with agz planes"):
+        kifumill.selfplay(kifumill.torch.Evaluator(model), base_dir=run, num_games=1)
 
 
 def test_slips_are_refused_with_nothing_written(run, tmp_path):

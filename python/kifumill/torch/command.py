@@ -51,9 +51,11 @@ def run_command(
     parser.add_argument(
         "--precision", choices=["auto", "fp32"], default="auto", help="auto is mixed on CUDA"
     )
+    parser.add_argument("--no_graphs", action="store_true", help="play without CUDA graphs")
     parser.add_argument("--json", action="store_true", help=argparse.SUPPRESS)
     options, flags = parser.parse_known_args()
     offer_onnx_runtime()
+    torch.backends.cudnn.allow_tf32 = options.precision == "auto"
     try:
         if options.device.startswith("cuda") and not torch.cuda.is_available():
             raise UsageError("--device=cuda, but this PyTorch finds no GPU")

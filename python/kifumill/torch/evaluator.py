@@ -56,6 +56,7 @@ class Evaluator:
             copy.deepcopy(model).to(self._device, self._dtype).eval().requires_grad_(False)
         )
         self._masks = 1 << torch.arange(model.planes, dtype=torch.int32, device=self._device)
+        self.takes = f"{model.board_size}x{model.board_size} with {model.features} planes"
         self._buffers: dict[int, _Buffers] = {}
 
     def load(self, model: Model) -> None:
@@ -89,7 +90,10 @@ class Evaluator:
 
     def _compute(self, buffers: _Buffers, rows: int) -> None:
         planes = (buffers.bits[:rows, :, :, None] & self._masks).bool().to(self._dtype)
-        policy, value, *_ = self._model(planes.permute(0, 3, 1, 2))
+        # For networks that make float32 tensors of their own.
+        half = self._dtype == torch.float16
+        with torch.autocast(self._device.type, torch.float16, enabled=half, cache_enabled=False):
+            policy, value, *_ = self._model(planes.permute(0, 3, 1, 2))
         buffers.policy[:rows], buffers.value[:rows] = policy, value
 
     def _prepare(self, rows: int) -> _Buffers:

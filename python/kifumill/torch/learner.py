@@ -64,6 +64,7 @@ class Learner:
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
         self.optimizer = make_optimizer(self.model, settings)
         self.step = 0
+        self._bf16 = mixed and torch.cuda.get_device_capability(device) >= (8, 0)
         self._forward: nn.Module = self.model
         if dist.is_initialized():
             self._forward = nn.parallel.DistributedDataParallel(self.model)
@@ -76,7 +77,7 @@ class Learner:
             batch = {
                 key: t.pin_memory().to(self.device, non_blocking=True) for key, t in batch.items()
             }
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
             outputs = self._forward(batch["x"].permute(0, 3, 1, 2).float())
         losses = losses_of(outputs, batch, self.settings)
         self.optimizer.zero_grad()
@@ -94,10 +95,16 @@ class Learner:
     def _update_average(self) -> None:
         # While the run is young, it spans the newest tenth of the steps.
         span = max(min(self.settings["average_steps"], self.step / 10), 1)
-        averages, weights = (
-            [t for t in (*each.parameters(), *each.buffers()) if t.is_floating_point()]
-            for each in (self.average, self.model)
-        )
+        averages: list[Tensor] = [*self.average.parameters()]
+        weights: list[Tensor] = [*self.model.parameters()]
+        for (name, average), buffer in zip(
+            self.average.named_buffers(), self.model.buffers(), strict=True
+        ):
+            if name.endswith(("running_mean", "running_var")):
+                averages.append(average)
+                weights.append(buffer)
+            elif not name.endswith("num_batches_tracked"):
+                average.copy_(buffer)  # Such as a mask of -inf, whose average would be NaN.
         torch._foreach_lerp_(averages, weights, 1 / span)
 
     def state(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A user's network, as search and training see it."""
 
 import copy
-import importlib
+import importlib.util
 import io
 import runpy
 import warnings
@@ -31,6 +31,7 @@ class Model(nn.Module):
     ) -> None:
         super().__init__()
         self.network, self.board_size, self.for_mover = network, board_size, for_mover
+        self.features = features
         self.planes, self._black_to_move = _native.describe_planes(features)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, ...]:
@@ -45,12 +46,7 @@ class Model(nn.Module):
         """What `--model` takes, for any batch size."""
         model = _Playing(copy.deepcopy(self).float().cpu()).eval()
         example = torch.zeros(2, self.planes, self.board_size, self.board_size)
-        policy, value = model(example)
-        if policy.shape != (2, self.board_size**2 + 1) or value.shape != (2,):
-            raise UsageError(
-                f"for 2 positions the network must give logits [2, {self.board_size**2 + 1}] and "
-                f"2 values, not {list(policy.shape)} and {len(value)}"
-            )
+        _check_outputs(model.model(example), self.board_size**2)
         names = ["planes", "policy_logits", "value"]
         file: Any = io.BytesIO()
         # The older exporter, since it takes a tenth of a second where the newer takes several.
@@ -66,7 +62,41 @@ class Model(nn.Module):
                 opset_version=17,
                 dynamo=False,
             )
+        _check_export(file.getvalue(), model, example.shape[1:])
         return bytes(file.getvalue())
+
+
+def _check_outputs(outputs: tuple[Tensor, ...], points: int) -> None:
+    policy, value, *ownership = outputs
+    if policy.shape != (2, points + 1) or value.shape != (2,):
+        raise UsageError(
+            f"for 2 positions the network must give logits [2, {points + 1}] and "
+            f"2 values, not {list(policy.shape)} and {len(value)}"
+        )
+    if ownership and ownership[0].shape != (2, points):
+        raise UsageError(f"the network's third output must have {points} owners a position")
+    if policy.min() >= 0 and torch.allclose(policy.sum(1), torch.ones(2)):
+        raise UsageError("the network must give logits, not probabilities; remove its softmax")
+
+
+def _check_export(onnx: bytes, model: nn.Module, shape: torch.Size) -> None:
+    """Tracing silently fixes whatever Python computed from the input, its length included."""
+    if not importlib.util.find_spec("onnxruntime"):
+        return
+    runtime = importlib.import_module("onnxruntime")
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    planes = torch.rand(3, *shape, generator=torch.Generator().manual_seed(1)).round()
+    advice = "its forward must not branch on the input, and must use x.shape[0] for len(x)"
+    try:
+        session = runtime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        outputs = session.run(None, {"planes": planes.numpy()})
+    except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+        raise UsageError(f"the network's ONNX does not run; {advice}: {error}") from error
+    for ours, theirs in zip(model(planes), map(torch.from_numpy, outputs), strict=True):
+        tolerance = 1e-2 * max(float(ours.detach().abs().max()), 1)
+        if ours.shape != theirs.shape or (ours - theirs).abs().max() > tolerance:
+            raise UsageError(f"the network's ONNX gives other outputs than it does; {advice}")
 
 
 class _Playing(nn.Module):
