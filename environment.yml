@@ -19,6 +19,7 @@ dependencies:
   - libboost-devel>=1.81
   - libdeflate
   - libhwy
+  - libiconv
   - libprotobuf
   - libsqlite
   - ninja
