@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "go/replay.h"
 #include "go/scoring.h"
-#include "go/sgf_reader.h"
+#include "go/sgf/reader.h"
 
 namespace kifumill::arena {
 namespace {

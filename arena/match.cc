@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/unique_name.h"
-#include "go/sgf_writer.h"
+#include "go/sgf/writer.h"
 
 namespace kifumill::arena {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "go/sgf_charset.h"
-#include "go/sgf_reader.h"
-#include "go/sgf_values.h"
+#include "go/sgf/charset.h"
+#include "go/sgf/reader.h"
+#include "go/sgf/values.h"
 #include "import/game_examples.h"
 
 namespace kifumill::importer {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/file_kind.h"
-#include "go/sgf_scanner.h"
+#include "go/sgf/scanner.h"
 #include "import/inputs.h"
 
 namespace kifumill::importer {

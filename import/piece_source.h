@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "go/sgf_splitter.h"
+#include "go/sgf/splitter.h"
 #include "import/archive.h"
 
 namespace kifumill::importer {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "go/scoring.h"
-#include "go/sgf_writer.h"
+#include "go/sgf/writer.h"
 #include "preprocessing/example.h"
 #include "preprocessing/record_format.h"
 

@@ -6,7 +6,7 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
-#include "go/sgf_reader.h"
+#include "go/sgf/reader.h"
 #include "net/model_file.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"

@@ -6,7 +6,7 @@
 #include "cli/options/process.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
-#include "go/sgf_charset.h"
+#include "go/sgf/charset.h"
 #include "import/import.h"
 #include "import/inputs.h"
 #include "store/games.h"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "go/sgf_reader.h"
+#include "go/sgf/reader.h"
 #include "tests/support/tiny_network.h"
 
 namespace kifumill::arena {

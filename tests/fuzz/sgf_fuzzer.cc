@@ -1,6 +1,6 @@
 #include "go/replay.h"
-#include "go/sgf_reader.h"
-#include "go/sgf_writer.h"
+#include "go/sgf/reader.h"
+#include "go/sgf/writer.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace kifumill::test {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "go/sgf_writer.h"
+#include "go/sgf/writer.h"
 #include "tests/support/boards.h"
 #include "tests/support/process.h"
 

@@ -8,7 +8,7 @@
 #include "go/pass_alive.h"
 #include "go/replay.h"
 #include "go/scoring.h"
-#include "go/sgf_reader.h"
+#include "go/sgf/reader.h"
 #include "preprocessing/record_reader.h"
 #include "tests/support/process.h"
 #include "tests/support/tiny_network.h"

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/file_system.h"
 #include "go/game_record.h"
-#include "go/sgf_scanner.h"
+#include "go/sgf/scanner.h"
 
 namespace kifumill::go {
 

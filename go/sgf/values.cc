@@ -1,4 +1,4 @@
-#include "go/sgf_values.h"
+#include "go/sgf/values.h"
 
 #include <algorithm>
 

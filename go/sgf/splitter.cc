@@ -1,10 +1,10 @@
-#include "go/sgf_splitter.h"
+#include "go/sgf/splitter.h"
 
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "go/sgf_scanner.h"
+#include "go/sgf/scanner.h"
 
 namespace kifumill::go {
 namespace {

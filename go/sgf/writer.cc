@@ -1,11 +1,11 @@
-#include "go/sgf_writer.h"
+#include "go/sgf/writer.h"
 
 #include <array>
 #include <charconv>
 
 #include <fmt/format.h>
 
-#include "go/sgf_text.h"
+#include "go/sgf/text.h"
 
 namespace kifumill::go {
 namespace {

@@ -1,4 +1,4 @@
-#include "go/sgf_charset.h"
+#include "go/sgf/charset.h"
 
 #include <iconv.h>
 
@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "go/sgf_scanner.h"
-#include "go/sgf_text.h"
-#include "go/sgf_values.h"
+#include "go/sgf/scanner.h"
+#include "go/sgf/text.h"
+#include "go/sgf/values.h"
 #include "go/words.h"
 
 namespace kifumill::go {

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "go/sgf_values.h"
+#include "go/sgf/values.h"
 #include "go/words.h"
 
 // Results are prose in four languages. A wrong winner poisons a whole game's examples, so only

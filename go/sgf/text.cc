@@ -1,4 +1,4 @@
-#include "go/sgf_text.h"
+#include "go/sgf/text.h"
 
 #include <boost/nowide/utf/convert.hpp>
 

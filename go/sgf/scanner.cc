@@ -1,4 +1,4 @@
-#include "go/sgf_scanner.h"
+#include "go/sgf/scanner.h"
 
 #include <algorithm>
 #include <cctype>

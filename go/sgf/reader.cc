@@ -1,4 +1,4 @@
-#include "go/sgf_reader.h"
+#include "go/sgf/reader.h"
 
 #include <algorithm>
 #include <span>
@@ -7,9 +7,9 @@
 #include "base/file_kind.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "go/sgf_charset.h"
-#include "go/sgf_text.h"
-#include "go/sgf_values.h"
+#include "go/sgf/charset.h"
+#include "go/sgf/text.h"
+#include "go/sgf/values.h"
 
 namespace kifumill::go {
 namespace {
