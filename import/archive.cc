@@ -98,11 +98,12 @@ std::string_view Archive::Decompress() {
   if (!fault_.empty() || IsExplosive()) return {};
   const int64_t count = gzip_ ? gzread(gzip_.get(), block_.get(), kBlockBytes)
                               : archive_read_data(stream_.get(), block_.get(), kBlockBytes);
-  int status = Z_OK;
-  if (gzip_ && count <= 0) gzerror(gzip_.get(), &status);
-  if (status != Z_OK) {
-    fault_ = Damage(status == Z_BUF_ERROR ? "its gzip stream is cut short"
-                                          : "its gzip stream is damaged");
+  // Some versions of zlib forget a cut at the next call, and all may still hold data when they see
+  // it.
+  if (gzip_ && gzip_status_ == Z_OK) gzerror(gzip_.get(), &gzip_status_);
+  if (count <= 0 && gzip_status_ != Z_OK) {
+    fault_ = Damage(gzip_status_ == Z_BUF_ERROR ? "its gzip stream is cut short"
+                                                : "its gzip stream is damaged");
   } else if (count < 0) {
     fault_ = Damage(archive_error_string(stream_.get()));
   }

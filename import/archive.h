@@ -46,6 +46,7 @@ class Archive final : public ReadableFile {
   Reader stream_;
   Reader members_;
   std::unique_ptr<char[]> block_;
+  int gzip_status_ = 0;
   int64_t stream_bytes_ = 0;
   int64_t member_bytes_ = 0;
   std::string fault_;

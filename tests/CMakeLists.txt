@@ -37,6 +37,9 @@ foreach(folder ${libraries} cli simulation)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endforeach()
 add_dependencies(cli_test kifumill)
+string(JOIN " " toolchain ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_CXX_COMPILER_ID}
+  ${CMAKE_CXX_COMPILER_VERSION} Highway ${hwy_VERSION})
+target_compile_definitions(cli_test PRIVATE KIFUMILL_TOOLCHAIN="${toolchain}")
 target_link_libraries(import_test PRIVATE PkgConfig::archive)
 # The false disk and the oracle take much of a simulation's time.
 target_compile_options(simulation_test PRIVATE -O1)

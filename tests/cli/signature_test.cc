@@ -1,4 +1,5 @@
-// A seeded run on one thread and the portable kernels plays the same games on every x86-64 machine.
+// A seeded run on one thread and the portable kernels plays the same games on every x86-64 machine
+// with one toolchain.
 // Later games depend on every earlier step of search, gather and training, so a change that should
 // alter no behaviour must leave these hashes alone. One that means to alter it records new ones.
 
@@ -41,22 +42,25 @@ std::string SignatureOf(std::vector<std::string> flags) {
   return fmt::format("{:016x}", signature);
 }
 
-#ifdef __x86_64__  // Elsewhere the compiler fuses multiplications and additions.
+// Another compiler or Highway rounds differently. There the run must still repeat itself.
+void ExpectSignature(const std::vector<std::string>& flags, const std::string& recorded) {
+  const bool is_recorded =
+      std::string_view(KIFUMILL_TOOLCHAIN) == "x86_64 GNU 12.2.0 Highway 1.0.3";
+  EXPECT_TRUE(is_recorded || !std::getenv("KIFUMILL_NO_SKIPS")) << KIFUMILL_TOOLCHAIN;
+  EXPECT_EQ(SignatureOf(flags), is_recorded ? recorded : SignatureOf(flags));
+}
 
 TEST(Signature, OfTheFastRecipeIsAsRecorded) {
-  EXPECT_EQ(SignatureOf({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}),
-            "601d0b125087b642");
+  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "601d0b125087b642");
 }
 
 TEST(Signature, OfPlainAlphaZeroIsAsRecorded) {
-  EXPECT_EQ(SignatureOf({"--input_features=agz", "--network=minigo", "--value_head=black",
-                         "--trunk_layers=1", "--search=puct", "--end_settled_games=false",
-                         "--record_ownership=false", "--td_lambda=1", "--optimizer=momentum",
-                         "--weight_decay=0", "--l2_strength=0.0001", "--average_steps=0"}),
-            "18b48e09dcb9704e");
+  ExpectSignature(
+      {"--input_features=agz", "--network=minigo", "--value_head=black", "--trunk_layers=1",
+       "--search=puct", "--end_settled_games=false", "--record_ownership=false", "--td_lambda=1",
+       "--optimizer=momentum", "--weight_decay=0", "--l2_strength=0.0001", "--average_steps=0"},
+      "18b48e09dcb9704e");
 }
-
-#endif
 
 }  // namespace
 }  // namespace kifumill::cli
