@@ -10,6 +10,7 @@ and printed as a Markdown table.
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import time
 from dataclasses import asdict
@@ -21,7 +22,7 @@ from race_chart import Curve, Mark, draw
 ROOT = Path(__file__).resolve().parent.parent
 KIFUMILL = ROOT / "build/kifumill"
 GNU_GO = (
-    "gtp:/usr/games/gnugo --mode gtp --level 10"
+    f"gtp:{shutil.which('gnugo') or '/usr/games/gnugo'} --mode gtp --level 10"
     " --chinese-rules --positional-superko --capture-all-dead --play-out-aftermath"
 )
 ENTRANTS = {

@@ -28,7 +28,9 @@ class Tensor {
     if (tensor.size() != std::ssize(values)) {
       Fail("{} values do not fill shape {}", values.size(), Format(shape));
     }
-    std::copy(values.begin(), values.end(), tensor.mutable_data<T>());
+    // GCC 14 wrongly sees std::copy overrun a vector of one.
+    T* place = tensor.mutable_data<T>();
+    for (const T value : values) *place++ = value;
     return tensor;
   }
   template <typename T>

@@ -4,10 +4,13 @@ find_package(rapidcheck REQUIRED)
 set(KIFUMILL_FIXTURES ${PROJECT_SOURCE_DIR}/../shared/fixtures
   CACHE PATH "Reference data from TensorFlow and Minigo; tests that need it skip without it")
 
+find_program(KIFUMILL_GNUGO gnugo PATHS /usr/games)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
 add_library(kifumill_test_support STATIC ${sources})
 target_compile_definitions(kifumill_test_support PRIVATE
   KIFUMILL_FIXTURES="${KIFUMILL_FIXTURES}"
+  KIFUMILL_GNUGO="$<IF:$<BOOL:${KIFUMILL_GNUGO}>,${KIFUMILL_GNUGO},/usr/bin/gnugo>"
   KIFUMILL_PROGRAM="$<TARGET_FILE:kifumill>"
   KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(kifumill_test_support PUBLIC

@@ -36,10 +36,10 @@ TEST_F(MatchCommandTest, PlaysItsOwnEngineOverGtp) {
 }
 
 TEST_F(MatchCommandTest, LosesToGnuGo) {
-  SKIP_WITHOUT("/usr/games/gnugo");
-  const std::string gnugo =
-      "gtp:/usr/games/gnugo --mode gtp --level 0 --seed 1 --chinese-rules "
-      "--positional-superko --capture-all-dead --play-out-aftermath";
+  SKIP_WITHOUT(test::GnuGo());
+  const std::string gnugo = "gtp:" + test::GnuGo().string() +
+                            " --mode gtp --level 0 --seed 1 --chinese-rules "
+                            "--positional-superko --capture-all-dead --play-out-aftermath";
   const nlohmann::json result = test::Process(Match(gnugo, 2)).Wait().json();
   EXPECT_EQ(result["games"], 2);
   EXPECT_GT(result["losses"], 0);

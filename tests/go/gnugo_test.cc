@@ -12,8 +12,6 @@
 namespace kifumill::go {
 namespace {
 
-constexpr const char* kGnuGo = "/usr/games/gnugo";
-
 // GTP commands, each with the words that we expect in its answer, in any order.
 class GnuGoScript {
  public:
@@ -35,7 +33,8 @@ class GnuGoScript {
     std::string input;
     for (const auto& [command, answer] : steps_) input += command + '\n';
     const test::Outcome gnugo =
-        test::Process({kGnuGo, "--mode=gtp", "--chinese-rules", "--positional-superko"}, input)
+        test::Process({test::GnuGo(), "--mode=gtp", "--chinese-rules", "--positional-superko"},
+                      input)
             .Wait();
     const std::vector<std::string_view> answers = Split(gnugo.out, "\n");
     ASSERT_EQ(answers.size(), steps_.size()) << gnugo.err;
@@ -55,7 +54,7 @@ class GnuGoScript {
 };
 
 TEST(GnuGo, AgreesOnLegalMovesAndCaptures) {
-  SKIP_WITHOUT(kGnuGo);
+  SKIP_WITHOUT(test::GnuGo());
   GnuGoScript script;
   Random random(1);
   int captures = 0;
@@ -89,7 +88,7 @@ TEST(GnuGo, AgreesOnLegalMovesAndCaptures) {
 }
 
 TEST(GnuGo, LoadsOurSgf) {
-  SKIP_WITHOUT(kGnuGo);
+  SKIP_WITHOUT(test::GnuGo());
   const test::TempDir dir;
   GnuGoScript script;
   Random random(2);

@@ -54,6 +54,7 @@ std::string ErrorOf(const std::function<void()>& body) {
   return "no error";
 }
 
+Path GnuGo() { return KIFUMILL_GNUGO; }
 Path Fixture(const Path& name) { return (Path(KIFUMILL_FIXTURES) / name).lexically_normal(); }
 
 Path SourceFile(const Path& name) { return Path(KIFUMILL_SOURCE_DIR) / name; }

@@ -36,6 +36,7 @@ std::vector<Path> FilesUnder(const Path& folder);
 // The message of the Error that `body` throws, or "no error".
 std::string ErrorOf(const std::function<void()>& body);
 
+Path GnuGo();
 Path Fixture(const Path& name);
 Path SourceFile(const Path& name);
 
