@@ -24,13 +24,8 @@ class Tensor {
 
   template <typename T>
   static Tensor Of(const Shape& shape, const std::vector<T>& values) {
-    Tensor tensor = Uninitialized({DTypeOf<T>(), shape});
-    if (tensor.size() != std::ssize(values)) {
-      Fail("{} values do not fill shape {}", values.size(), Format(shape));
-    }
-    // GCC 14 wrongly sees std::copy overrun a vector of one.
-    T* place = tensor.mutable_data<T>();
-    for (const T value : values) *place++ = value;
+    Tensor tensor = ToHold(values.size(), DTypeOf<T>(), shape);
+    std::copy(values.begin(), values.end(), tensor.mutable_data<T>());
     return tensor;
   }
   template <typename T>
@@ -88,6 +83,9 @@ class Tensor {
   void Unshare();
 
  private:
+  // Uninitialized. Throws unless `shape` has `count` elements.
+  static Tensor ToHold(size_t count, DType dtype, const Shape& shape);
+
   void* CheckedData(DType dtype) const;
 
   TensorSpec spec_;

@@ -38,6 +38,12 @@ void ForEachRun(const Tensor& whole, std::span<const Tensor> pieces, int axis, C
 
 }  // namespace
 
+Tensor Tensor::ToHold(size_t count, DType dtype, const Shape& shape) {
+  Tensor tensor = Uninitialized({dtype, shape});
+  if (tensor.size() != count) Fail("{} values do not fill shape {}", count, Format(shape));
+  return tensor;
+}
+
 Tensor Tensor::Uninitialized(const TensorSpec& spec) {
   Tensor tensor;
   tensor.spec_ = spec;

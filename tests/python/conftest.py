@@ -1,5 +1,10 @@
+import signal
+
 import pytest
 from using import program
+
+# A shell ignores it in the jobs that it starts in the background.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
