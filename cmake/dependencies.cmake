@@ -7,7 +7,6 @@ if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()
 find_package(Iconv REQUIRED)
-find_package(Snappy REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(gflags REQUIRED)
@@ -22,6 +21,8 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 
 # LevelDB's CMake package asks for development files that the shared library does not need.
 find_library(KIFUMILL_LEVELDB leveldb REQUIRED)
+# Debian's package for Snappy names absolute paths, which are wrong when cross-compiling.
+find_library(KIFUMILL_SNAPPY snappy REQUIRED)
 
 # conda-forge has it only in the Python package.
 file(GLOB python_packages $ENV{CMAKE_PREFIX_PATH}/lib/python3*/site-packages

@@ -1,6 +1,6 @@
 kifumill_library(core
   PUBLIC kifumill::base
-  PRIVATE kifumill::proto glog::glog hwy::hwy ${KIFUMILL_LEVELDB} Snappy::snappy)
+  PRIVATE kifumill::proto glog::glog hwy::hwy ${KIFUMILL_LEVELDB} ${KIFUMILL_SNAPPY})
 
 # Highway compiles each of these several times over, by including it.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cc)

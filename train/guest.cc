@@ -30,7 +30,7 @@ std::string BytesOfVariable(const core::Checkpoint& checkpoint, std::string_view
   const core::Tensor tensor = checkpoint.Read(name);
   const std::string_view packed = tensor.bytes();
   if (packed.size() < 8) throw Error(checkpoint.prefix(), fmt::format("\"{}\" is empty", name));
-  return std::string(packed.substr(8, LoadLittleEndian<uint64_t>(packed.data())));
+  return std::string(packed.substr(8, LoadLittleEndian<uint64_t>(&packed.front())));
 }
 
 }  // namespace

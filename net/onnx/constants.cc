@@ -53,7 +53,7 @@ core::Attributes AttributesOf(const onnx::NodeProto& node) {
   core::Attributes attributes;
   for (const onnx::AttributeProto& attribute : node.attribute()) {
     core::Attribute& value = attributes[attribute.name()];
-    if (attribute.has_i()) value = int64_t{attribute.i()};
+    if (attribute.has_i()) value = attribute.i();
     if (attribute.has_f()) value = attribute.f();
     if (attribute.has_s()) value = attribute.s();
     if (attribute.has_t()) value = TensorOf(attribute.t());

@@ -149,8 +149,8 @@ class OnnxImporter {
       return WithShape(x, NewShape(op, ShapeInOnnx(x)));
     }
     if (x.constant.has_value() && IsInteger(x.constant.dtype())) {
-      std::vector<Tensor> shapes;
-      for (size_t i = 0; i < inputs_.size(); ++i) shapes.push_back(Constant(i));
+      std::vector<Tensor> shapes(inputs_.size());
+      for (size_t i = 0; i < inputs_.size(); ++i) shapes[i] = Constant(i);
       return {.constant = ComputeOnShapes(op, shapes)};
     }
     if (op == "Add" || op == "Sub" || op == "Mul" || op == "Div") return Combine(op, x, Input(1));

@@ -44,7 +44,7 @@ void CheckStatus(void* status) {
   if (!status) return;
   const Object owned = Own(status, Function::kReleaseStatus);
   Fail("ONNX Runtime: {}",
-       reinterpret_cast<const char* (*)(void*)>(Address(Function::kGetErrorMessage))(status));
+       reinterpret_cast<const char* (*)(void*)>(Address(Function::kGetErrorMessage))(owned.get()));
 }
 
 void* Environment() {
