@@ -63,8 +63,8 @@ Int8Filter::Int8Filter(std::span<const float> hwio, std::span<const float> input
 
 bool HasFastInt8(KernelPath path) { return path == KernelPath::kAvx512 && SupportsVnni(); }
 
-void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, const uint8_t* input,
-                  const Epilogue& epilogue, const Int8Output& output) {
+void ConvolveInt8([[maybe_unused]] KernelPath path, const Int8Filter& filter, Images images,
+                  const uint8_t* input, const Epilogue& epilogue, const Int8Output& output) {
 #ifdef __x86_64__
   if (HasFastInt8(path) && images.width >= kMinInt8Width && images.width <= kMaxInt8Width) {
     return ConvolveVnni(filter, images, input, epilogue, output);
