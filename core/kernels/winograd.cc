@@ -32,6 +32,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::ScalableTag<float> kTag;
 constexpr int kLanes = hn::MaxLanes(kTag);
 using Vec = hn::Vec<decltype(kTag)>;
+// Declare one with braces: on Arm, its default constructor cannot inline that of a vector.
 template <int kSize>
 using Line = std::array<Vec, kSize>;
 
@@ -82,10 +83,10 @@ struct GradientTransform {
 // Applies `transform` down the columns of a square, then along the rows.
 template <int kFrom, int kTo, typename Transform, typename Load, typename Store>
 HWY_INLINE void TransformSquare(Transform transform, Load load, Store store) {
-  Line<kFrom> rows[kTo];
+  Line<kFrom> rows[kTo]{};
 #pragma GCC unroll 6
   for (int x = 0; x < kFrom; ++x) {
-    Line<kFrom> column;
+    Line<kFrom> column{};
 #pragma GCC unroll 6
     for (int y = 0; y < kFrom; ++y) column[y] = load(y, x);
     const Line<kTo> result = transform(column);

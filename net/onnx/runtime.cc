@@ -11,6 +11,12 @@
 namespace kifumill::net {
 namespace {
 
+#ifdef __aarch64__
+using Half = __fp16;
+#else
+using Half = _Float16;
+#endif
+
 using ort::Function;
 
 void UseCuda(void* session_options, bool tf32) {
@@ -63,7 +69,7 @@ void CopyOutput(void* tensor, const char* what, size_t rows, size_t width, std::
   if (type == onnx::TensorProto::FLOAT) {
     std::copy_n(static_cast<const float*>(data), to.size(), to.begin());
   } else if (type == onnx::TensorProto::FLOAT16) {
-    std::copy_n(static_cast<const _Float16*>(data), to.size(), to.begin());
+    std::copy_n(static_cast<const Half*>(data), to.size(), to.begin());
   } else {
     Fail("its {} must be float32 or float16", what);
   }
