@@ -1,6 +1,7 @@
-# `cpack` makes a Debian package of each component.
+# `cpack` makes a Debian package of the program and of the library.
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_COMPONENTS_ALL program library)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "self-play training pipeline for the game of Go")
