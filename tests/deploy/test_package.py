@@ -25,7 +25,8 @@ def test_the_man_page_has_each_commands_flags_and_defaults(root):
     assert list(sections) == re.findall(r"^  (\w+)", run(KIFUMILL, "--help"), re.MULTILINE)
     for command, section in sections.items():
         flags = re.findall(r"^  (--\S+)", run(KIFUMILL, command, "--help"), re.MULTILINE)
-        assert re.findall(r"^ +(--\w+=\S*)", section, re.MULTILINE) == flags[:-1]
+        flags.remove("--flagfile=")
+        assert re.findall(r"^ +(--\w+=\S*)", section, re.MULTILINE) == flags
 
 
 @pytest.mark.parametrize(

@@ -73,9 +73,9 @@ def test_a_transformer_learns_in_one_command_and_resumes_with_only_its_folder(tm
 
 def test_it_learns_with_native_workers(tmp_path):
     with native_roles(tmp_path):
-        call("kifumill.train", f"--base_dir={tmp_path}", TRANSFORMER, *SMALL, "--steps=250")
+        call("kifumill.train", f"--base_dir={tmp_path}", TRANSFORMER, *SMALL, "--steps=400")
     last = history(tmp_path)[-1]
-    assert last["step"] == 250 and 250 * 64 <= 2 * last["examples"]
+    assert last["step"] == 400 and 400 * 64 <= 2 * last["examples"]
     assert len(list(tmp_path.glob("data/selfplay/*-kifumill"))) >= 2
     assert_has_learned(tmp_path)
 
@@ -91,7 +91,7 @@ def test_two_ranks_see_disjoint_examples_and_end_with_equal_weights(tmp_path, mo
             f"--base_dir={run}",
             TRANSFORMER,
             *SMALL,
-            "--steps=250",
+            "--steps=600",  # Without symmetries it learns more slowly.
             "--norandom_rotation",
         )
     first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in range(2))
