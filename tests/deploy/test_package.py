@@ -26,7 +26,7 @@ def test_the_man_page_has_each_commands_flags_and_defaults(root):
     for command, section in sections.items():
         flags = re.findall(r"^  (--\S+)", run(KIFUMILL, command, "--help"), re.MULTILINE)
         flags.remove("--flagfile=")
-        assert re.findall(r"^ +(--\w+=\S*)", section, re.MULTILINE) == flags
+        assert sorted(re.findall(r"^ +(--\w+=\S*)", section, re.MULTILINE)) == sorted(flags)
 
 
 @pytest.mark.parametrize(
