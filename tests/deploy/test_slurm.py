@@ -28,7 +28,7 @@ def queue():
     ],
 )
 def test_a_mistake_leaves_no_job_behind(root, tmp_path, options, status, message):
-    (tmp_path / "bad.flags").write_text("--precision=bf16")
+    (tmp_path / "bad.flags").write_text("--precision=int8")
     words = [root / "usr/bin/kifumill-sbatch", "--base_dir=run", *options, "--", "--hold"]
     result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == status and message in result.stderr
