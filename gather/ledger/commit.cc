@@ -75,9 +75,13 @@ void Committer::Publish() {
 
 void Committer::MoveIntoPlace(const ChunkRow& chunk, const Path& staged) {
   const Path visible = run_.chunks() / chunk.name;
+  // A file also seems missing while its folder is away, which a sync does not pass over.
   if (!fs_.Stat(staged)) {
-    LOG_IF(WARNING, !fs_.Stat(visible))
-        << visible.string() << ": this chunk was committed, but has been removed";
+    if (fs_.Stat(visible)) return;
+    fs_.SyncDirectory(run_.chunks());
+    if (fs_.Stat(staged)) throw Error(staged, "its folder was away for a moment", ErrorKind::kIo);
+    fs_.SyncDirectory(run_.chunks());
+    LOG(WARNING) << visible.string() << ": this chunk was committed, but has been removed";
     return;
   }
   if (!fs_.Stat(visible)) return fs_.Rename(staged, visible);

@@ -4,6 +4,7 @@
 #include "base/surroundings.h"
 #include "gather/audit.h"
 #include "gather/gatherer.h"
+#include "gather/ledger/commit.h"
 #include "tests/support/fragile_disk.h"
 #include "tests/support/games.h"
 
@@ -41,6 +42,27 @@ TEST(Promise, GamesWhoseFolderWasAwayAreGatheredWhenItIsBack) {
   EXPECT_THAT(Audit(run.options(3)).stranded, SizeIs(1));
   rename(disk / "away", disk / "mounted");
   gatherer.FlushRecent();
+  EXPECT_EQ(run.Gathered(), run.played());
+}
+
+TEST(Promise, ACommittedChunkOutlastsItsFolderBeingAwayForAMoment) {
+  test::FragileDisk disk;
+  TestRun run(disk);
+  run.AddGame("m/a", 4);
+  Gatherer gatherer(run.options(4));
+  // From the commit's end, while the chunk is looked for under both of its names.
+  const Path chunks = run.directory().chunks();
+  bool has_committed = false;
+  int steps_away = 0;
+  disk.set_interference([&](const Path& path, auto) {
+    const bool is_staged = path.extension() == ".staged";
+    has_committed |= path == StagingFolder(run.directory()) &&
+                     disk.Peek(StagedPath(run.directory(), 1, "m-0.tfrecord.zz"));
+    if (steps_away > 0 || (has_committed && is_staged)) ++steps_away;
+    disk.set_away(steps_away == 1 || steps_away == 2 ? chunks : Path());
+  });
+  EXPECT_ERROR(gatherer.Flush(), "was away");
+  gatherer.Flush();
   EXPECT_EQ(run.Gathered(), run.played());
 }
 

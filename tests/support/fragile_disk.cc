@@ -83,6 +83,8 @@ class FragileDisk::SqliteShim {
     vfs_.xDelete = [](sqlite3_vfs* vfs, const char* name, int sync_folder) {
       return Status([&] {
         DiskOf(vfs).Remove(name);
+        // As in SQLite's own file system: a commit fails if its journal was out of reach.
+        if (DiskOf(vfs).IsAway(name)) throw Error(name, "the folder is away", ErrorKind::kIo);
         if (sync_folder) DiskOf(vfs).SyncDirectory(Path(name).parent_path());
       });
     };
