@@ -30,6 +30,7 @@ set(libraries
   core go
   mcts monitor net preprocessing
   store
+  remote
   arena gather import selfplay train
   loop status
 )

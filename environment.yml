@@ -17,6 +17,7 @@ dependencies:
   - leveldb
   - libarchive
   - libboost-devel>=1.81
+  - libcurl
   - libdeflate
   - libhwy
   - libiconv
@@ -25,6 +26,7 @@ dependencies:
   - ninja
   - nlohmann_json
   - onnx
+  - openssl
   - pkg-config
   - prometheus-cpp
   - rapidcheck

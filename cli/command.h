@@ -57,6 +57,9 @@ struct Invocation {
   std::optional<store::Holdings> holdings = {};  // Only for a run without a manifest.
   std::set<std::string, std::less<>> inherited = {};
 
+  // For a worker of a run elsewhere, what that run has offered.
+  store::Settings offered = {};
+
   bool Has(std::string_view flag) const { return given.contains(flag); }
   // Whether the user or the run has decided it.
   bool Knows(std::string_view flag) const { return Has(flag) || inherited.contains(flag); }

@@ -149,13 +149,14 @@ bool Loop::OutOfGames() const {
   return options_.max_games > 0 && worker_.totals().games >= options_.max_games;
 }
 
-monitor::Subject Loop::Dashboard() const {
+monitor::Subject Loop::Dashboard(const remote::Home* home) const {
   const auto selfplay_metrics = [this] {
     monitor::Metrics metrics = MetricsOf(worker_.totals());
     for (monitor::Metric& metric : metrics) metric.name = "selfplay_" + metric.name;
     return metrics;
   };
-  return status::Dashboard(gatherer_, {"run", trainer_.architecture().layout, selfplay_metrics});
+  return status::Dashboard(gatherer_,
+                           {"run", trainer_.architecture().layout, selfplay_metrics, home});
 }
 
 }  // namespace kifumill::loop

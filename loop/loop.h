@@ -3,6 +3,7 @@
 #include "gather/disk_budget.h"
 #include "loop/rater.h"
 #include "monitor/monitor.h"
+#include "remote/home/home.h"
 #include "selfplay/worker.h"
 
 namespace kifumill::loop {
@@ -39,8 +40,11 @@ class Loop {
               const std::stop_token& stop = {});
 
   const net::Architecture& architecture() const { return trainer_.architecture(); }
-  // For a Monitor, which must not outlive this.
-  monitor::Subject Dashboard() const;
+  // For games that other workers have added since Run.
+  void GatherRest() { gatherer_.Flush(); }
+
+  // For a Monitor, which must not outlive this or the home.
+  monitor::Subject Dashboard(const remote::Home* home = nullptr) const;
 
  private:
   // Plays until the trainer may take a model's steps, and returns how many it may.

@@ -7,5 +7,5 @@ endforeach()
 
 kifumill_library(monitor
   PUBLIC kifumill::base
-  PRIVATE Boost::headers glog::glog nlohmann_json::nlohmann_json PkgConfig::prometheus)
+  PRIVATE Boost::headers glog::glog nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::prometheus)
 target_include_directories(kifumill_monitor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

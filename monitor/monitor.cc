@@ -35,9 +35,10 @@ constexpr std::array<PageFile, 5> kPageFiles = {{
 
 }  // namespace
 
-Monitor::Monitor(std::string_view address, Subject subject, HttpLimits limits)
+Monitor::Monitor(std::string_view address, Subject subject, HttpOptions options)
     : subject_(std::move(subject)),
-      server_(address, [this](std::string_view path) { return Respond(path); }, std::move(limits)) {
+      server_(
+          address, [this](std::string_view path) { return Respond(path); }, std::move(options)) {
   LOG(INFO) << "listening on " << url();
 }
 

@@ -24,9 +24,10 @@ struct Subject {
 class Monitor {
  public:
   // Logs its address. See HttpServer for the forms of `address`.
-  Monitor(std::string_view address, Subject subject, HttpLimits limits = {});
+  Monitor(std::string_view address, Subject subject, HttpOptions options = {});
 
   const std::string& url() const { return server_.url(); }
+  bool is_on_loopback() const { return server_.is_on_loopback(); }
 
  private:
   Response Respond(std::string_view path);

@@ -32,8 +32,13 @@ BlockReader::BlockReader(BlockReader&&) noexcept = default;
 BlockReader::~BlockReader() = default;
 
 void BlockReader::Open(const Path& path, Compression compression) {
-  file_ = fs_.Open(path);
-  path_ = path;
+  Open(fs_.Open(path), path, compression);
+}
+
+void BlockReader::Open(std::unique_ptr<ReadableFile> source, std::string name,
+                       Compression compression) {
+  file_ = std::move(source);
+  path_ = std::move(name);
   compression_ = compression;
   isal_inflate_init(&input_->state);
   input_->filled = 0;

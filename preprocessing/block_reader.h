@@ -22,6 +22,8 @@ class BlockReader {
   ~BlockReader();
 
   void Open(const Path& path, Compression compression = Compression::kZlib);
+  // For records that are in no file. Errors give `name` as their path.
+  void Open(std::unique_ptr<ReadableFile> source, std::string name, Compression compression);
   // Empty at the end of the file. The views last until the next call.
   Records Next();
   // Whether the last block was the end of the file, which is then known to be whole.

@@ -1,3 +1,3 @@
 kifumill_library(selfplay
-  PUBLIC kifumill::mcts kifumill::monitor kifumill::store
+  PUBLIC kifumill::mcts kifumill::monitor kifumill::remote
   PRIVATE glog::glog)

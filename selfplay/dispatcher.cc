@@ -29,6 +29,11 @@ void Dispatcher::SetGamesOfOthers(int64_t games) {
   games_of_others_ = std::max(games_of_others_, games);
 }
 
+void Dispatcher::Hold(bool held) {
+  const std::scoped_lock lock(mutex_);
+  held_ = held;
+}
+
 std::shared_ptr<const net::CompiledModel> Dispatcher::model() const {
   const std::scoped_lock lock(mutex_);
   return model_;
@@ -36,7 +41,7 @@ std::shared_ptr<const net::CompiledModel> Dispatcher::model() const {
 
 std::unique_ptr<Game> Dispatcher::BeginGame() {
   const std::scoped_lock lock(mutex_);
-  if (begun_ >= target_.games_begun || ModelIsUsedUp()) return nullptr;
+  if (begun_ >= target_.games_begun || MustWait()) return nullptr;
   ++begun_;
   ++begun_with_model_;
   ++under_way_[model_->name()];
@@ -78,9 +83,14 @@ bool Dispatcher::all_begun() const {
   return begun_ >= target_.games_begun;
 }
 
-bool Dispatcher::waiting_for_model() const {
+bool Dispatcher::waiting() const {
   const std::scoped_lock lock(mutex_);
-  return ModelIsUsedUp() && totals_.games == begun_ && begun_ < target_.games_begun;
+  return MustWait() && totals_.games == begun_ && begun_ < target_.games_begun;
+}
+
+bool Dispatcher::is_held() const {
+  const std::scoped_lock lock(mutex_);
+  return held_;
 }
 
 Totals Dispatcher::totals() const {
@@ -92,9 +102,9 @@ Totals Dispatcher::totals() const {
   return totals;
 }
 
-bool Dispatcher::ModelIsUsedUp() const {
-  return options_.max_games_per_model > 0 &&
-         begun_with_model_ + games_of_others_ >= options_.max_games_per_model;
+bool Dispatcher::MustWait() const {
+  return held_ || (options_.max_games_per_model > 0 &&
+                   begun_with_model_ + games_of_others_ >= options_.max_games_per_model);
 }
 
 }  // namespace kifumill::selfplay

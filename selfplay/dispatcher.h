@@ -40,6 +40,8 @@ class Dispatcher {
   void SetModel(std::shared_ptr<const net::CompiledModel> model);
   // For max_games_per_model: how many games of the present model other workers have saved.
   void SetGamesOfOthers(int64_t games);
+  // While held, no game begins.
+  void Hold(bool held);
 
   std::shared_ptr<const net::CompiledModel> model() const;
 
@@ -50,13 +52,14 @@ class Dispatcher {
 
   bool should_pause() const;
   bool all_begun() const;
-  // No game is under way, and none may begin until there is a new model.
-  bool waiting_for_model() const;
+  // No game is under way, and none may begin until there is a new model or the hold ends.
+  bool waiting() const;
+  bool is_held() const;
   // Without the clock's and the writer's seconds.
   Totals totals() const;
 
  private:
-  bool ModelIsUsedUp() const;
+  bool MustWait() const;
 
   const Options& options_;
   GameSink& sink_;
@@ -69,6 +72,7 @@ class Dispatcher {
   int64_t begun_ = 0;
   int64_t begun_with_model_ = 0;
   int64_t games_of_others_ = 0;
+  bool held_ = false;
   Totals totals_;
 };
 

@@ -14,13 +14,16 @@ std::vector<std::string> GameFiler::File(std::span<const GameLog> games, bool fl
     const std::string name = UniqueName();
     if (!options_.sgf.empty()) {
       const Path folder = options_.sgf.Of(game.model);
-      if (game.clean_sgf) batch.Add(folder / "clean" / (name + ".sgf"), SgfOf(game, name, false));
-      if (game.full_sgf) batch.Add(folder / "full" / (name + ".sgf"), SgfOf(game, name, true));
+      const std::string file = options_.sgf.Stem(game.model, name) + ".sgf";
+      if (game.clean_sgf) batch.Add(folder / "clean" / file, SgfOf(game, name, false));
+      if (game.full_sgf) batch.Add(folder / "full" / file, SgfOf(game, name, true));
     }
     const Key key(game.model, game.holdout);
     OpenFile& file = open_.try_emplace(key, OpenFile{name, UnixMicros()}).first->second;
     AppendExamples(game, worker_, file.records);
-    if (++file.games == options_.games_per_file || game.last_of_model) Close(key, batch, models);
+    const bool is_full =
+        ++file.games == options_.games_per_file || file.records.size() >= options_.max_file_bytes;
+    if (is_full || game.last_of_model) Close(key, batch, models);
     if (game.last_of_model) Close({game.model, !game.holdout}, batch, models);
   }
   for (auto next = open_.begin(); next != open_.end();) {
@@ -40,7 +43,7 @@ void GameFiler::Close(const Key& key, FileBatch& batch, std::vector<std::string>
   const auto& [model, holdout] = key;
   const store::GameFolders& folders = holdout ? options_.holdout : options_.games;
   const Path folder = folders.Of(model);
-  batch.Add(folder / (file.mapped().name + std::string(store::kRecordExtension)),
+  batch.Add(folder / folders.Stem(model, file.mapped().name).append(store::kRecordExtension),
             ZlibCompress(file.mapped().records, kCompressionLevel));
   if (std::exchange(last_folders_[holdout], folder) != folder) folders.SyncWayTo(model, fs_);
   models.push_back(model);

@@ -35,6 +35,8 @@ struct OutputOptions {
   store::GameFolders holdout;
   store::GameFolders sgf = {};
   int games_per_file = 1;
+  // A file is full at this size too, before compression.
+  size_t max_file_bytes = std::numeric_limits<size_t>::max();
   // A file that is not yet full is written anyway after this long.
   Seconds max_file_age{300};
 };

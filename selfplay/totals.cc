@@ -11,6 +11,20 @@ double Ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 }  // namespace
 
+Totals Joined(const Totals& earlier, Totals later) {
+  for (const auto count :
+       {&Totals::games, &Totals::holdout_games, &Totals::examples, &Totals::moves,
+        &Totals::evaluations, &Totals::cache_hits, &Totals::resignations,
+        &Totals::checked_resignations, &Totals::wrong_resignations}) {
+    later.*count += earlier.*count;
+  }
+  for (const auto time : {&Totals::seconds, &Totals::search_seconds, &Totals::network_seconds,
+                          &Totals::output_seconds}) {
+    later.*time += earlier.*time;
+  }
+  return later;
+}
+
 std::string FormatProgress(const Totals& t) {
   return fmt::format("{} games; {:.2f} games, {:.0f} moves, {:.0f} evaluations a second", t.games,
                      Ratio(t.games, t.seconds), Ratio(t.moves, t.seconds),

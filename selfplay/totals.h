@@ -27,6 +27,9 @@ struct Totals {
   double output_seconds = 0;
 };
 
+// Of a worker that did the one and then the other.
+Totals Joined(const Totals& earlier, Totals later);
+
 // One line of rates.
 std::string FormatProgress(const Totals& totals);
 // A few lines, for the end.

@@ -85,10 +85,10 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
       FollowModels();
       since_poll.Lap();
     }
-    const bool waiting = dispatcher_.waiting_for_model();
+    const bool waiting = dispatcher_.waiting();
     // Every time, since the last game counts as finished just before it reaches the writer.
     if (waiting) writer_.Flush();
-    if (waiting && !was_waiting) {
+    if (waiting && !was_waiting && !dispatcher_.is_held()) {
       LOG(INFO) << model()->name() << " has its " << options_.max_games_per_model
                 << " games; waiting for a newer model";
     }

@@ -24,7 +24,8 @@ class Worker {
     dispatcher_.SetModel(std::move(model));
   }
 
-  // These may be called from any thread.
+  // These may be called from any thread. While it is held, no game begins.
+  void Hold(bool held) { dispatcher_.Hold(held); }
   Totals totals() const;
   std::shared_ptr<const net::CompiledModel> model() const { return dispatcher_.model(); }
 

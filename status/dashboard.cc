@@ -127,16 +127,37 @@ Json ReplayJson(const std::string& file, const Replay& replay) {
           {"steps", std::move(steps)}};
 }
 
+Json TokensJson(const remote::Home* home) {
+  Json tokens = Json::array();
+  if (!home) return tokens;
+  for (const auto& [name, sent] : home->senders()) {
+    tokens.push_back({{"name", name},
+                      {"games", sent.games},
+                      {"files", sent.files},
+                      {"bytes", sent.bytes},
+                      {"refused", sent.refused},
+                      {"last_time", sent.last_micros / 1'000'000}});
+  }
+  return tokens;
+}
+
+std::string TroubleOf(const Gatherer& gatherer, const remote::Home* home) {
+  const std::string trouble = gatherer.Trouble();
+  return trouble.empty() && home ? home->trouble() : trouble;
+}
+
 // Called on the server's thread alone.
 class Details {
  public:
-  Details(const Gatherer& gatherer, go::Layout layout) : gatherer_(gatherer), layout_(layout) {}
+  Details(const Gatherer& gatherer, const remote::Home* home, go::Layout layout)
+      : gatherer_(gatherer), home_(home), layout_(layout) {}
 
   std::string operator()() {
     const Status status = gatherer_.status();
-    Json details = {{"error", gatherer_.Trouble()},
+    Json details = {{"error", TroubleOf(gatherer_, home_)},
                     {"examples_per_chunk", status.standing.examples_per_chunk},
-                    {"models", ModelsJson(status)}};
+                    {"models", ModelsJson(status)},
+                    {"tokens", TokensJson(home_)}};
     Json& workers = details["workers"] = Json::array();
     for (const auto& [name, rate] : status.worker_rates) {
       workers.push_back(WithRate({{"name", name}}, rate));
@@ -179,6 +200,7 @@ class Details {
   }
 
   const Gatherer& gatherer_;
+  const remote::Home* home_;
   go::Layout layout_;
   std::map<std::string, Json> replays_;
 };
@@ -186,15 +208,17 @@ class Details {
 }  // namespace
 
 monitor::Subject Dashboard(const Gatherer& gatherer, DashboardOptions options) {
-  const auto metrics = [&gatherer, more = std::move(options.more_metrics)] {
+  const remote::Home* home = options.home;
+  const auto metrics = [&gatherer, home, more = std::move(options.more_metrics)] {
     monitor::Metrics all = MetricsOf(gatherer.status());
     if (more) std::ranges::copy(more(), std::back_inserter(all));
+    if (home) std::ranges::copy(home->Metrics(), std::back_inserter(all));
     return all;
   };
   return {.role = std::move(options.role),
           .metrics = metrics,
-          .trouble = [&gatherer] { return gatherer.Trouble(); },
-          .details = Details(gatherer, options.layout)};
+          .trouble = [&gatherer, home] { return TroubleOf(gatherer, home); },
+          .details = Details(gatherer, home, options.layout)};
 }
 
 }  // namespace kifumill::status

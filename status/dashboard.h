@@ -3,6 +3,7 @@
 #include "gather/gatherer.h"
 #include "go/features.h"
 #include "monitor/monitor.h"
+#include "remote/home/home.h"
 
 namespace kifumill::status {
 
@@ -12,6 +13,8 @@ struct DashboardOptions {
   go::Layout layout = go::Layout::kNhwc;
   // Further readings of the process. Their names must differ from those in docs/monitoring.md.
   std::function<monitor::Metrics()> more_metrics = {};
+  // If the run has workers elsewhere. It must outlive the Monitor too.
+  const remote::Home* home = nullptr;
 };
 
 // The run as `gatherer` sees it, for a Monitor to serve with the status page. The gatherer must

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "base/files.h"
 #include "preprocessing/record_files.h"
 #include "store/model_names.h"
@@ -10,11 +11,16 @@ namespace kifumill::store {
 
 Path GameFolders::Of(std::string_view model) const {
   constexpr std::string_view kVariable = "$MODEL";
+  if (is_flat()) return root_;
   std::string path = pattern_;
   for (size_t at = 0; (at = path.find(kVariable, at)) != std::string::npos; at += model.size()) {
     path.replace(at, kVariable.size(), model);
   }
   return root_ / path;
+}
+
+std::string GameFolders::Stem(std::string_view model, std::string_view name) const {
+  return is_flat() ? fmt::format("{}.{}", name, model) : std::string(name);
 }
 
 void GameFolders::SyncWayTo(std::string_view model, FileSystem& fs) const {

@@ -12,16 +12,21 @@ class GameFolders {
   static GameFolders Below(const Path& root) { return {root, "$MODEL"}; }
   // As a user gives it: each "$MODEL" stands for the model's name.
   static GameFolders Like(const Path& pattern) { return {"", pattern}; }
+  // One folder for all, whose files are named "<name>.<model><extension>".
+  static GameFolders Flat(const Path& folder) { return {folder, "."}; }
 
   bool empty() const { return pattern_.empty(); }
   // Whether all models have the same folder.
   bool shared() const { return Of("a") == Of("b"); }
   Path Of(std::string_view model) const;
+  // Without its extension, the name of the model's file that is otherwise called `name`.
+  std::string Stem(std::string_view model, std::string_view name) const;
   // Makes that folder's name durable. The process that made it may have died before it could.
   void SyncWayTo(std::string_view model, FileSystem& fs) const;
 
  private:
   GameFolders(Path root, Path pattern) : root_(std::move(root)), pattern_(std::move(pattern)) {}
+  bool is_flat() const { return !root_.empty() && pattern_ == "."; }
 
   Path root_;
   Path pattern_;

@@ -32,6 +32,8 @@ class RunDirectory {
   Path ledger() const { return chunks() / "ledger.sqlite"; }
   Path history() const { return base_ / "history.jsonl"; }
   Path events() const { return base_ / "tensorboard"; }
+  // What a run keeps for workers elsewhere.
+  Path remote() const { return base_ / "remote"; }
   Path settings() const { return base_ / "settings"; }
 
  private:

@@ -22,8 +22,8 @@ void RemoveAbandonedFiles(const RunDirectory& run, int64_t now_micros,
                           const std::function<void()>& progress) {
   // Each with how far below it our own files go.
   std::vector<std::pair<Path, int>> folders = {
-      {run.base(), 0},   {run.models(), 0},  {run.checkpoints(), 0}, {run.settings(), 0},
-      {run.chunks(), 0}, {run.holdout(), 1}, {run.sgf(), 2}};
+      {run.base(), 0},   {run.models(), 0}, {run.checkpoints(), 0}, {run.settings(), 0},
+      {run.remote(), 0}, {run.chunks(), 0}, {run.holdout(), 1},     {run.sgf(), 2}};
   while (!folders.empty()) {
     progress();
     const Path folder = std::move(folders.back().first);

@@ -3,6 +3,7 @@
 
 #include "cli/options/gathering.h"
 #include "cli/options/process.h"
+#include "cli/options/remote.h"
 #include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
@@ -31,13 +32,19 @@ int ReportGathering(const gather::Summary& summary, const store::RunDirectory& r
   return BatchStatus(summary.examples + summary.held_examples, skipped);
 }
 
-int RunGather(Invocation& invocation, const gather::Options& options) {
+int RunGather(Invocation& invocation, const gather::Options& options,
+              const std::optional<remote::HomeOptions>& admitting) {
   const StopOnSignal signals;
   CheckCanListen();
+  CheckBucket(admitting, signals.token());
   gather::Gatherer gatherer(options);
   SaveSettings(invocation, options.run);
+  const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
+  if (home && !FLAGS_interval.empty()) home->Start();
   const auto monitor =
-      Listen(status::Dashboard(gatherer, {.layout = go::ParseLayout(FLAGS_input_layout)}));
+      Listen(status::Dashboard(gatherer,
+                               {.layout = go::ParseLayout(FLAGS_input_layout), .home = home.get()}),
+             home.get());
   gather::DiskBudget budget;
   const auto prune = [&] {
     budget.max_bytes = FLAGS_max_disk_mb << 20;
@@ -45,7 +52,9 @@ int RunGather(Invocation& invocation, const gather::Options& options) {
     budget.Keep(gatherer);
   };
   if (FLAGS_interval.empty()) {
+    if (home) home->Collect(signals.token());
     const gather::Summary summary = gatherer.Flush(signals.token());
+    if (home) home->PutChunks(signals.token());
     prune();
     return ReportGathering(summary, options.run);
   }
@@ -72,6 +81,11 @@ int RunGather(Invocation& invocation, const gather::Options& options) {
 Job PrepareGather(Invocation& invocation) {
   CheckListenFlag();
   const gather::Options options = GatherFromFlags(invocation, invocation.stored);
+  const std::optional<remote::HomeOptions> admitting = HomeFromFlags(invocation);
+  if (!FLAGS_token_file.empty() && FLAGS_interval.empty()) {
+    if (invocation.Has("interval")) throw UsageError("--token_file needs an --interval");
+    PutFlag("interval", "2s");  // No worker could join one pass.
+  }
   if (!FLAGS_interval.empty() && DurationFlag("interval") < Seconds(0.001)) {
     throw UsageError("--interval must be at least 1ms");
   }
@@ -79,7 +93,7 @@ Job PrepareGather(Invocation& invocation) {
   if (FLAGS_interval.empty() && !options.run.fs().Stat(options.run.base())) {
     throw Error(options.run.base(), "no such run directory");
   }
-  return [&invocation, options] { return RunGather(invocation, options); };
+  return [&invocation, options, admitting] { return RunGather(invocation, options, admitting); };
 }
 
 const Registration kGatherCommand({
@@ -89,6 +103,7 @@ const Registration kGatherCommand({
     .flags = Join(
         {{{"base_dir"}, {"interval"}, {"newest_models"}},
          FlagsOf({Group::kServing, Group::kRecipe, Group::kGather}),
+         HomeFlags(),
          {{.name = "window", .help = "How many of the newest examples pruning spares."},
           {.name = "input_layout",
            .own = true,

@@ -5,6 +5,7 @@
 #include "cli/options/gathering.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
+#include "cli/options/remote.h"
 #include "cli/ownership.h"
 #include "cli/signals.h"
 #include "loop/loop.h"
@@ -12,9 +13,12 @@
 namespace kifumill::cli {
 namespace {
 
-int RunLoop(const loop::Options& options, store::RunOwner& owner, const std::stop_token& stop) {
+int RunLoop(const loop::Options& options, const std::optional<remote::HomeOptions>& admitting,
+            store::RunOwner& owner, const std::stop_token& stop) {
   loop::Loop loop(options, owner);
-  const auto monitor = Listen(loop.Dashboard());
+  const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
+  if (home) home->Start();
+  auto monitor = Listen(loop.Dashboard(home.get()), home.get());
   std::FILE* lines = FLAGS_json ? stderr : stdout;
   const loop::Summary summary = loop.Run(
       [&](const store::HistoryEntry& entry) {
@@ -22,6 +26,13 @@ int RunLoop(const loop::Options& options, store::RunOwner& owner, const std::sto
         std::fflush(lines);
       },
       stop);
+  if (home) {
+    // Once no more games can come, those that have are gathered.
+    monitor.reset();
+    home->Stop();
+    loop.GatherRest();
+    home->PutChunks(stop);
+  }
   PrintSummary(
       {{"model", summary.model.string()},
        {"generations", summary.generations},
@@ -37,7 +48,7 @@ Job PrepareRun(Invocation& invocation) {
   CheckListenFlag();
   if (FLAGS_holdout_pct > 0.9) throw UsageError("--holdout_pct leaves too little to train on");
   const RunPlan plan = PlanRun(invocation);
-  const loop::Options options = {
+  loop::Options options = {
       .trainer = plan.trainer,
       .selfplay = SelfplayFromFlags(invocation),
       .gather = GatherFromFlags(invocation, plan.manifest),
@@ -45,13 +56,16 @@ Job PrepareRun(Invocation& invocation) {
       .duration = FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration")),
       .max_games = FLAGS_num_games,
       .max_disk_bytes = FLAGS_max_disk_mb << 20};
-  return [&invocation, plan, options] {
+  // That flag is for workers elsewhere. Our own play is what the trainer waits for.
+  options.selfplay.max_games_per_model = 0;
+  return [&invocation, plan, options, admitting = HomeFromFlags(invocation)] {
     const StopOnSignal signals;
     // If both are at work, it is the trainer that the user knows of.
     store::CheckNoOwner(options.gather.run);
     gather::CheckNoGatherer(options.gather.run);
+    CheckBucket(admitting, signals.token());
     return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
-      return RunLoop(options, owner, signals.token());
+      return RunLoop(options, admitting, owner, signals.token());
     });
   };
 }
@@ -70,6 +84,7 @@ const Registration kRunCommand({
           {"checkpoint"},
           {"max_loss_ratio"}},
          FlagsOf({Group::kServing}),
+         HomeFlags(),
          StoredFlags(),
          {{.name = "train_ratio", .min = 0.01, .help = "Training samples for each new example."},
           {.name = "precision", .choices = {"auto", "fp32", "int8", "bf16"}},

@@ -1,11 +1,18 @@
 #include "cli/options/process.h"
 
+#include <glog/logging.h>
+
 #include "base/random.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
 #include "cli/slurm.h"
 
 namespace kifumill::cli {
+namespace {
+
+Path KeyFile() { return FLAGS_tls_key.empty() ? FLAGS_tls_cert : FLAGS_tls_key; }
+
+}  // namespace
 
 store::RunDirectory RunDirectoryFromFlags() {
   return store::RunDirectory(FLAGS_base_dir.empty() ? "." : FLAGS_base_dir);
@@ -29,8 +36,14 @@ std::optional<preprocessing::Compression> CompressionFromFlags() {
 }
 
 void CheckListenFlag() {
-  if (FLAGS_listen.empty() || monitor::IsListenAddress(FLAGS_listen)) return;
-  throw UsageError(fmt::format("--listen must be HOST:PORT or a port, not \"{}\"", FLAGS_listen));
+  if (FLAGS_listen.empty()) return;
+  if (!monitor::IsListenAddress(FLAGS_listen)) {
+    throw UsageError(fmt::format("--listen must be HOST:PORT or a port, not \"{}\"", FLAGS_listen));
+  }
+  if (FLAGS_tls_cert.empty() && !FLAGS_tls_key.empty()) {
+    throw UsageError("--tls_key needs --tls_cert");
+  }
+  if (!FLAGS_tls_cert.empty()) monitor::CheckCertificate(FLAGS_tls_cert, KeyFile());
 }
 
 void CheckCanListen() {
@@ -40,13 +53,19 @@ void CheckCanListen() {
   });
 }
 
-std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject) {
+std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject, remote::Home* home) {
   if (FLAGS_listen.empty()) return nullptr;
-  monitor::HttpLimits limits;
+  monitor::HttpOptions options = {.certificate = FLAGS_tls_cert, .key = KeyFile()};
   for (const std::string_view host : Split(FLAGS_allowed_hosts, ", ")) {
-    limits.hosts.emplace_back(host);
+    options.hosts.emplace_back(host);
   }
-  return std::make_unique<monitor::Monitor>(FLAGS_listen, std::move(subject), std::move(limits));
+  if (home) home->Equip(options);
+  auto monitor = std::make_unique<monitor::Monitor>(FLAGS_listen, std::move(subject), options);
+  LOG_IF(WARNING, options.service && FLAGS_tls_cert.empty() && !monitor->is_on_loopback())
+      << "Without --tls_cert, anyone on the way to a worker can read its token";
+  LOG_IF(INFO, options.service && monitor->is_on_loopback())
+      << "Only workers on this machine can join; --listen=0.0.0.0:PORT admits others";
+  return monitor;
 }
 
 }  // namespace kifumill::cli

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "monitor/monitor.h"
 #include "preprocessing/record_files.h"
+#include "remote/home/home.h"
 
 // From the flags that belong to one process to the values that the libraries take.
 
@@ -18,11 +19,11 @@ Seconds DurationFlag(const std::string& name);
 // Empty for "auto", which goes by each file's extension.
 std::optional<preprocessing::Compression> CompressionFromFlags();
 
-// Throws UsageError if --listen is no address.
+// Throws if --listen is no address, or the certificate is unusable.
 void CheckListenFlag();
 // Throws if the address is taken, so that a command can find that out before it writes.
 void CheckCanListen();
-// Null without --listen.
-std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject);
+// Null without --listen. `home` admits its workers there, and must outlive the result.
+std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject, remote::Home* home = nullptr);
 
 }  // namespace kifumill::cli

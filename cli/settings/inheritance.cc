@@ -48,6 +48,10 @@ void ReadRun(Invocation& invocation) {
   const Command& command = *invocation.command;
   invocation.stored.clear();
   invocation.holdings.reset();
+  if (JoinsRun(invocation)) {
+    invocation.stored = invocation.offered;
+    return Validate(invocation.stored, "");
+  }
   const bool has_run = invocation.Has("base_dir") || !invocation.Has(command.elsewhere);
   if (!has_run || std::ranges::none_of(command.flags, &Flag::is_inherited)) return;
 
@@ -123,6 +127,10 @@ class Heir {
     }
     if (setting.group != Group::kData) return;
     if (only_imports() && (setting.name != "board_size" || !command_.owns_run)) return;
+    if (JoinsRun(invocation_)) {
+      throw UsageError(
+          fmt::format("--{}={} does not fit the run, which has {}", setting.name, value, stored));
+    }
     const Path witness =
         invocation_.holdings ? invocation_.holdings->witness : RunDirectoryFromFlags().manifest();
     throw UsageError(
@@ -141,6 +149,10 @@ class Heir {
 };
 
 }  // namespace
+
+bool JoinsRun(const Invocation& invocation) {
+  return invocation.command->Find("server") && (!FLAGS_server.empty() || !FLAGS_bucket.empty());
+}
 
 void ApplyDefaults(const Command& command) {
   for (const Flag& flag : command.flags) PutFlag(flag.name, DefaultOf(flag, command.recipe));

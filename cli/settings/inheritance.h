@@ -4,6 +4,9 @@
 
 namespace kifumill::cli {
 
+// Whether it is a worker of a run elsewhere, whose settings are then those of the offer.
+bool JoinsRun(const Invocation& invocation);
+
 // Gives each of the command's flags the default of its recipe.
 void ApplyDefaults(const Command& command);
 

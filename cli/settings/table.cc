@@ -23,7 +23,7 @@ namespace {
 std::optional<std::string> RuleBrokenByPath(std::string_view path) {
   const size_t scheme = path.find("://");
   if (scheme != std::string_view::npos && scheme < path.find('/')) {
-    return "a path on this machine, since no URL is supported";
+    return "a path on this machine; a worker joins a run elsewhere by --server or --bucket";
   }
   if ((path == "~" || path.starts_with("~/")) && !std::filesystem::exists("~")) {
     return "a path without ~, which the shell does not expand here";

@@ -30,6 +30,9 @@ enum class Group {
   kDestination,  // Paths that are written to.
   kInference,
   kServing,
+  kRemote,  // For both sides of a run with workers elsewhere; the next two are for one.
+  kAdmitting,
+  kJoining,
   kProcess,
 };
 

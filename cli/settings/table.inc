@@ -171,6 +171,29 @@ SETTING(kServing, string, listen, "",
         "Serve status and metrics at HOST:PORT; a bare port is on loopback.")
 SETTING(kServing, string, allowed_hosts, "",
         "Further names that requests may be addressed to, as through a proxy, with commas between.")
+SETTING(kServing, string, tls_cert, "", "A certificate chain in PEM form. With it, serve https.",
+        .form = Setting::kPath)
+SETTING(kServing, string, tls_key, "", "The certificate's key, unless that file holds it too.",
+        .form = Setting::kPath)
+
+SETTING(kRemote, string, token_file, "",
+        "Admit the workers that have one of this file's tokens, one a line. It needs --listen.",
+        .form = Setting::kPath)
+SETTING(kRemote, string, bucket, "",
+        "Exchange games and models through s3://NAME/PREFIX, with AWS's environment variables.")
+SETTING(kRemote, string, tls_ca, "",
+        "Certificates in PEM form to trust in place of the system's, such as the server's own.",
+        .form = Setting::kPath)
+SETTING(kAdmitting, bool, bucket_chunks, false, "Copy each chunk to the bucket too.")
+SETTING(kAdmitting, string, min_worker_release, "",
+        "Tell workers of an earlier release than this, such as 0.2.0, that they are too old.")
+SETTING(kJoining, string, server, "",
+        "Join the run at this http or https URL. --base_dir then holds only the spool.")
+SETTING(kJoining, int64, max_spool_mb, 1024,
+        "Pause while so much waits to be sent to the server or bucket.", .min = 1, .max = 1 << 24)
+SETTING(kJoining, string, give_up_after, "1m",
+        "How long to wait for an absent run, unless --run_forever or --wait_for_model is given.",
+        .form = Setting::kDuration)
 
 SETTING(kProcess, int32, threads, 0,
         "Threads to work on; 0 takes one for each CPU that we may use.", .min = 0, .max = 1024)

@@ -88,6 +88,14 @@ function showTables(status) {
     Resigned: (model) => percentText(model.resignations, model.known_endings),
   });
   showTable("workers", status.workers, { Worker: (worker) => worker.name || "(unnamed)", ...rates });
+  showTable("tokens", status.tokens, {
+    Token: (token) => token.name,
+    Games: (token) => number(token.games),
+    MB: (token) => number(token.bytes / 1e6),
+    Refused: (token) => number(token.refused),
+    "Last sent": (token) => `${duration(status.time - token.last_time)} ago`,
+  });
+  byId("senders").hidden = status.tokens.length === 0;
   showTable("skipped", status.skipped, { File: (file) => file.path, Cause: (file) => file.cause });
   byId("skips").hidden = status.skipped.length === 0;
 }

@@ -62,10 +62,13 @@ class Container:
     """A command of the installation under `root`, as process 1 of namespaces of its own.
 
     It has no privileges, only loopback, and can write to nothing but the `mounts` that allow it.
+    With `beside`, it shares that other container's loopback.
     """
 
-    def __init__(self, root, command, user, folder, mounts):
-        words = ["bwrap", "--unshare-pid", "--as-pid-1", "--unshare-net", "--die-with-parent"]
+    def __init__(self, root, command, user, folder, mounts, beside=None):
+        words = ["nsenter", f"--target={beside.pid()}", "--net"] if beside else []
+        words += ["bwrap", "--unshare-pid", "--as-pid-1", "--die-with-parent"]
+        words += [] if beside else ["--unshare-net"]
         words += ["--proc", "/proc", "--dev", "/dev", "--chdir", folder]
         words += ["--clearenv", "--setenv", "PATH", "/usr/bin"]
         shown = [(path, path, False) for path in ("/lib", "/lib64", "/usr/lib")]

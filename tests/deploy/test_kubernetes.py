@@ -1,5 +1,6 @@
 """The manifests on a real API server. Start this file under scripts/local-kubernetes."""
 
+import base64
 import json
 import os
 import re
@@ -47,8 +48,8 @@ def volume(tmp_path):
 def start(contain, volume, tmp_path):
     """Does a kubelet's part: mounts a pod's volumes, and runs its container's command line."""
 
-    def start(namespace, pod):
-        (container,) = pod["spec"]["containers"]
+    def start(namespace, pod, number=0, beside=None, hosts=None):
+        container = pod["spec"]["containers"][number]
         security = pod["spec"]["securityContext"]
         assert image_setting("USER") == f"{security['runAsUser']}:{security['runAsGroup']}"
         assert container["resources"]["requests"].keys() == {"cpu", "memory"}
@@ -60,8 +61,16 @@ def start(contain, volume, tmp_path):
             if claim := entry.get("persistentVolumeClaim"):
                 namespace.kubectl("get", "pvc", claim["claimName"])
                 return volume
-            folder = tmp_path / pod["metadata"]["name"]
+            folder = tmp_path / f"{pod['metadata']['name']}-{number}-{name}"
             folder.mkdir(0o755)
+            if "emptyDir" in entry:
+                folder.chmod(0o777)
+                return folder
+            if secret := entry.get("secret"):
+                selector = f"--field-selector=metadata.name={secret['secretName']}"
+                for file, text in namespace.get("secrets", selector)[0]["data"].items():
+                    (folder / file).write_bytes(base64.b64decode(text))
+                return folder
             selector = f"--field-selector=metadata.name={entry['configMap']['name']}"
             for file, text in namespace.get("configmaps", selector)[0]["data"].items():
                 (folder / file).write_text(text)
@@ -71,8 +80,9 @@ def start(contain, volume, tmp_path):
             (source(mount["name"]), mount["mountPath"], not mount.get("readOnly"))
             for mount in container["volumeMounts"]
         ]
+        mounts += [(hosts, "/etc/hosts", False)] if hosts else []
         command = json.loads(image_setting("ENTRYPOINT")) + container["args"]
-        running = contain(command, security["runAsUser"], image_setting("WORKDIR"), mounts)
+        running = contain(command, security["runAsUser"], image_setting("WORKDIR"), mounts, beside)
         for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
             if probe in container:
                 words = probe_command(container, container[probe])
@@ -96,9 +106,31 @@ def overlay(folder, variant):
     manual = (SOURCE / "docs/cluster.md").read_text()
     text = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
     base = os.path.relpath(MANIFESTS / variant, folder)
-    (folder / "kustomization.yaml").write_text(re.sub(r"\S*kubernetes/base", base, text))
+    (folder / "kustomization.yaml").write_text(re.sub(r"\S*kubernetes/home", base, text))
     (folder / "run.flags").write_text(TINY_FLAGS)
+    (folder / "tokens").write_text("a-token-for-the-test\n")
     return folder
+
+
+def test_workers_without_a_volume_join_the_home_pod(start, volume, tmp_path):
+    namespace = Namespace("home")
+    namespace.kubectl("apply", "--kustomize", overlay(tmp_path, "home"))
+    (claim,), (service,) = namespace.get("pvc"), namespace.get("services")
+    (home,), (worker,) = namespace.pods("home"), namespace.pods("worker")
+    assert claim["spec"]["accessModes"] == ["ReadWriteOnce"]
+    assert service["spec"]["selector"].items() <= home["metadata"]["labels"].items()
+    assert not any("persistentVolumeClaim" in entry for entry in worker["spec"]["volumes"])
+
+    gather = start(namespace, home)
+    trainer = start(namespace, home, 1, gather)
+    # Here the worker shares the home's addresses, so it must move to another port.
+    (container,) = worker["spec"]["containers"]
+    container["args"].append("--listen=0.0.0.0:8082")
+    container["ports"][0]["containerPort"] = 8082
+    (tmp_path / "hosts").write_text(f"127.0.0.2 {service['metadata']['name']}\n")
+    playing = start(namespace, worker, 0, gather, tmp_path / "hosts")
+    eventually(lambda: models(volume) > 1)
+    assert playing.stop() == trainer.stop() == gather.stop() == 0
 
 
 def test_the_deployments_scale_and_make_a_run(start, volume, tmp_path):

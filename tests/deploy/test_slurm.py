@@ -24,6 +24,7 @@ def queue():
         (["--workers=0"], 2, "--workers must be"),
         (["--time=5"], 2, "after --"),
         (["--flagfile=bad.flags"], 2, "bad.flags: line 1: --precision must be"),
+        (["--server=http://localhost:1"], 2, "needs --token_file"),
         (["--worker=--partition=missing"], 1, "partition"),
     ],
 )
@@ -33,6 +34,23 @@ def test_a_mistake_leaves_no_job_behind(root, tmp_path, options, status, message
     result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == status and message in result.stderr
     assert queue() == []
+
+
+def test_workers_alone_join_a_run_elsewhere(root, tmp_path):
+    (tmp_path / "tokens").write_text("a-token-for-the-test")
+    run(KIFUMILL, "bootstrap", "--base_dir=home", "--board_size=5", "--conv_width=8", cwd=tmp_path)
+    serve = [KIFUMILL, "gather", "--base_dir=home", "--listen=8080", "--token_file=tokens"]
+    join = ["--base_dir=spools", "--server=http://127.0.0.1:8080", "--token_file=tokens"]
+    with subprocess.Popen(serve, cwd=tmp_path) as server:
+        try:
+            sbatch = [root / "usr/bin/kifumill-sbatch", *join, "--workers=2", "--cpus=1"]
+            (array,) = run(*sbatch, cwd=tmp_path).split()
+            eventually(lambda: any(tmp_path.glob("home/data/selfplay/*/*.zz")))
+            eventually(lambda: len(list(tmp_path.glob("spools/spool/*"))) >= 2)
+            run("scancel", array)
+            eventually(lambda: not queue())
+        finally:
+            server.terminate()
 
 
 def test_a_run_loses_nothing_to_cancelling_requeueing_and_pre_emption(root, tmp_path):

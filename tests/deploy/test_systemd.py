@@ -37,7 +37,8 @@ def test_the_command_lines_make_a_run(root, contain, tmp_path):
             (flags, "/etc/kifumill.flags", False),
             (state, f"/var/lib/{service['StateDirectory']}", True),
         ]
-        return contain(shlex.split(service["ExecStart"]), USER, service["WorkingDirectory"], mounts)
+        line = service["ExecStart"].replace("$FLAGS", "")
+        return contain(shlex.split(line), USER, service["WorkingDirectory"], mounts)
 
     worker, gather, trainer = map(start, ["worker", "gather", "trainer"])
     eventually(lambda: models(state) > 1)

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "tests/support/testing.h"
+#include "tests/support/process.h"
 
 namespace kifumill::monitor {
 namespace {
@@ -118,6 +118,64 @@ TEST(HttpServer, SlowClientsLockNobodyOut) {
 TEST(HttpServer, DropsAClientAtTheDeadline) {
   const HttpServer server("0", Echo, {.deadline = Seconds(0.05)});
   EXPECT_EQ(RawClient(server.url(), "GET / HT").Reply(), "");
+}
+
+// Admits all but /closed. It answers with the body, and keeps /later waiting.
+class Parrot final : public Service {
+ public:
+  bool Serves(std::string_view path) const override { return path != "/"; }
+  std::optional<Response> Refusal(const Request& head) override {
+    return head.path == "/closed" ? std::optional(Response{.status = 401}) : std::nullopt;
+  }
+  void Serve(Request request, Reply reply) override {
+    if (request.path != "/later") return reply({.body = request.body});
+    waiting_.push_back(std::move(reply));
+    ++kept;
+  }
+  void Close() override { waiting_.clear(); }
+
+  std::atomic<int> kept = 0;
+
+ private:
+  std::vector<Reply> waiting_;
+};
+
+std::string Post(std::string_view path, size_t declared, std::string_view body,
+                 std::string_view connection = "close") {
+  return fmt::format("POST {} HTTP/1.1\r\nConnection: {}\r\nContent-Length: {}\r\n\r\n{}", path,
+                     connection, declared, body);
+}
+
+TEST(HttpServer, GivesAServiceItsBodiesWithinTheLimits) {
+  Parrot parrot;
+  const HttpServer server(
+      "0", Echo,
+      {.deadline = Seconds(1000), .service = &parrot, .body_bytes = 90'000, .held_bytes = 100'000});
+  const auto reply = [&](const std::string& request) {
+    return RawClient(server.url(), request).Reply();
+  };
+  const std::string large(90'000, 'x');
+  EXPECT_THAT(reply(Post("/a", 3, "one", "keep-alive") + Post("/a", large.size(), large)),
+              testing::AllOf(HasSubstr("\r\n\r\noneHTTP/1.1 200"), EndsWith("\n" + large)));
+  // None of these waits for the body.
+  EXPECT_THAT(reply(Post("/closed", 10, "")), StartsWith("HTTP/1.1 401"));
+  EXPECT_THAT(reply(Post("/a", 90'001, "")), HasSubstr("the limit is 90000"));
+  EXPECT_THAT(reply("POST /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"),
+              StartsWith("HTTP/1.1 411"));
+
+  // What is only declared holds no memory, but what waits for its answer does.
+  const RawClient slow(server.url(), Post("/a", large.size(), "x"));
+  const RawClient waiting(server.url(), Post("/later", large.size(), large));
+  ASSERT_TRUE(test::Eventually([&] { return parrot.kept == 1; }));
+  EXPECT_THAT(reply(Post("/a", large.size(), "")), StartsWith("HTTP/1.1 503"));
+  EXPECT_THAT(reply(Post("/a", 2, "ok")), EndsWith("ok"));
+}
+
+TEST(HttpServer, DropsAnAdmittedClientThatStalls) {
+  Parrot parrot;
+  const HttpServer server("0", Echo,
+                          {.deadline = Seconds(0.05), .service = &parrot, .body_bytes = 9});
+  EXPECT_EQ(RawClient(server.url(), Post("/a", 9, "x")).Reply(), "");
 }
 
 TEST(HttpServer, NamesAnAddressThatItCannotUse) {

@@ -9,9 +9,17 @@ namespace {
 constexpr int64_t kStartMicros = int64_t{1'800'000'000} * 1'000'000;
 constexpr int64_t kDaySeconds = int64_t{24} * 3600;
 
+// Ten seeds of each in turn.
+Way WayOf(uint64_t seed) { return static_cast<Way>((seed - 1) / 10 % 3); }
+
 }  // namespace
 
-Cluster::Cluster(uint64_t seed, bool trace) : random_(seed), trace_(trace), disk_(kStartMicros) {
+Cluster::Cluster(uint64_t seed, bool trace)
+    : random_(seed),
+      trace_(trace),
+      disk_(kStartMicros),
+      recipe_(run_, WayOf(seed), random_),
+      network_(*this, rates_, Random(seed, 1)) {
   simulated = this;
   // The second gatherer and trainer are a scheduler's replacements. Only a lock keeps them out.
   for (const char* number : {"1", "2"}) {
@@ -19,6 +27,8 @@ Cluster::Cluster(uint64_t seed, bool trace) : random_(seed), trace_(trace), disk
     machines_.push_back({name("trainer"), StartTrainer, {run_.chunks(), run_.holdout()}});
     machines_.push_back({name("worker"), StartWorker, {run_.models()}});
     machines_.push_back({name("gatherer"), StartGatherer, {run_.selfplay()}});
+    if (recipe_.way == Way::kSharedFolder) continue;
+    machines_.push_back({name("home"), StartHome, {run_.models()}});
   }
   CreateDirectories(run_.base(), disk_);
   disk_.set_folders_keep_time(rates_.folders_keep_time);
@@ -37,13 +47,18 @@ Cluster::~Cluster() {
   simulated = nullptr;
 }
 
-void Cluster::RunUnderFaults(int turns) {
-  for (turns_left_ = turns; turns_left_ > 0 && oracle_.verdict().empty();) TakeAnyTurn();
+void Cluster::RunUnderFaults(int turns_each) {
+  turns_left_ = turns_each * static_cast<int>(machines_.size());
+  while (turns_left_ > 0 && oracle_.verdict().empty()) TakeAnyTurn();
   Trace("the faults end");
   rates_ = {};
   disk_is_full_ = false;
   disk_.set_away({});
-  for (Machine& machine : machines_) machine.skew_seconds = 0;
+  for (Machine& machine : machines_) {
+    machine.skew_seconds = 0;
+    machine.cut_off = false;
+  }
+  while (network_.DeliverLate()) continue;
 }
 
 void Cluster::TakeRound() {
@@ -60,7 +75,14 @@ void Cluster::RetireWorkers() {
       machine.process->Stop();
       return true;
     });
+    machine.process.reset();
   }
+  if (recipe_.way == Way::kSharedFolder) return;
+  // One more start finds what a killed worker left in a spool that none has used since.
+  RunOn(*std::ranges::find(machines_, true, &Machine::retired), [&] {
+    StartWorker({recipe_, oracle_, network_})->Stop();
+    return true;
+  });
 }
 
 int64_t Cluster::UnixMicros() {
@@ -73,13 +95,14 @@ void Cluster::TakeAnyTurn() {
   --turns_left_;
   ChangeConditions();
   TakeTurn(machine);
+  if (recipe_.way != Way::kSharedFolder && random_.Chance(0.1)) network_.DeliverLate();
 }
 
 void Cluster::TakeTurn(Machine& machine) {
   disk_.Wait(static_cast<int64_t>(random_.Below(4)));
   RunOn(machine, [&] {
     Trace(machine.process ? "takes a turn" : "starts");
-    if (!machine.process) machine.process = machine.start(recipe_, oracle_);
+    if (!machine.process) machine.process = machine.start({recipe_, oracle_, network_});
     return machine.process->TakeTurn();
   });
 }
@@ -129,6 +152,33 @@ void Cluster::Interfere(const Path& path, Action action) {
   }
 }
 
+void Cluster::BeforeSending() {
+  Interfere("the network", Action::kOther);
+  if (running_.back()->cut_off) throw Error("", "the network is unreachable", ErrorKind::kIo);
+}
+
+void Cluster::OnServer(const std::function<void(const Server&)>& work) {
+  std::vector<Machine*> servers;
+  for (Machine& machine : machines_) {
+    const bool is_free = std::ranges::count(running_, &machine) == 0 && !machine.cut_off;
+    if (is_free && machine.process && machine.process->AsServer()) servers.push_back(&machine);
+  }
+  std::optional<Error> failure = Error("", "no server answers", ErrorKind::kIo);
+  if (!servers.empty() && !power_is_cut_) {
+    Machine& server = *servers[random_.Below(servers.size())];
+    RunOn(server, [&] {
+      try {
+        work(*server.process->AsServer());
+        if (!server.killed) failure.reset();
+      } catch (const Error& error) {
+        failure = error;
+      }
+      return !failure;
+    });
+  }
+  if (failure) throw Error(*failure);
+}
+
 void Cluster::ChangeConditions() {
   constexpr double kRecovery = 0.25;
   if (random_.Chance(kRecovery)) disk_is_full_ = false;
@@ -138,6 +188,12 @@ void Cluster::ChangeConditions() {
     const Path folder = AnyFolder();
     Trace(folder.native());
     disk_.set_away(folder);
+  }
+  for (Machine& machine : machines_) {
+    if (machine.cut_off && random_.Chance(kRecovery / 4)) machine.cut_off = false;
+  }
+  if (Strikes(rates_.partition, "partition")) {
+    machines_[random_.Below(machines_.size())].cut_off = true;
   }
   if (Strikes(rates_.lost_locks, "lost locks")) disk_.DropLocks();
   // Seconds are as likely as days.

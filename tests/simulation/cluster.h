@@ -6,23 +6,23 @@
 
 namespace kifumill::simulation {
 
-// A run on a false disk and a false clock, the machines that work on it, and the faults that strike
-// them. All follows from the seed. Only one may exist at a time.
+// A run on a false disk, clock and network, the machines that work on it, and the faults that
+// strike them. All follows from the seed. Only one may exist at a time.
 //
 // Machines take turns. To interleave them more finely, a turn can pause at any step of the disk,
 // and the turns of other machines then run inside it.
-class Cluster final : Surroundings {
+class Cluster final : Surroundings, Network::Machines {
  public:
   // With `trace`, it prints each turn and fault.
   Cluster(uint64_t seed, bool trace);
   ~Cluster() override;
 
-  // Gives so many turns to machines drawn by chance, or fewer if a promise breaks. Then the faults
-  // end.
-  void RunUnderFaults(int turns);
+  // Gives turns to machines drawn by chance, about so many each, or fewer if a promise breaks. Then
+  // the faults end.
+  void RunUnderFaults(int turns_each);
   // Gives a turn to each machine that is not retired.
   void TakeRound();
-  // Stops the workers as SIGTERM does, for good.
+  // Stops the workers as SIGTERM does, for good. Each spool has then had a worker to send it.
   void RetireWorkers();
   void Wait(int64_t seconds) { disk_.Wait(seconds); }
 
@@ -43,12 +43,17 @@ class Cluster final : Surroundings {
     int64_t skew_seconds = 0;
     bool killed = false;  // Its process can take no further step, and is about to end.
     bool retired = false;
+    bool cut_off = false;              // From the network.
     std::vector<Path> published = {};  // In this turn.
   };
 
   int64_t UnixMicros() override;
   uint64_t Entropy() override { return random_.Next(); }
   std::string HostName() override { return "host"; }
+
+  bool Strikes(double rate, const std::string& fault) override;
+  void BeforeSending() override;
+  void OnServer(const std::function<void(const Server&)>& work) override;
 
   void TakeAnyTurn();
   // The machine first starts its process, if it has none.
@@ -60,15 +65,15 @@ class Cluster final : Surroundings {
   void RestorePower();
   void ShowDiskTo(const Machine& machine);
   Path AnyFolder();
-  bool Strikes(double rate, const std::string& fault);
   void Trace(std::string_view event) const;
 
   Random random_;
   const bool trace_;
   test::FragileDisk disk_;
   const store::RunDirectory run_{"/run", disk_};
-  const Recipe recipe_{run_, random_};
-  FaultRates rates_ = FaultRates::Draw(random_);
+  const Recipe recipe_;
+  FaultRates rates_ = FaultRates::Draw(random_, recipe_.way != Way::kSharedFolder);
+  Network network_;
   Oracle oracle_{disk_, run_};
   std::vector<Machine> machines_;
   std::vector<Machine*> running_;  // The last takes steps, and the others are paused.

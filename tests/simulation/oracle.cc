@@ -29,6 +29,7 @@ void Oracle::Witness(const Path& path, const std::string& bytes) {
   } catch (const Error& error) {
     Accuse(fmt::format("a damaged file was published: {}", error.what()));
   }
+  if (kind == Kind::kSpooled) spooled_.insert(file.examples.begin(), file.examples.end());
   if (kind == Kind::kGame) for_training_.insert(file.examples.begin(), file.examples.end());
   if (kind == Kind::kHoldout) held_out_.insert(file.examples.begin(), file.examples.end());
   if (kind == Kind::kChunk) NoteChunk(path, file);
@@ -49,7 +50,7 @@ void Oracle::AfterPowerCut() {
 
 void Oracle::ExpectFiled(uint64_t game, int64_t moves) {
   for (ExampleId id = {game, 0}; id.second < moves; ++id.second) {
-    if (for_training_.contains(id) == held_out_.contains(id)) {
+    if (!spooled_.contains(id) && for_training_.contains(id) == held_out_.contains(id)) {
       return Accuse(fmt::format("game {:x} was flushed, but is not in exactly one place", game));
     }
   }
@@ -68,9 +69,11 @@ void Oracle::CheckAtRest(std::optional<int64_t> kept_examples) {
     if (bytes && Fingerprint(*bytes) != file.contents) {
       Accuse(fmt::format("{} has changed since it was published", path.string()));
     }
+    if (file.kind == Kind::kSpooled) CheckDelivered(path, file);
     if (file.kind == Kind::kGame) CheckGathered(path, file);
     if (file.kind == Kind::kChunk && bytes) in_chunks += std::ssize(file.examples);
-    const bool may_go = kept_examples || file.kind == Kind::kCheckpoint;
+    const bool may_go =
+        kept_examples || file.kind == Kind::kCheckpoint || file.kind == Kind::kSpooled;
     if (!bytes && !may_go && (file.promised || file.kind == Kind::kChunk)) {
       Accuse(fmt::format("{} was published, and is gone", path.string()));
     }
@@ -92,6 +95,9 @@ void Oracle::Accuse(const std::string& cause) {
 std::optional<Oracle::Kind> Oracle::KindOf(const Path& path) const {
   const Path folder = path.parent_path();
   if (path.filename().native().starts_with('.')) return std::nullopt;
+  if (path.native().starts_with(kSpools) && path.native().ends_with(store::kRecordExtension)) {
+    return Kind::kSpooled;
+  }
   if (folder.parent_path() == run_.selfplay()) return Kind::kGame;
   if (folder.parent_path() == run_.holdout()) return Kind::kHoldout;
   if (folder == run_.chunks()) return Kind::kChunk;
@@ -127,6 +133,16 @@ void Oracle::NoteModel(const std::string& model) {
   newest_model_ = model;
   newest_step_ = step;
   ++models_;
+}
+
+void Oracle::CheckDelivered(const Path& path, const File& spooled) {
+  if (disk_.Peek(path)) return Accuse(fmt::format("{} was never sent", path.string()));
+  const bool is_holdout = path.parent_path().filename() == "holdout";
+  const auto has_arrived = [&](const ExampleId& id) {
+    return (is_holdout ? held_out_ : gathered_).contains(id);
+  };
+  if (spooled.cut_off || std::ranges::all_of(spooled.examples, has_arrived)) return;
+  Accuse(fmt::format("{} left the spool, and its games are lost", path.string()));
 }
 
 void Oracle::CheckGathered(const Path& path, const File& game) {

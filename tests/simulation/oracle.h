@@ -9,6 +9,9 @@
 
 namespace kifumill::simulation {
 
+// Workers elsewhere share it, as those of one machine would.
+inline constexpr std::string_view kSpools = "/spool";
+
 // The simulation's own model of a run. It learns from the files that appear on the disk, never from
 // the ledger, and it keeps the first broken promise.
 class Oracle {
@@ -39,7 +42,7 @@ class Oracle {
 
  private:
   using ExampleId = std::pair<uint64_t, int64_t>;  // The game and the move.
-  enum class Kind { kGame, kHoldout, kChunk, kModel, kCheckpoint };
+  enum class Kind { kSpooled, kGame, kHoldout, kChunk, kModel, kCheckpoint };
   struct File {
     Kind kind;
     uint64_t contents;
@@ -52,11 +55,13 @@ class Oracle {
   std::vector<ExampleId> ExamplesIn(const Path& path) const;
   void NoteChunk(const Path& path, const File& chunk);
   void NoteModel(const std::string& model);
+  void CheckDelivered(const Path& path, const File& spooled);
   void CheckGathered(const Path& path, const File& game);
 
   test::FragileDisk& disk_;
   store::RunDirectory run_;
   std::map<Path, File> files_;
+  std::set<ExampleId> spooled_;
   std::set<ExampleId> for_training_;
   std::set<ExampleId> held_out_;
   std::set<ExampleId> gathered_;

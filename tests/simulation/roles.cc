@@ -1,7 +1,9 @@
 #include "tests/simulation/roles.h"
 
 #include "gather/disk_budget.h"
+#include "remote/home/bucket_exchange.h"
 #include "selfplay/player.h"
+#include "selfplay/remote_worker.h"
 #include "store/models.h"
 
 namespace kifumill::simulation {
@@ -12,11 +14,11 @@ constexpr core::KernelPath kKernelPath = core::KernelPath::kPortable;
 
 class WorkerProcess final : public Process, selfplay::GameSink {
  public:
-  WorkerProcess(const Recipe& recipe, Oracle& oracle)
+  WorkerProcess(selfplay::Options options, FileSystem& fs, Oracle& oracle)
       : oracle_(oracle),
-        options_(recipe.worker),
-        follower_(options_.model, options_.inference, recipe.gather.run.fs()),
-        filer_(options_.output, "worker", recipe.gather.run.fs()),
+        options_(std::move(options)),
+        follower_(options_.model, options_.inference, fs),
+        filer_(options_.output, "worker", fs),
         cache_(0, follower_.model()->input().moves()) {
     options_.seed = Entropy();
     dispatcher_.emplace(options_, static_cast<GameSink&>(*this));
@@ -54,6 +56,87 @@ class WorkerProcess final : public Process, selfplay::GameSink {
   std::optional<selfplay::Dispatcher> dispatcher_;
   std::optional<selfplay::Player> player_;
   std::map<uint64_t, int64_t> unflushed_;  // Games, and their moves.
+};
+
+// Runs `step` as a thread does that tries again later, and says whether it succeeded.
+bool Attempt(Oracle& oracle, const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kIo) oracle.Accuse(fmt::format("refused: {}", error.what()));
+    return false;
+  }
+}
+
+class RemoteWorkerProcess final : public Process {
+ public:
+  explicit RemoteWorkerProcess(const World& world)
+      : oracle_(world.oracle),
+        link_(world.recipe.way == Way::kServer
+                  ? world.network.LinkToServer()
+                  : remote::LinkToBucket(world.network.bucket(), Seconds(0))),
+        offer_(link_->FetchOffer({}, {})),
+        spool_(kSpools, offer_.run, world.recipe.gather.run.fs()),
+        courier_(*link_, spool_, offer_.run) {
+    courier_.Follow(offer_);
+    selfplay::Options options = world.recipe.worker;
+    selfplay::UseSpool(spool_, options);
+    player_.emplace(std::move(options), spool_.fs(), oracle_);
+  }
+
+  bool TakeTurn() override {
+    Attempt(oracle_, [&] { courier_.Follow(link_->FetchOffer({}, {})); });
+    player_->TakeTurn();
+    Send();
+    return true;
+  }
+
+  void Stop() override {
+    player_->Stop();
+    Send();
+  }
+
+ private:
+  void Send() {
+    Attempt(oracle_, [&] {
+      for (courier_.Survey(); courier_.SendParcel();) continue;
+    });
+    if (courier_.totals().refused_files > 0) oracle_.Accuse("a sound file was refused");
+  }
+
+  Oracle& oracle_;
+  std::unique_ptr<remote::Link> link_;
+  remote::Offer offer_;
+  remote::Spool spool_;
+  remote::Courier courier_;
+  std::optional<WorkerProcess> player_;
+};
+
+class HomeProcess final : public Process {
+ public:
+  explicit HomeProcess(const World& world)
+      : oracle_(world.oracle),
+        publisher_(world.recipe.gather.run, {}),
+        inbox_(world.recipe.gather.run, publisher_) {
+    if (world.recipe.way != Way::kBucket) return;
+    exchange_.emplace(world.recipe.gather.run, *world.network.bucket(), publisher_, inbox_, 1);
+  }
+
+  bool TakeTurn() override {
+    Attempt(oracle_, [&] { publisher_.Refresh(); });
+    if (!exchange_) return true;
+    Attempt(oracle_, [&] { exchange_->PublishOffer(); });
+    return Attempt(oracle_, [&] { exchange_->TakeParcels(); });
+  }
+
+  std::optional<Server> AsServer() override { return Server{publisher_, inbox_}; }
+
+ private:
+  Oracle& oracle_;
+  remote::Publisher publisher_;
+  remote::Inbox inbox_;
+  std::optional<remote::BucketExchange> exchange_;
 };
 
 class GatherProcess final : public Process {
@@ -109,7 +192,8 @@ class TrainerProcess final : public Process {
 
 }  // namespace
 
-Recipe::Recipe(const store::RunDirectory& run, Random& random) : gather{.run = run} {
+Recipe::Recipe(const store::RunDirectory& run, Way of_games, Random& random)
+    : way(of_games), gather{.run = run} {
   const auto between = [&](int low, int high) {
     return low + static_cast<int>(random.Below(high - low + 1));
   };
@@ -143,16 +227,22 @@ Recipe::Recipe(const store::RunDirectory& run, Random& random) : gather{.run = r
   if (random.Chance(0.3)) kept_examples = between(1, 80);
 }
 
-std::unique_ptr<Process> StartWorker(const Recipe& recipe, Oracle& oracle) {
-  return std::make_unique<WorkerProcess>(recipe, oracle);
+std::unique_ptr<Process> StartWorker(const World& world) {
+  const Recipe& recipe = world.recipe;
+  if (recipe.way != Way::kSharedFolder) return std::make_unique<RemoteWorkerProcess>(world);
+  return std::make_unique<WorkerProcess>(recipe.worker, recipe.gather.run.fs(), world.oracle);
 }
 
-std::unique_ptr<Process> StartGatherer(const Recipe& recipe, Oracle& /*oracle*/) {
-  return std::make_unique<GatherProcess>(recipe);
+std::unique_ptr<Process> StartGatherer(const World& world) {
+  return std::make_unique<GatherProcess>(world.recipe);
 }
 
-std::unique_ptr<Process> StartTrainer(const Recipe& recipe, Oracle& oracle) {
-  return std::make_unique<TrainerProcess>(recipe, oracle);
+std::unique_ptr<Process> StartTrainer(const World& world) {
+  return std::make_unique<TrainerProcess>(world.recipe, world.oracle);
+}
+
+std::unique_ptr<Process> StartHome(const World& world) {
+  return std::make_unique<HomeProcess>(world);
 }
 
 }  // namespace kifumill::simulation

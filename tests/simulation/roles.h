@@ -2,10 +2,11 @@
 
 #include "gather/options.h"
 #include "selfplay/options.h"
+#include "tests/simulation/network.h"
 #include "tests/simulation/oracle.h"
 #include "train/trainer.h"
 
-// The product's own worker, gatherer and trainer, cut into turns so that one thread can run them.
+// The product's own roles, cut into turns so that one thread can run them.
 
 namespace kifumill::simulation {
 
@@ -18,12 +19,17 @@ class Process {
   virtual bool TakeTurn() = 0;
   // What it does on SIGTERM.
   virtual void Stop() {}
+  virtual std::optional<Server> AsServer() { return std::nullopt; }
 };
+
+// How the workers' games reach the run.
+enum class Way { kSharedFolder, kServer, kBucket };
 
 // The settings of one simulated run: tiny, so that it makes many files and models in no time.
 struct Recipe {
-  Recipe(const store::RunDirectory& run, Random& random);
+  Recipe(const store::RunDirectory& run, Way of_games, Random& random);
 
+  Way way;
   selfplay::Options worker;
   gather::Options gather;
   train::TrainerOptions trainer;
@@ -31,8 +37,16 @@ struct Recipe {
   std::optional<int64_t> kept_examples;
 };
 
-std::unique_ptr<Process> StartWorker(const Recipe& recipe, Oracle& oracle);
-std::unique_ptr<Process> StartGatherer(const Recipe& recipe, Oracle& oracle);
-std::unique_ptr<Process> StartTrainer(const Recipe& recipe, Oracle& oracle);
+struct World {
+  const Recipe& recipe;
+  Oracle& oracle;
+  Network& network;
+};
+
+std::unique_ptr<Process> StartWorker(const World& world);
+std::unique_ptr<Process> StartGatherer(const World& world);
+std::unique_ptr<Process> StartTrainer(const World& world);
+// In the product it is part of gather's process. Apart, it can fail in more ways.
+std::unique_ptr<Process> StartHome(const World& world);
 
 }  // namespace kifumill::simulation

@@ -1,3 +1,4 @@
+# All roles on one shared volume. ../home needs none.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <list>
+
+#include "monitor/http_server.h"
+#include "monitor/metric.h"
+#include "remote/home/bucket_exchange.h"
+#include "remote/home/reception.h"
+#include "remote/trouble.h"
+
+namespace kifumill::remote {
+
+struct HomeOptions {
+  store::RunDirectory run;
+  PublisherOptions publisher = {};
+  // Workers come by either of these, or by both.
+  std::shared_ptr<TokenList> tokens = {};
+  std::shared_ptr<Bucket> bucket = {};
+  bool put_chunks = false;
+};
+
+// A run's side of its workers elsewhere. It only adds files to the folders of games, so gather's
+// promise covers them from then on.
+class Home {
+ public:
+  explicit Home(HomeOptions options);
+
+  // Makes a server with these options admit workers, if there are tokens. It must not outlive this.
+  void Equip(monitor::HttpOptions& options);
+  // From now on, threads of its own keep the offer fresh and look after the bucket.
+  void Start();
+  // Ends them.
+  void Stop() { threads_.clear(); }
+
+  // What those threads do, once, for a command that makes one pass. They throw what goes wrong.
+  void Collect(const std::stop_token& stop);
+  void PutChunks(const std::stop_token& stop);
+
+  // These may be called from any thread. The trouble is empty while all is well.
+  std::map<std::string, SenderTotals> senders() const { return inbox_.totals(); }
+  monitor::Metrics Metrics() const;
+  std::string trouble() const;
+
+ private:
+  void Repeat(Seconds interval, std::function<void(const std::stop_token&)> job);
+
+  const HomeOptions options_;
+  Publisher publisher_{options_.run, options_.publisher};
+  Inbox inbox_{options_.run, publisher_};
+  std::optional<Reception> reception_;
+  std::optional<BucketExchange> exchange_;
+  std::list<Trouble> troubles_;  // One for each thread.
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace kifumill::remote

@@ -1,0 +1,131 @@
+#include "remote/inspector.h"
+
+#include "base/bytes.h"
+#include "go/sgf/reader.h"
+#include "preprocessing/example_view.h"
+
+namespace kifumill::remote {
+namespace {
+
+using preprocessing::ExampleView;
+using preprocessing::KeyIndex;
+
+class BytesAsFile final : public ReadableFile {
+ public:
+  explicit BytesAsFile(std::string_view bytes) : unread_(bytes) {}
+
+  size_t Read(std::span<char> buffer) override {
+    const size_t count = unread_.copy(buffer.data(), buffer.size());
+    unread_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view unread_;
+};
+
+void CheckForm(const ExampleView& example, GameForm form) {
+  const preprocessing::ExampleShape shape = example.shape();
+  const int planes = NumPlanes(form.input.features);
+  if (shape != preprocessing::ExampleShape{form.input.board_size, planes}) {
+    Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
+         shape.board_size, shape.planes, form.input.board_size, planes);
+  }
+  if (example.Bytes(KeyIndex("input_features")) != Name(form.input.features) ||
+      example.Bytes(KeyIndex("input_layout")) != Name(form.layout)) {
+    Fail("it does not state its planes to be {} and {}, as the run's are",
+         Name(form.input.features), Name(form.layout));
+  }
+}
+
+// One finite but enormous target would wreck the network as surely as a NaN.
+void CheckValues(const ExampleView& example) {
+  constexpr float kOneWithRounding = 1.01F;
+  for (const size_t key : {KeyIndex("outcome"), KeyIndex("td_value")}) {
+    if (std::abs(example.Float(key).value_or(0)) > kOneWithRounding) {
+      Fail("{} is not between -1 and 1", preprocessing::kRecordKeys[key].name);
+    }
+  }
+  for (const size_t key : {KeyIndex("q"), KeyIndex("score"), KeyIndex("komi")}) {
+    if (!std::isfinite(example.Float(key).value_or(0))) {
+      Fail("{} is not finite", preprocessing::kRecordKeys[key].name);
+    }
+  }
+  const std::string_view pi = *example.Bytes(KeyIndex("pi"));
+  float sum = 0;
+  int negative = 0;
+  for (size_t at = 0; at < pi.size(); at += sizeof(float)) {
+    const auto share = LoadLittleEndian<float>(&pi[at]);
+    sum += share;
+    negative += share < 0;
+  }
+  if (negative > 0 || sum > kOneWithRounding) Fail("pi is no distribution over the moves");
+
+  const std::string_view planes = *example.Bytes(KeyIndex("x"));
+  uint8_t bits = 0;
+  for (const char value : planes) bits |= static_cast<uint8_t>(value);
+  if (bits > 1) Fail("x has values other than 0 and 1");
+
+  // The status page and the metrics repeat it.
+  constexpr size_t kMaxWorkerBytes = 512;
+  if (example.Bytes(KeyIndex("worker")).value_or("").size() > kMaxWorkerBytes) {
+    Fail("its worker's name is over the limit of {} bytes", kMaxWorkerBytes);
+  }
+}
+
+}  // namespace
+
+int64_t Inspector::Check(Kind kind, std::string_view bytes) {
+  CountInflated(HoldsRecords(kind) ? 0 : bytes.size());
+  if (HoldsRecords(kind)) return CheckRecords(bytes);
+  CheckSgf(bytes);
+  return 0;
+}
+
+void Inspector::CountInflated(size_t bytes) {
+  if ((inflated_bytes_ += bytes) <= kMaxInflatedBytes) return;
+  Fail("its parcel inflates to over the limit of {} bytes", kMaxInflatedBytes);
+}
+
+int64_t Inspector::CheckRecords(std::string_view bytes) {
+  // A 19x19 example has a quarter of it. Gather would hold a larger one in memory as it is.
+  constexpr size_t kMaxExampleBytes = 64 << 10;
+  int64_t examples = 0;
+  int64_t games = 0;
+  const auto check = [&](std::string_view record) {
+    if (record.size() > kMaxExampleBytes) Fail("it has over {} bytes", kMaxExampleBytes);
+    const ExampleView example(preprocessing::Payload(record));
+    games += example.Int(KeyIndex("move_number")) == 0;
+    if (!form_) return;
+    CheckForm(example, *form_);
+    CheckValues(example);
+  };
+  reader_.Open(std::make_unique<BytesAsFile>(bytes), "", preprocessing::Compression::kZlib);
+  while (!reader_.done()) {
+    for (const std::string_view record : reader_.Next()) {
+      CountInflated(record.size());
+      ++examples;
+      try {
+        check(record);
+      } catch (const Error& error) {
+        Fail("record {}: {}", examples, error.cause());
+      }
+    }
+  }
+  if (examples == 0) Fail("the file holds no examples");
+  return games;
+}
+
+void Inspector::CheckSgf(std::string_view bytes) const {
+  // The longest 19x19 game has a quarter of it, with the search's statistics.
+  constexpr size_t kMaxSgfBytes = 4 << 20;
+  if (bytes.size() > kMaxSgfBytes) Fail("the SGF has over {} bytes", kMaxSgfBytes);
+  if (!form_) return;
+  go::SgfReader reader(bytes);
+  if (const int size = reader.Next().board_size; size != form_->input.board_size) {
+    Fail("its board size is {}, but the run's is {}", size, form_->input.board_size);
+  }
+  if (!reader.done()) Fail("the SGF has more than one game");
+}
+
+}  // namespace kifumill::remote

@@ -1,0 +1,80 @@
+// What a real store does not do on demand. tests/outside/test_bucket.py uses one for the rest.
+
+#include "monitor/http_server.h"
+#include "remote/s3_bucket.h"
+#include "tests/support/testing.h"
+
+namespace kifumill::remote {
+namespace {
+
+using monitor::Response;
+
+// Gives the responses in turn. For status 0, it never answers.
+class ScriptedStore final : public monitor::Service {
+ public:
+  explicit ScriptedStore(std::vector<Response> script) : script_(std::move(script)) {}
+
+  std::unique_ptr<Bucket> Open() const {
+    return OpenS3(
+        {.name = "name",
+         .prefix = "a b+c/",
+         .endpoint = BaseUrl(server_.url(), ""),
+         .session_token = "session",
+         .client = {.silence_seconds = 1, .region = "r", .key_id = "id", .secret_key = "k"}});
+  }
+  std::vector<monitor::Request> requests() const {
+    const std::scoped_lock lock(mutex_);
+    return requests_;
+  }
+
+  bool Serves(std::string_view /*path*/) const override { return true; }
+  std::optional<Response> Refusal(const monitor::Request& /*head*/) override { return {}; }
+  void Serve(monitor::Request request, Reply reply) override {
+    const std::scoped_lock lock(mutex_);
+    const Response response = script_.at(requests_.size());
+    requests_.push_back(std::move(request));
+    response.status == 0 ? void(ignored_ = std::move(reply)) : reply(response);
+  }
+  void Close() override { ignored_ = nullptr; }
+
+ private:
+  const std::vector<Response> script_;
+  mutable std::mutex mutex_;
+  std::vector<monitor::Request> requests_;
+  Reply ignored_;
+  monitor::HttpServer server_{"0", nullptr, {.service = this, .body_bytes = 100}};
+};
+
+Response Fault(int status, std::string_view code) {
+  return {.status = status,
+          .body = fmt::format("<Error><Code>{}</Code><Token>session</Token></Error>", code)};
+}
+
+TEST(S3, TriesAgainAfterThrottlingAndSilence) {
+  const ScriptedStore store({Fault(503, "SlowDown"), {.status = 0}, {}});
+  store.Open()->Put("d/e&f", "bytes", {});
+  const monitor::Request last = store.requests().at(2);
+  EXPECT_EQ(last.path, "/name/a%20b%2Bc/d/e%26f");
+  EXPECT_EQ(last.body, "bytes");
+  EXPECT_THAT(last.header("authorization"), testing::HasSubstr("x-amz-security-token"));
+}
+
+TEST(S3, TellsAMissingObjectFromOtherFaultsAndShowsNoCredentials) {
+  const ScriptedStore store({Fault(404, "NoSuchKey"),
+                             Fault(404, "NoSuchBucket"),
+                             Fault(403, "ExpiredToken"),
+                             Fault(200, "InternalError"),
+                             {.body = "<html>Welcome</html>"},
+                             {.body = std::string(2000, 'x')}});
+  const auto bucket = store.Open();
+  EXPECT_FALSE(bucket->Get("key", 1000, {}));
+  EXPECT_ERROR(bucket->Get("key", 1000, {}), "s3://name/a b+c/key: the store answers 404 NoSuchB");
+  EXPECT_THAT(test::ErrorOf([&] { bucket->Delete("key", {}); }),
+              testing::EndsWith("403 ExpiredToken: "));
+  EXPECT_ERROR(bucket->Copy("a", "b", {}), "did not finish the copy");
+  EXPECT_ERROR(bucket->List("", "", {}), "no listing");
+  EXPECT_ERROR(bucket->Get("key", 1000, {}), "over the limit");
+}
+
+}  // namespace
+}  // namespace kifumill::remote
