@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include <condition_variable>
+#include <deque>
 #include <utility>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -12,22 +13,28 @@
 #include "import/game_examples.h"
 #include "import/inputs.h"
 
-// Each thread takes a share of the text, converts it by itself, and then waits for its turn to
-// admit the games in the order of the input.
+// The text goes through three stages in shares: one thread at a time reads, all convert, and the
+// games are admitted in the order of the input. A thread takes whichever stage has work, since
+// waiting for its own share's turn would idle it for much of the time.
 
 namespace kifumill::importer {
 namespace {
 
 constexpr size_t kFilesPerSync = 256;
 constexpr size_t kMaxPiecesInShare = 128;
+// How far reading may be ahead of admitting.
+constexpr size_t kSharesAheadPerThread = 4;
+constexpr size_t kMaxBytesAhead = 64 << 20;
 // Ends the flood of messages from a file that only looks like a collection.
 constexpr int kMaxSkipsInARow = 100'000;
 // A longer input gives several files, so that a kill does not cost all of it.
 constexpr size_t kTextBytesPerFile = 256 << 20;
 
 struct Share {
-  int64_t turn = 0;
   std::vector<Piece> pieces;
+  size_t bytes = 0;
+  std::vector<std::vector<Conversion>> games = {};  // Of each piece.
+  bool is_converted = false;
 };
 
 // Records that are complete, and need only a name.
@@ -52,9 +59,9 @@ class Importer {
       try {
         Work();
       } catch (...) {
-        const std::scoped_lock lock(turn_mutex_);
+        const std::scoped_lock lock(mutex_);
         failed_ = true;
-        turn_ended_.notify_all();
+        changed_.notify_all();
         throw;
       }
     });
@@ -70,45 +77,81 @@ class Importer {
  private:
   void Work() {
     FileBatch batch;
-    for (Share share = TakeShare(); !share.pieces.empty(); share = TakeShare()) {
-      std::vector<std::vector<Conversion>> games;
-      games.reserve(share.pieces.size());
-      for (const Piece& piece : share.pieces) {
-        games.push_back(Convert(piece, options_, [&](const ConvertedGame& game) {
-          const std::string& stem = stems_[piece.input];
-          return FolderFor(false).Holds(stem, game.identity) ||
-                 FolderFor(true).Holds(stem, game.identity);
-        }));
+    std::unique_lock lock(mutex_);
+    while (!failed_ && (!all_read_ || unconverted() > 0)) {
+      if (ShouldRead()) {
+        ReadShare(lock);
+      } else if (unconverted() > 0) {
+        ConvertShare(lock);
+        std::vector<Finished> finished = AdmitShares();
+        lock.unlock();
+        Write(finished, batch);
+        if (batch.size() >= kFilesPerSync) batch.Commit();
+        lock.lock();
+      } else {
+        changed_.wait(lock);
       }
-      std::vector<Finished> finished;
-      {
-        std::unique_lock lock(turn_mutex_);
-        turn_ended_.wait(lock, [&] { return turn_ == share.turn || failed_; });
-        if (failed_) return;
-        for (size_t i = 0; i < games.size(); ++i) Admit(share.pieces[i], games[i], finished);
-        options_.on_progress(summary_);
-        ++turn_;
-        turn_ended_.notify_all();
-      }
-      Write(finished, batch);
-      if (batch.size() >= kFilesPerSync) batch.Commit();
     }
+    if (failed_) return;
+    lock.unlock();
     batch.Commit();
   }
 
-  // Empty at the end.
-  Share TakeShare() {
-    const std::scoped_lock lock(source_mutex_);
-    Share share{.turn = shares_taken_++};
-    if (options_.stop.stop_requested()) return share;
-    size_t bytes = 0;
-    while (bytes < go::SgfSplitter::kPieceBytes && share.pieces.size() < kMaxPiecesInShare) {
+  size_t unconverted() const { return shares_.size() - shares_begun_; }
+
+  bool ShouldRead() const {
+    const size_t threads = options_.threads;
+    return !is_reading_ && !all_read_ && unconverted() < 2 * threads - 1 &&
+           shares_.size() < kSharesAheadPerThread * threads && bytes_ahead_ < kMaxBytesAhead;
+  }
+
+  void ReadShare(std::unique_lock<std::mutex>& lock) {
+    is_reading_ = true;
+    lock.unlock();
+    Share share;
+    while (share.bytes < go::SgfSplitter::kPieceBytes && share.pieces.size() < kMaxPiecesInShare &&
+           !options_.stop.stop_requested()) {
       std::optional<Piece> piece = source_.Next();
       if (!piece) break;
-      if (piece->sgf) bytes += piece->sgf->text.size();
+      if (piece->sgf) share.bytes += piece->sgf->text.size();
       share.pieces.push_back(std::move(*piece));
     }
-    return share;
+    lock.lock();
+    is_reading_ = false;
+    all_read_ = share.pieces.empty();
+    bytes_ahead_ += share.bytes;
+    if (!all_read_) shares_.push_back(std::move(share));
+    changed_.notify_all();
+  }
+
+  void ConvertShare(std::unique_lock<std::mutex>& lock) {
+    Share& share = shares_[shares_begun_++];
+    lock.unlock();
+    for (const Piece& piece : share.pieces) {
+      share.games.push_back(Convert(piece, options_, [&](const ConvertedGame& game) {
+        const std::string& stem = stems_[piece.input];
+        return FolderFor(false).Holds(stem, game.identity) ||
+               FolderFor(true).Holds(stem, game.identity);
+      }));
+    }
+    lock.lock();
+    share.is_converted = true;
+  }
+
+  std::vector<Finished> AdmitShares() {
+    std::vector<Finished> finished;
+    for (; !failed_ && !shares_.empty() && shares_[0].is_converted; shares_.pop_front()) {
+      Share& share = shares_[0];
+      share.is_converted = false;  // If this throws, no other thread may admit it again.
+      for (size_t i = 0; i < share.pieces.size(); ++i) {
+        Admit(share.pieces[i], share.games[i], finished);
+      }
+      bytes_ahead_ -= share.bytes;
+      --shares_begun_;
+      options_.on_progress(summary_);
+      changed_.notify_all();
+    }
+    return finished;
   }
 
   void Admit(const Piece& piece, std::span<Conversion> games, std::vector<Finished>& finished) {
@@ -206,13 +249,15 @@ class Importer {
   OutputFolder training_folder_{options_.output_dir, options_.board_size};
   OutputFolder holdout_folder_{options_.holdout_dir, options_.board_size};
 
-  std::mutex source_mutex_;
-  PieceSource source_;
-  int64_t shares_taken_ = 0;
+  PieceSource source_;  // For the thread that is reading.
 
-  std::mutex turn_mutex_;  // Guards all below.
-  std::condition_variable turn_ended_;
-  int64_t turn_ = 0;
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable changed_;
+  std::deque<Share> shares_;  // Read and not yet admitted.
+  size_t shares_begun_ = 0;   // The first so many are being converted, or have been.
+  size_t bytes_ahead_ = 0;
+  bool is_reading_ = false;
+  bool all_read_ = false;
   bool failed_ = false;
   size_t input_ = 0;
   int64_t game_number_ = 0;
