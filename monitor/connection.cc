@@ -1,5 +1,8 @@
 #include "monitor/connection.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 #include <boost/asio/post.hpp>
 #include <boost/beast/http/status.hpp>

@@ -1,5 +1,8 @@
 #include "remote/home/bucket_exchange.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <glog/logging.h>
 
 #include "base/files.h"

@@ -1,5 +1,8 @@
 #include "remote/home/inbox.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/atomic_file.h"
 #include "base/clock.h"
 #include "base/files.h"

@@ -1,5 +1,6 @@
 #include "remote/home/publisher.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include <glog/logging.h>

@@ -1,5 +1,8 @@
 #include "remote/worker/membership.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <glog/logging.h>
 
 #include "base/text.h"
