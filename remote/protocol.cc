@@ -57,9 +57,10 @@ Parcel::File TakeFile(std::string_view& bytes) {
 
 std::string FormatOffer(const Offer& offer) {
   const nlohmann::ordered_json json = {
-      {"version", kProtocolVersion},     {"run", offer.run},   {"model", offer.model},
-      {"sha256", offer.sha256},          {"wait", offer.wait}, {"min_release", offer.min_release},
-      {"settings", Json(offer.settings)}};
+      {"version", kProtocolVersion}, {"run", offer.run},
+      {"model", offer.model},        {"sha256", offer.sha256},
+      {"wait", offer.wait},          {"min_release", offer.min_release},
+      {"time", offer.time},          {"settings", Json(offer.settings)}};
   return json.dump(2) + '\n';
 }
 
@@ -70,8 +71,8 @@ Offer ParseOffer(std::string_view text, const std::string& source) {
                                           "{}, and the run {}",
                                           kProtocolVersion, version));
     }
-    return Offer{json.at("run"),      json.at("model"), json.at("sha256"),
-                 json.at("settings"), json.at("wait"),  json.at("min_release")};
+    return Offer{json.at("run"),  json.at("model"),       json.at("sha256"), json.at("settings"),
+                 json.at("wait"), json.at("min_release"), json.at("time")};
   });
   const bool is_model =
       offer.model.ends_with(net::kModelExtension) || offer.model.ends_with(net::kOnnxExtension);

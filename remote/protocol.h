@@ -24,6 +24,8 @@ inline constexpr std::string_view kParcelsRoute = "/v1/parcels";
 // How long a server keeps a worker that has the present offer waiting for another.
 inline constexpr int kOfferWaitSeconds = 20;
 
+// How often a home that keeps running writes the offer to its bucket, at least.
+inline constexpr int kOfferRenewalSeconds = 10;
 inline constexpr std::string_view kOfferKey = "offer.json";
 inline constexpr std::string_view kModelsKey = "models/";
 inline constexpr std::string_view kInboxKey = "inbox/";
@@ -44,6 +46,8 @@ struct Offer {
   store::Settings settings = {};
   std::string wait = {};         // Why no game should begin now; empty if games are wanted.
   std::string min_release = {};  // Such as "0.2.0".
+  // In a bucket, the home's Unix time. Its changing shows workers that the home lives.
+  int64_t time = 0;
 
   bool operator==(const Offer&) const = default;
 };

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "remote/backoff.h"
+#include "remote/protocol.h"
 #include "remote/sha256.h"
 
 namespace kifumill::remote {
@@ -102,7 +103,7 @@ class S3Bucket final : public Bucket {
     Backoff backoff;
     for (int attempt = 1;; ++attempt) {
       try {
-        return NamingFile(url_ + key, [&] { return BodyOf(client_.Make(call, stop)); });
+        return BodyOf(NamingFile(url_ + key, [&] { return client_.Make(call, stop); }), url_ + key);
       } catch (const Error& error) {
         const bool is_last = error.kind() != ErrorKind::kIo || attempt == kAttempts;
         if (is_last || !SleepFor(backoff.Next(), stop)) throw;
@@ -111,7 +112,7 @@ class S3Bucket final : public Bucket {
   }
 
   // Of an error, only these two fields are shown. Others repeat the request, with its credentials.
-  static std::optional<std::string> BodyOf(Answer answer) {
+  static std::optional<std::string> BodyOf(Answer answer, const std::string& path) {
     if (answer.status / 100 == 2) return std::move(answer.body);
     const Xml xml = ParseXml(answer.body);
     const std::string code = xml.get("Error.Code", "");
@@ -119,7 +120,12 @@ class S3Bucket final : public Bucket {
     const std::string cause =
         fmt::format("the store answers {} {}: {}", answer.status, Excerpt(code),
                     Excerpt(xml.get("Error.Message", ""), 200));
-    throw Error("", cause, code == "RequestTimeout" ? ErrorKind::kIo : KindOfStatus(answer.status));
+    // The environment cannot change, so only a new start can have a better key.
+    if (code == "ExpiredToken" || code == "InvalidAccessKeyId" || code == "SignatureDoesNotMatch") {
+      throw Dismissed(path, cause);
+    }
+    throw Error(path, cause,
+                code == "RequestTimeout" ? ErrorKind::kIo : KindOfStatus(answer.status));
   }
 
   const S3Options options_;

@@ -1,12 +1,13 @@
 #include "selfplay/remote_worker.h"
 
+#include <future>
+
 #include <glog/logging.h>
 
 namespace kifumill::selfplay {
 
 void UseSpool(const remote::Spool& spool, Options& options) {
   options.model = spool.models();
-  options.model_poll_interval = Seconds(0);
   options.output.games = spool.games();
   options.output.holdout = spool.holdout();
   options.output.sgf = spool.sgf();
@@ -16,15 +17,14 @@ void UseSpool(const remote::Spool& spool, Options& options) {
 
 void RemoteWorker::Play(int64_t games, const std::stop_token& stop) {
   const auto left = [&] { return games == Target::kNoLimit ? games : games - totals().games; };
-  while (!PlayBy(member_.settings(), left(), stop) && left() > 0 && !stop.stop_requested()) {
+  while (!PlayBy(member_.offer(), left(), stop) && left() > 0 && !stop.stop_requested()) {
     LOG(INFO) << "The run's settings have changed, so the games under way begin afresh";
   }
 }
 
-bool RemoteWorker::PlayBy(const store::Settings& settings, int64_t games,
-                          const std::stop_token& stop) {
-  store::ModelFollower follower(member_.spool().models(), inference_);
-  Options options = configure_(settings, *follower.model());
+bool RemoteWorker::PlayBy(const remote::Offer& offer, int64_t games, const std::stop_token& stop) {
+  store::ModelFollower follower(Load(offer));
+  Options options = configure_(offer.settings, *follower.model());
   UseSpool(member_.spool(), options);
   if (const Totals before = totals(); before.moves > 0) {
     options.seed = Random(options.seed, before.moves).Next();
@@ -38,26 +38,42 @@ bool RemoteWorker::PlayBy(const store::Settings& settings, int64_t games,
 
   std::stop_source halt;
   const std::stop_callback pass_on(stop, [&] { halt.request_stop(); });
-  std::string reason;
-  PassOnWaiting(reason);
-  bool is_outdated = false;
+  worker_->Hold(!member_.reason_to_wait().empty());
+  std::packaged_task<bool(std::stop_token)> watch(
+      std::bind_front(&RemoteWorker::Watch, this, offer));
+  std::future<bool> verdict = watch.get_future();
   std::jthread watcher([&](const std::stop_token& finished) {
-    while (SleepFor(Seconds(0.05), finished) && !halt.stop_requested()) {
-      PassOnWaiting(reason);
-      is_outdated = member_.settings() != settings;
-      if (is_outdated || member_.has_ended()) halt.request_stop();
-    }
+    watch(finished);
+    halt.request_stop();
   });
   worker_->Play({.games_begun = games}, halt.get_token());
-  watcher = {};
-  return !is_outdated;
+  watcher.request_stop();
+  return verdict.get();
 }
 
-void RemoteWorker::PassOnWaiting(std::string& last_reason) {
-  const std::string reason = member_.reason_to_wait();
-  LOG_IF(INFO, !reason.empty() && reason != last_reason) << "Waiting, since " << reason;
-  last_reason = reason;
-  worker_->Hold(!reason.empty());
+bool RemoteWorker::Watch(remote::Offer offer, const std::stop_token& finished) {
+  std::string reason;
+  while (SleepFor(Seconds(0.05), finished) && !member_.has_ended()) {
+    const remote::Offer now = member_.offer();
+    if (now.settings != offer.settings) return false;
+    if (now.model != offer.model || now.sha256 != offer.sha256) {
+      const auto model = Load(now);
+      const auto last = worker_->model();
+      if (model->input() != last->input() || model->layout() != last->layout()) return false;
+      worker_->SetModel(model);
+      LOG(INFO) << "Playing with " << model->Describe();
+      offer = now;
+    }
+    const std::string earlier = std::exchange(reason, member_.reason_to_wait());
+    LOG_IF(INFO, !reason.empty() && reason != earlier) << "Waiting, since " << reason;
+    worker_->Hold(!reason.empty());
+  }
+  return true;
+}
+
+std::shared_ptr<const net::CompiledModel> RemoteWorker::Load(const remote::Offer& offer) const {
+  return std::make_shared<const net::CompiledModel>(member_.spool().models() / offer.model,
+                                                    inference_);
 }
 
 Totals RemoteWorker::totals() const {

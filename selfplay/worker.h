@@ -19,7 +19,7 @@ class Worker {
   // Throws if one could not be written.
   void Play(const Target& target, const std::stop_token& stop = {});
 
-  // For a model that comes from no file. Only between spells of play.
+  // For a worker whose follower has no folder. From any thread.
   void SetModel(std::shared_ptr<const net::CompiledModel> model) {
     dispatcher_.SetModel(std::move(model));
   }

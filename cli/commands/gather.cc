@@ -9,13 +9,17 @@
 #include "cli/signals.h"
 #include "gather/daemon.h"
 #include "gather/disk_budget.h"
+#include "remote/home/last_use.h"
 #include "status/dashboard.h"
 
 namespace kifumill::cli {
 namespace {
 
-int ReportGathering(const gather::Summary& summary, const store::RunDirectory& run) {
+int ReportGathering(const gather::Summary& summary, const store::RunDirectory& run,
+                    const remote::Home* home) {
+  const int64_t refused = home ? home->refused() : 0;
   std::string text = gather::Describe(summary);
+  if (refused > 0) text += fmt::format("; refused {} of the workers' files", refused);
   if (summary.chunks > 0) text += fmt::format("\nchunks are in {}", run.chunks().string());
   PrintSummary({{"files", summary.files},
                 {"examples", summary.examples},
@@ -23,13 +27,15 @@ int ReportGathering(const gather::Summary& summary, const store::RunDirectory& r
                 {"skipped", summary.skipped.size()},
                 {"left_out", summary.left_out},
                 {"held_examples", summary.held_examples},
+                {"refused", refused},
                 {"seconds", summary.seconds}},
                text);
   if (summary.stopped) Fail("stopped early; nothing is lost, and the next pass takes the rest");
-  if (FLAGS_strict && (!summary.skipped.empty() || summary.left_out_unasked > 0)) return 1;
+  if (FLAGS_strict && (!summary.skipped.empty() || summary.left_out_unasked + refused > 0))
+    return 1;
   // Files that an earlier pass skipped are nothing new, so they alone do not fail this one.
   const int64_t skipped = std::min(summary.newly_skipped, std::ssize(summary.skipped));
-  return BatchStatus(summary.examples + summary.held_examples, skipped);
+  return BatchStatus(summary.examples + summary.held_examples, skipped + refused);
 }
 
 int RunGather(Invocation& invocation, const gather::Options& options,
@@ -39,6 +45,7 @@ int RunGather(Invocation& invocation, const gather::Options& options,
   CheckBucket(admitting, signals.token());
   gather::Gatherer gatherer(options);
   SaveSettings(invocation, options.run);
+  CompareWithLastUse(options.run, admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home && !FLAGS_interval.empty()) home->Start();
   const auto monitor =
@@ -56,7 +63,7 @@ int RunGather(Invocation& invocation, const gather::Options& options,
     const gather::Summary summary = gatherer.Flush(signals.token());
     if (home) home->PutChunks(signals.token());
     prune();
-    return ReportGathering(summary, options.run);
+    return ReportGathering(summary, options.run, home.get());
   }
 
   // A daemon may start before the run has a manifest, and outlive many changes to it.
@@ -74,8 +81,10 @@ int RunGather(Invocation& invocation, const gather::Options& options,
     }
     prune();  // Before the pass, since a full disk may be what fails it.
   };
-  return ReportGathering(
-      RunDaemon(gatherer, DurationFlag("interval"), before_pass, signals.token()), options.run);
+  const gather::Summary summary =
+      RunDaemon(gatherer, DurationFlag("interval"), before_pass, signals.token());
+  if (home) home->Finish([] {});
+  return ReportGathering(summary, options.run, home.get());
 }
 
 Job PrepareGather(Invocation& invocation) {

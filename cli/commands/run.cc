@@ -9,6 +9,7 @@
 #include "cli/ownership.h"
 #include "cli/signals.h"
 #include "loop/loop.h"
+#include "remote/home/last_use.h"
 
 namespace kifumill::cli {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 int RunLoop(const loop::Options& options, const std::optional<remote::HomeOptions>& admitting,
             store::RunOwner& owner, const std::stop_token& stop) {
   loop::Loop loop(options, owner);
+  CompareWithLastUse(owner.run(), admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home) home->Start();
   auto monitor = Listen(loop.Dashboard(home.get()), home.get());
@@ -29,9 +31,7 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
   if (home) {
     // Once no more games can come, those that have are gathered.
     monitor.reset();
-    home->Stop();
-    loop.GatherRest();
-    home->PutChunks(stop);
+    home->Finish([&] { loop.GatherRest(); });
   }
   PrintSummary(
       {{"model", summary.model.string()},

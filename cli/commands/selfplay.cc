@@ -150,7 +150,7 @@ int RunRemoteWorker(Invocation& invocation, remote::MembershipOptions options) {
   member->ThrowIfDismissed();
   if (was_cut_short || (!is_drained && !signals.token().stop_requested())) {
     const std::string trouble = member->trouble();
-    Fail("gave up on the run: {}", trouble.empty() ? "it does not answer" : trouble);
+    Fail("gave up on the run: {}", trouble.empty() ? "its home does not answer" : trouble);
   }
   return member->totals().refused_files > 0 ? 1 : 0;
 }

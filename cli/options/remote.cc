@@ -60,7 +60,10 @@ std::optional<remote::HomeOptions> HomeFromFlags(const Invocation& invocation) {
   if (!FLAGS_min_worker_release.empty() && !remote::ParseRelease(FLAGS_min_worker_release)) {
     throw UsageError("--min_worker_release must be a release such as " KIFUMILL_VERSION);
   }
-  if (FLAGS_token_file.empty() && FLAGS_bucket.empty()) return std::nullopt;
+  if (FLAGS_token_file.empty() && FLAGS_bucket.empty()) {
+    if (FLAGS_min_worker_release.empty()) return std::nullopt;
+    throw UsageError("--min_worker_release needs --token_file or --bucket");
+  }
 
   remote::HomeOptions home = {.run = RunDirectoryFromFlags(),
                               .publisher = {.settings = invocation.stored,
@@ -97,6 +100,7 @@ remote::MembershipOptions MembershipFromFlags(const Invocation& invocation) {
       (FLAGS_run_forever || FLAGS_wait_for_model) && !invocation.Has("give_up_after");
   return {.link = LinkFromFlags(),
           .spools = RunDirectoryFromFlags().base() / "spool",
+          .abort_file = FLAGS_abort_file,
           .release = KIFUMILL_VERSION,
           .max_spool_bytes = FLAGS_max_spool_mb << 20,
           .patience = waits_for_ever ? std::nullopt : std::optional(DurationFlag("give_up_after"))};

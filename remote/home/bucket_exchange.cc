@@ -5,6 +5,7 @@
 
 #include <glog/logging.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "remote/sha256.h"
@@ -14,6 +15,7 @@
 namespace kifumill::remote {
 namespace {
 
+constexpr const char* kSender = "bucket";
 // A worker may have read an offer a few models ago.
 constexpr size_t kModelsInBucket = 8;
 // What one request to S3 can carry.
@@ -33,9 +35,9 @@ BucketExchange::BucketExchange(store::RunDirectory run, Bucket& bucket, Publishe
 void BucketExchange::PublishOffer(const std::stop_token& stop) {
   const std::optional<Edition> edition = publisher_.edition();
   if (!edition) return;
-  const Offer& offer = edition->offer;
+  Offer offer = edition->offer;
+  offer.time = UnixMicros() / 1'000'000;
   const std::optional<Offer> there = ReadOwnOffer(bucket_, offer.run, stop);
-  if (there == offer) return;
   if (models_.empty()) models_ = ListOwnModels(stop);
   if (!there || there->model != offer.model || there->sha256 != offer.sha256) {
     std::erase(models_, offer.model);
@@ -91,11 +93,13 @@ void BucketExchange::TakeParcels(const std::stop_token& stop) {
 void BucketExchange::TakeParcel(const Bucket::Object& object, const std::stop_token& stop) {
   if (object.key.ends_with('/')) return;  // What some tools make to show a folder.
   std::string cause = fmt::format("it has over {} bytes", kMaxParcelBytes);
-  if (object.bytes <= kMaxParcelBytes) {
+  if (object.bytes > kMaxParcelBytes) {
+    inbox_.CountRefusal(kSender);
+  } else {
     const std::optional<std::string> parcel = bucket_.Get(object.key, kMaxParcelBytes, stop);
     if (!parcel) return;
     try {
-      const Receipt receipt = inbox_.Take(*parcel, "bucket");
+      const Receipt receipt = inbox_.Take(*parcel, kSender);
       cause = receipt.refused.empty() ? "" : receipt.refused.begin()->second;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::kIo) throw;

@@ -14,7 +14,7 @@ class BucketExchange {
   BucketExchange(store::RunDirectory run, Bucket& bucket, Publisher& publisher, Inbox& inbox,
                  int threads);
 
-  // Puts the offer there, after its model, unless the bucket has it. Deletes the models that
+  // Puts the offer there with the time, after its model if that is new. Deletes the models that
   // were offered long ago.
   void PublishOffer(const std::stop_token& stop = {});
   // Files each parcel and then deletes it. One with something unfit is first copied to refused/.

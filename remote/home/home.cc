@@ -1,5 +1,7 @@
 #include "remote/home/home.h"
 
+#include <glog/logging.h>
+
 #include "remote/backoff.h"
 
 namespace kifumill::remote {
@@ -32,7 +34,7 @@ void Home::Start() {
   Repeat(Seconds(0.2), [this, last = std::optional<Offer>(),
                         since = Stopwatch()](const std::stop_token& stop) mutable {
     const std::optional<Edition> edition = publisher_.edition();
-    if (!edition || (edition->offer == last && since.seconds() < 10)) return;
+    if (!edition || (edition->offer == last && since.seconds() < kOfferRenewalSeconds)) return;
     exchange_->PublishOffer(stop);
     last = edition->offer;
     since.Lap();
@@ -62,8 +64,36 @@ void Home::Repeat(Seconds interval, std::function<void(const std::stop_token&)> 
 void Home::Collect(const std::stop_token& stop) {
   if (!exchange_) return;
   publisher_.Refresh();
-  exchange_->PublishOffer(stop);
+  LOG_IF(WARNING, !publisher_.edition()) << "The run has no model yet, so workers get no offer";
   exchange_->TakeParcels(stop);
+  publisher_.Refresh();  // The model may now have its games.
+  exchange_->PublishOffer(stop);
+}
+
+void Home::Finish(const std::function<void()>& gather) {
+  // Well within the 30 seconds that schedulers leave between SIGTERM and SIGKILL.
+  static constexpr Seconds kGrace{8};
+  threads_.clear();
+  const auto briefly = [this](void (Home::*step)(const std::stop_token&)) {
+    std::stop_source overdue;
+    const std::jthread alarm([&](const std::stop_token& done) {
+      if (SleepFor(kGrace, done)) overdue.request_stop();
+    });
+    try {
+      (this->*step)(overdue.get_token());
+    } catch (const Error& error) {
+      LOG(WARNING) << error.what() << "; the next start with this bucket does the rest";
+    }
+  };
+  briefly(&Home::Collect);
+  gather();
+  briefly(&Home::PutChunks);
+}
+
+int64_t Home::refused() const {
+  int64_t files = 0;
+  for (const auto& [name, sent] : senders()) files += sent.refused;
+  return files;
 }
 
 void Home::PutChunks(const std::stop_token& stop) {

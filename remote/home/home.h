@@ -29,8 +29,9 @@ class Home {
   void Equip(monitor::HttpOptions& options);
   // From now on, threads of its own keep the offer fresh and look after the bucket.
   void Start();
-  // Ends them.
-  void Stop() { threads_.clear(); }
+  // Ends them, takes the bucket's last parcels, calls `gather`, and copies the last chunks. A
+  // bucket that does not answer in a few seconds costs only a warning.
+  void Finish(const std::function<void()>& gather);
 
   // What those threads do, once, for a command that makes one pass. They throw what goes wrong.
   void Collect(const std::stop_token& stop);
@@ -38,6 +39,7 @@ class Home {
 
   // These may be called from any thread. The trouble is empty while all is well.
   std::map<std::string, SenderTotals> senders() const { return inbox_.totals(); }
+  int64_t refused() const;
   monitor::Metrics Metrics() const;
   std::string trouble() const;
 

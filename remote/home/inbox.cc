@@ -20,7 +20,7 @@ Receipt Inbox::Take(std::string_view bytes, const std::string& sender) {
     parcel = ParseParcel(bytes);
     if (parcel.run != edition->offer.run) Fail("the parcel is for another run");
   } catch (const Error&) {
-    Count(sender, {.refused = 1});
+    CountRefusal(sender);
     throw;
   }
   try {

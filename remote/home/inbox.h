@@ -26,6 +26,8 @@ class Inbox {
   // and of another kind if it is unreadable or another run's.
   Receipt Take(std::string_view parcel, const std::string& sender);
 
+  // For a parcel that is refused unread.
+  void CountRefusal(const std::string& sender) { Count(sender, {.refused = 1}); }
   std::map<std::string, SenderTotals> totals() const;
 
  private:

@@ -42,7 +42,7 @@ void Publisher::Refresh() {
   if (newer) {
     editions_.push_front(std::move(*newer));
     if (editions_.size() > kModelsInMemory) editions_.pop_back();
-    games_of_model_ = 0;
+    games_of_model_ = editions_.front().earlier_games;
   }
   if (editions_.empty()) return;
   Offer& offer = editions_.front().offer;
@@ -101,6 +101,7 @@ std::optional<Edition> Publisher::LoadNewerModel(const store::Settings& settings
       const auto folders = store::GameFolders::Below(run_.selfplay());
       CreateDirectories(folders.Of(file.stem().native()), run_.fs());
       folders.SyncWayTo(file.stem().native(), run_.fs());
+      edition.earlier_games = EstimateGames(file.stem(), settings);
       offered_ = stamp;
       return edition;
     } catch (const Error& error) {
@@ -127,16 +128,26 @@ Edition Publisher::Load(const Path& file, const store::Settings& settings) const
           .model = bytes};
 }
 
+int64_t Publisher::EstimateGames(const std::string& model, const store::Settings& settings) const {
+  if (options_.max_games_per_model == 0) return 0;
+  int64_t files = 0;
+  for (const Path& root : {run_.selfplay(), run_.holdout()}) {
+    files += std::ssize(FindFiles(root / model, preprocessing::IsRecordFileName, run_.fs()));
+  }
+  const auto per_file = settings.find("games_per_file");
+  return files * (per_file == settings.end() ? 1 : ParseNumber<int>(per_file->second).value_or(1));
+}
+
 // It follows from the oldest model, so two homes that start at once, as when a lock is lost, write
-// the same. That file's time tells two runs of one seed apart.
+// the same. That file's ctime tells two runs of one seed apart, and a copy from its original.
 std::string Publisher::IdentifyRun(const Path& oldest_model) const {
   if (const auto known = edition()) return known->offer.run;
   std::optional<std::string> id = ReadRunId(run_);
   if (!id) {
-    const Stamp stamp = StampOf(oldest_model);
+    const FileInfo info = run_.fs().Stat(oldest_model).value_or(FileInfo());
     const std::string bytes = ReadFile(oldest_model, net::kMaxModelBytes, run_.fs());
-    if (bytes.size() != stamp.size) throw Error(oldest_model, "it is changing", ErrorKind::kIo);
-    id = Sha256({std::to_string(stamp.modified_micros), bytes}).substr(0, 16);
+    if (bytes.size() != info.size) throw Error(oldest_model, "it is changing", ErrorKind::kIo);
+    id = Sha256({std::to_string(info.changed_micros), bytes}).substr(0, 16);
     WriteFileAtomically(RunIdFile(run_), *id + '\n', run_.fs());
   }
   // Whoever wrote it may have died before its name was durable.

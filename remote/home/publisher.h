@@ -22,6 +22,7 @@ struct Edition {
   Offer offer;
   GameForm form;
   std::shared_ptr<const std::string> model;  // Its file.
+  int64_t earlier_games = 0;                 // About so many of it were there when it was loaded.
 };
 
 // Keeps the offer up to date with a run's manifest and its newest usable model. Thread-safe.
@@ -54,6 +55,7 @@ class Publisher {
   // Empty if the present edition's model is still the one.
   std::optional<Edition> LoadNewerModel(const store::Settings& settings);
   Edition Load(const Path& file, const store::Settings& settings) const;
+  int64_t EstimateGames(const std::string& model, const store::Settings& settings) const;
   std::string IdentifyRun(const Path& oldest_model) const;
 
   const store::RunDirectory run_;

@@ -15,6 +15,8 @@ constexpr size_t kParcelFiles = 256;
 // A parcel with one file leaves room for its lines.
 constexpr size_t kMaxFileBytes = kMaxParcelBytes - 1024;
 constexpr int kMaxRefusedInARow = 20;
+// A busy worker may be just about to load one that is no longer the newest.
+constexpr size_t kModelsKept = 4;
 
 }  // namespace
 
@@ -22,10 +24,12 @@ void Courier::Follow(const Offer& offer, const std::stop_token& stop) {
   if (offer.run != run_) {
     throw Dismissed(link_.url(), "another run is there now; start the worker again to join that");
   }
-  if (model_ == std::pair(offer.model, offer.sha256)) return;
+  if (!models_.empty() && models_.back() == offer.model && sha256_ == offer.sha256) return;
   if (!spool_.HasModel(offer)) spool_.StoreModel(offer, link_.FetchModel(offer, stop));
-  spool_.RemoveOtherModels(offer);
-  model_ = {offer.model, offer.sha256};
+  models_.push_back(offer.model);
+  sha256_ = offer.sha256;
+  if (models_.size() > kModelsKept) models_.pop_front();
+  spool_.KeepOnlyModels(models_);
 }
 
 bool Courier::Survey() {

@@ -25,7 +25,7 @@ class Courier {
   Courier(Link& link, Spool& spool, std::string run)
       : link_(link), spool_(spool), run_(std::move(run)) {}
 
-  // Makes the offer's model the spool's newest. Throws Dismissed for another run's offer.
+  // Puts the offer's model into the spool. Throws Dismissed for another run's offer.
   void Follow(const Offer& offer, const std::stop_token& stop = {});
 
   // Looks for new files, and says whether any wait.
@@ -50,7 +50,8 @@ class Courier {
   Link& link_;
   Spool& spool_;
   const std::string run_;
-  std::pair<std::string, std::string> model_;  // The name and hash of the one last followed.
+  std::deque<std::string> models_;  // The last few followed, and the hash of the very last.
+  std::string sha256_;
   std::deque<Spool::Entry> queue_;
   int refused_in_a_row_ = 0;
   std::string last_refusal_;

@@ -14,6 +14,9 @@ namespace {
 // A token file that is being saved may be empty for a moment, so a dismissal must come twice.
 constexpr Seconds kAppealPause{0.5};
 
+// A bucket takes games whether or not anybody will fetch them. A home may be a cron job.
+constexpr Seconds kMaxHomeSilence{3600};
+
 Offer FetchFitOffer(const MembershipOptions& options, const std::optional<Offer>& known,
                     const std::stop_token& stop) {
   Offer offer = options.link->FetchOffer(known, stop);
@@ -32,7 +35,7 @@ std::unique_ptr<Membership> Membership::Join(const MembershipOptions& options,
   Trouble trouble;
   Backoff backoff;
   bool has_appealed = false;
-  for (Seconds pause{0}; SleepFor(pause, stop);) {
+  for (Seconds pause{0}; SleepFor(pause, stop) && !exists(options.abort_file);) {
     try {
       const Offer offer = FetchFitOffer(options, std::nullopt, stop);
       options.check_settings(offer.settings);
@@ -97,7 +100,7 @@ void Membership::FollowOffer(const std::stop_token& stop) {
   courier_.Follow(offer, stop);
   known_ = offer;
   const std::scoped_lock lock(mutex_);
-  offer_ = offer;
+  if (std::exchange(offer_, offer) != offer) offer_age_.Lap();
 }
 
 void Membership::SendFiles(const std::stop_token& stop) {
@@ -137,9 +140,14 @@ bool Membership::Drain(const std::stop_token& stop, Seconds grace) {
   return !courier_.Survey();
 }
 
-store::Settings Membership::settings() const {
+Offer Membership::offer() const {
   const std::scoped_lock lock(mutex_);
-  return offer_.settings;
+  return offer_;
+}
+
+Seconds Membership::HomeSilence() const {
+  if (offer_.time == 0) return {};
+  return Seconds(std::max(offer_age_.seconds() - 2 * kOfferRenewalSeconds, 0.0));
 }
 
 std::string Membership::reason_to_wait() const {
@@ -147,14 +155,15 @@ std::string Membership::reason_to_wait() const {
     return fmt::format("{} has reached --max_spool_mb", spool_.folder().string());
   }
   const std::scoped_lock lock(mutex_);
+  if (HomeSilence() > kMaxHomeSilence) return "the run's home has not used the bucket for an hour";
   return Excerpt(offer_.wait, 300);
 }
 
 bool Membership::has_ended() const {
-  const Seconds absence = std::max(following_.duration(), sending_.duration());
-  if (options_.patience && absence > *options_.patience && !reason_to_wait().empty()) return true;
+  const bool waits = !reason_to_wait().empty();
   const std::scoped_lock lock(mutex_);
-  return dismissal_.has_value();
+  const Seconds absence = std::max({following_.duration(), sending_.duration(), HomeSilence()});
+  return dismissal_ || (waits && options_.patience && absence > *options_.patience);
 }
 
 void Membership::ThrowIfDismissed() const {

@@ -11,7 +11,8 @@ namespace kifumill::remote {
 
 struct MembershipOptions {
   std::shared_ptr<Link> link;
-  Path spools;  // The root of the spool.
+  Path spools;           // The root of the spool.
+  Path abort_file = {};  // Join gives up once it exists.
   std::string release;
   // No game begins while the spool has so much to send.
   int64_t max_spool_bytes = 1 << 30;
@@ -31,7 +32,8 @@ class Membership {
                                           const std::stop_token& stop);
 
   const Spool& spool() const { return spool_; }
-  store::Settings settings() const;
+  // The last one whose model is in the spool.
+  Offer offer() const;
   // Why no game should begin now; empty if games are wanted.
   std::string reason_to_wait() const;
   // The run has dismissed the worker, or has been absent for the patience while no game may begin.
@@ -51,6 +53,8 @@ class Membership {
   Membership(MembershipOptions options, Offer offer);
   // Takes `step` again and again, until the worker is dismissed.
   std::jthread Persist(Trouble& trouble, void (Membership::*step)(const std::stop_token&));
+  // How long a bucket's home has been overdue with renewing its offer. Needs the lock.
+  Seconds HomeSilence() const;
   void FollowOffer(const std::stop_token& stop);
   void SendFiles(const std::stop_token& stop);
 
@@ -64,6 +68,7 @@ class Membership {
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   Offer offer_;
+  Stopwatch offer_age_;  // Since it last changed.
   std::optional<Dismissed> dismissal_;
   bool is_draining_ = false;
   bool is_drained_ = false;

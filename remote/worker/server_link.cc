@@ -43,12 +43,25 @@ class ServerLink final : public Link {
         kParcelsRoute,
         {.method = "POST", .headers = {"Content-Type: application/octet-stream"}, .body = bytes},
         stop);
+    if (answer.status == 413) return SendInHalves(parcel, Unwelcome(answer).cause(), stop);
     if (answer.status != 200 && answer.status != 422) throw Unwelcome(answer);
     // A hotel's login page also has status 200.
     return ParseReceipt(answer.body, url_);
   }
 
  private:
+  // For a proxy with a lower limit than ours.
+  Receipt SendInHalves(const Parcel& parcel, const std::string& cause,
+                       const std::stop_token& stop) {
+    if (parcel.files.size() <= 1) return {parcel.files.size(), {{0, cause}}};
+    const auto middle = parcel.files.begin() + std::ssize(parcel.files) / 2;
+    Receipt receipt = Send({parcel.run, {parcel.files.begin(), middle}}, stop);
+    const Receipt second = Send({parcel.run, {middle, parcel.files.end()}}, stop);
+    for (const auto& [file, why] : second.refused) receipt.refused[receipt.files + file] = why;
+    receipt.files += second.files;
+    return receipt;
+  }
+
   Answer Ask(std::string_view route, Call call, const std::stop_token& stop) {
     call.url = fmt::format("{}{}", url_, route);
     // Without the second, libcurl would wait for leave to send a large body.

@@ -8,7 +8,6 @@
 #include "base/files.h"
 #include "net/model_file.h"
 #include "remote/sha256.h"
-#include "store/model_names.h"
 
 namespace kifumill::remote {
 
@@ -64,13 +63,9 @@ void Spool::StoreModel(const Offer& offer, std::string_view bytes) const {
   WriteFileAtomically(models() / offer.model, bytes, fs_);
 }
 
-void Spool::RemoveOtherModels(const Offer& offer) const {
-  std::vector<std::string> names;
-  for (const DirectoryEntry& entry : fs_.List(models())) names.push_back(entry.name);
-  std::ranges::sort(names, store::IsOlderModel);
-  for (size_t i = 0; i < names.size(); ++i) {
-    const bool is_previous = i + 1 < names.size() && names[i + 1] == offer.model;
-    if (names[i] != offer.model && !is_previous) fs_.Remove(models() / names[i]);
+void Spool::KeepOnlyModels(const std::deque<std::string>& names) const {
+  for (const DirectoryEntry& entry : fs_.List(models())) {
+    if (std::ranges::count(names, entry.name) == 0) fs_.Remove(models() / entry.name);
   }
 }
 

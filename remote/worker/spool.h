@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "remote/protocol.h"
 #include "store/games.h"
 
@@ -33,8 +35,7 @@ class Spool {
   bool HasModel(const Offer& offer) const;
   // Throws, and writes nothing, if `bytes` do not have the offer's hash.
   void StoreModel(const Offer& offer, std::string_view bytes) const;
-  // Leaves the offer's model as the newest, and the one before it, which a player may be loading.
-  void RemoveOtherModels(const Offer& offer) const;
+  void KeepOnlyModels(const std::deque<std::string>& names) const;
 
   // The files that wait to be sent, oldest first. For one thread.
   std::vector<Entry> List();

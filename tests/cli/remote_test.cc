@@ -94,6 +94,30 @@ TEST_F(RemoteTest, AWorkerFollowsTheSettingsAndWaitsWhenTold) {
   EXPECT_EQ(ExamplesIn(run_.selfplay() / "000001-new").at(0).provenance->komi, 1.5);
 }
 
+TEST_F(RemoteTest, AWorkerGoesBackWithTheRunToAnOlderModel) {
+  Bootstrap();
+  const Path newer = run_.models() / "000001-bad.minigo";
+  test::Write(newer, test::Read(Models().at(0)));
+  const std::string url = Serve("gather", {token_flag_});
+  test::Process worker(WorkerCommand(url, {"--run_forever"}));
+  ASSERT_TRUE(Eventually([&] { return worker.err().find("000001-bad") != std::string::npos; }));
+  std::filesystem::remove(newer);
+  EXPECT_TRUE(Eventually([&] { return worker.err().find("000000-boot") != std::string::npos; }));
+}
+
+TEST_F(RemoteTest, ACopyOfARunIsToldThatItIsOne) {
+  Bootstrap();
+  Serve("gather", {token_flag_});
+  ASSERT_TRUE(Eventually([&] { return exists(run_.remote() / "id"); }));
+  StopHome();
+  test::Copy(run_.base(), dir_ / "copy");
+  Serve("gather", {token_flag_, "--base_dir", dir_ / "copy"});
+  EXPECT_THAT(StopHome().err, HasSubstr("This is a copy of"));
+  std::filesystem::remove_all(run_.base());
+  Serve("gather", {token_flag_, "--base_dir", dir_ / "copy"});
+  EXPECT_THAT(StopHome().err, testing::Not(HasSubstr("copy of")));
+}
+
 TEST_F(RemoteTest, RunGathersWhatItsWorkersSent) {
   const std::string url = Serve(fmt::format("run --board_size=5 {}", kTiny), {token_flag_});
   // A spool shares no name with a run, so even this mistake does no harm.

@@ -132,10 +132,20 @@ def test_a_backlog_of_over_a_thousand_objects_is_gathered_once(store, tmp_path, 
 
     gathered = summary("gather", run, BUCKET, "--bucket_chunks")
     assert gathered["examples"] == sent["examples"] + played["examples"]
+    assert gathered["refused"] == 2
+    assert f"--bucket=s3://games/{PREFIX}/ takes them" in attempt("gather", run).stderr
     assert store.names("inbox/") == [] and store.names("refused/") == ["a note+", "huge"]
     chunks = sorted(tmp_path.glob("run/data/training_chunks/*.zz"))
     assert store.names("chunks/") == [chunk.name for chunk in chunks]
     assert store.curl(store.url_of(f"chunks/{chunks[0].name}")).stdout == chunks[0].read_bytes()
+
+
+def test_a_stopped_run_copies_its_last_chunks(store, daemon_of, tmp_path):
+    run = daemon_of(KIFUMILL, "run", f"--base_dir={tmp_path}/run", *TINY, BUCKET, "--bucket_chunks")
+    run.await_log("000002-kifumill")
+    run.stop()
+    chunks = tmp_path.glob("run/data/training_chunks/*.zz")
+    assert store.names("chunks/") == sorted(chunk.name for chunk in chunks)
 
 
 def test_a_run_learns_through_kills_from_workers_that_share_only_the_bucket(

@@ -36,6 +36,9 @@ TEST_F(HomeTest, AsksWorkersToWaitUntilTheTrainerHasCaughtUp) {
   inbox_.Take(ParcelOf(FileOf(FitExample(3))), "a");
   publisher_.Refresh();
   EXPECT_THAT(offer().wait, HasSubstr("has its 3 games"));
+  Publisher restarted(run_, {.max_games_per_model = 3});
+  restarted.Refresh();
+  EXPECT_EQ(restarted.edition()->offer.wait, offer().wait);
   AddModel("000002-new");
   EXPECT_EQ(offer().wait, "");
 }

@@ -25,6 +25,7 @@ class JoiningTest : public HomeTest {
     home_->Start();
     monitor::HttpOptions options;
     home_->Equip(options);
+    options.body_bytes = body_bytes_;
     const std::string port = url_.empty() ? "0" : url_.substr(url_.rfind(':') + 1);
     server_.emplace(port, [](std::string_view) { return monitor::Response(); }, options);
     url_ = BaseUrl(server_->url(), "");
@@ -48,19 +49,20 @@ class JoiningTest : public HomeTest {
   }
 
   std::string url_;
+  size_t body_bytes_ = kMaxParcelBytes;
   std::optional<Home> home_;
   std::optional<monitor::HttpServer> server_;
 };
 
-TEST_F(JoiningTest, FollowsModelsAndSettingsAndKeepsOnlyTwoModels) {
+TEST_F(JoiningTest, FollowsModelsAndSettingsAndKeepsOnlyAFewModels) {
   const auto member = Join();
-  for (const char* name : {"000002-b", "000003-c"}) {
+  for (const char* name : {"000002-b", "000003-c", "000004-d", "000005-e"}) {
     const Path model = AddModel(name);
     ASSERT_TRUE(Eventually([&] { return exists(member->spool().models() / model.filename()); }));
   }
   WriteFileAtomically(run_.manifest(), store::FormatManifest({{"komi", "2"}}));
-  ASSERT_TRUE(Eventually([&] { return member->settings().contains("komi"); }));
-  EXPECT_EQ(test::FilesUnder(member->spool().models()).size(), 2);
+  ASSERT_TRUE(Eventually([&] { return member->offer().settings.contains("komi"); }));
+  EXPECT_EQ(test::FilesUnder(member->spool().models()).size(), 4);
   EXPECT_ERROR(member->spool().StoreModel(offer(), "other bytes"), "hash");
 }
 
@@ -106,6 +108,22 @@ TEST_F(JoiningTest, EndsWhenFileAfterFileIsRefused) {
   for (int id = 0; id < 20; ++id) Finish(*member, id, "000009-unknown");
   ASSERT_TRUE(Eventually([&] { return member->has_ended(); }));
   EXPECT_ERROR(member->ThrowIfDismissed(), "never published");
+}
+
+TEST_F(JoiningTest, HalvesAParcelThatAProxyFindsTooLarge) {
+  const std::string small = FileOf(FitExample(1));
+  const std::string large(2000, ' ');
+  body_bytes_ = 2 * small.size();
+  StartServer();
+  const std::string id = Join()->offer().run;
+  const Parcel parcel = {id,
+                         {{Kind::kGames, "a", kModel, small},
+                          {Kind::kGames, "b", kModel, small},
+                          {Kind::kFullSgf, "c", kModel, large}}};
+  const Receipt receipt = LinkToServer(url_, "a-long-enough-token", {})->Send(parcel, {});
+  EXPECT_EQ(receipt.files, 3);
+  EXPECT_THAT(receipt.refused, testing::ElementsAre(testing::Pair(2, testing::HasSubstr("413"))));
+  EXPECT_EQ(Arrived().size(), 2);
 }
 
 TEST_F(JoiningTest, AWorkerThatIsTurnedAwayWritesNothing) {

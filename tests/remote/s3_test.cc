@@ -1,6 +1,7 @@
 // What a real store does not do on demand. tests/outside/test_bucket.py uses one for the rest.
 
 #include "monitor/http_server.h"
+#include "remote/protocol.h"
 #include "remote/s3_bucket.h"
 #include "tests/support/testing.h"
 
@@ -63,14 +64,16 @@ TEST(S3, TellsAMissingObjectFromOtherFaultsAndShowsNoCredentials) {
   const ScriptedStore store({Fault(404, "NoSuchKey"),
                              Fault(404, "NoSuchBucket"),
                              Fault(403, "ExpiredToken"),
+                             Fault(403, "AccessDenied"),
                              Fault(200, "InternalError"),
                              {.body = "<html>Welcome</html>"},
                              {.body = std::string(2000, 'x')}});
   const auto bucket = store.Open();
   EXPECT_FALSE(bucket->Get("key", 1000, {}));
   EXPECT_ERROR(bucket->Get("key", 1000, {}), "s3://name/a b+c/key: the store answers 404 NoSuchB");
+  EXPECT_THROW(bucket->Put("key", "", {}), Dismissed);
   EXPECT_THAT(test::ErrorOf([&] { bucket->Delete("key", {}); }),
-              testing::EndsWith("403 ExpiredToken: "));
+              testing::EndsWith("403 AccessDenied: "));
   EXPECT_ERROR(bucket->Copy("a", "b", {}), "did not finish the copy");
   EXPECT_ERROR(bucket->List("", "", {}), "no listing");
   EXPECT_ERROR(bucket->Get("key", 1000, {}), "over the limit");
