@@ -27,7 +27,7 @@ endif()
 # A folder may include only those on earlier lines; .ci/check_layers.py reads this list.
 set(libraries
   base proto
-  core go
+  core go rating
   mcts monitor net preprocessing
   store
   remote

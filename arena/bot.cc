@@ -51,8 +51,10 @@ Bot::Bot(const net::CompiledModel& model, const BotOptions& options, uint64_t se
       evaluator_(model, options.threads),
       cache_(options.cache_bytes, model.input().moves()),
       batch_(evaluator_, &cache_),
-      search_(go::Position(model.input().board_size),
-              {options.algorithm, options.readouts, ParallelLeaves(options)}),
+      search_(go::Position(model.input().board_size), {.algorithm = options.algorithm,
+                                                       .readouts = options.readouts,
+                                                       .parallel_leaves = ParallelLeaves(options),
+                                                       .puct = options.puct}),
       random_(seed) {}
 
 void Bot::Think(int readouts, const std::function<bool()>& interrupt) {

@@ -12,6 +12,9 @@ struct BotOptions {
   float resign_threshold = 0.95F;  // 1 never resigns.
   int threads = 1;
   size_t cache_bytes = 0;
+  mcts::PuctOptions puct = {};
+  // In a match, above 0, it thinks for so much of its thread's time in place of the readouts.
+  double cpu_seconds = 0;
 };
 
 // A model with a search, playing to win.

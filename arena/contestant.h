@@ -13,6 +13,7 @@ class Contestant {
  public:
   virtual ~Contestant() = default;
 
+  // `start` may have stones, but no moves.
   virtual void NewGame(const go::Position& start, uint64_t seed) = 0;
   // A move that was not its own choice: the opponent's, or the opening's.
   virtual void Observe(go::PlayerMove move) = 0;
@@ -33,6 +34,13 @@ std::vector<std::string> SplitCommand(const std::string& command);
 struct Entrant {
   std::string name;
   std::variant<std::shared_ptr<const net::CompiledModel>, EngineCommand> source;
+  BotOptions bot = {};  // For a model.
+
+  // Null for an engine.
+  const net::CompiledModel* model() const {
+    const auto* model = std::get_if<0>(&source);
+    return model ? model->get() : nullptr;
+  }
 };
 
 // After `stop`, a turn ends early.

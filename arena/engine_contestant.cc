@@ -1,18 +1,28 @@
 #include <wordexp.h>
 
+#include <utility>
+
 #include "arena/child_process.h"
 #include "arena/contestant.h"
-#include "arena/line_reader.h"
+#include "arena/gtp/line_reader.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace kifumill::arena {
 namespace {
 
+// GNU Go takes its rules only as options. Those of the user come later, and so prevail.
+std::vector<std::string> WithOurRules(std::vector<std::string> words) {
+  if (Path(words[0]).filename() != "gnugo") return words;
+  words.insert(words.begin() + 1, {"--mode=gtp", "--chinese-rules", "--positional-superko",
+                                   "--capture-all-dead", "--play-out-aftermath"});
+  return words;
+}
+
 class EngineContestant final : public Contestant {
  public:
   EngineContestant(const EngineCommand& command, std::stop_token stop)
-      : child_(command.words),
+      : child_(WithOurRules(command.words)),
         replies_(child_.descriptor()),
         timeout_(command.timeout),
         stop_(std::move(stop)) {}
@@ -22,10 +32,16 @@ class EngineContestant final : public Contestant {
   }
 
   void NewGame(const go::Position& start, uint64_t /*seed*/) override {
-    board_size_ = start.size();
+    const bool is_first = std::exchange(board_size_, start.size()) == 0;
     Ask(fmt::format("boardsize {}", board_size_));
     Ask("clear_board");
+    if (is_first) TellRules();
     Ask(fmt::format("komi {:g}", start.komi()));
+    // As moves, since GTP can set up only Black's stones. No part of a position lacks liberties.
+    for (go::Point point = 0; point < start.pass(); ++point) {
+      const go::Color stone = start.board().at(point);
+      if (stone != go::Color::kEmpty) Observe({stone, point});
+    }
   }
 
   void Observe(go::PlayerMove move) override {
@@ -34,7 +50,7 @@ class EngineContestant final : public Contestant {
   }
 
   std::optional<go::Move> TakeTurn(go::Color color) override {
-    const std::string reply = Ask(fmt::format("genmove {}", ColorName(color)[0]));
+    const std::string reply = Ask(fmt::format("{} {}", genmove_, ColorName(color)[0]));
     if (Lowercase(reply) == "resign") return std::nullopt;
     const std::optional<go::Move> move = go::ParseMove(reply, board_size_);
     if (!move) Fail("played an illegal move: \"{:.40}\" is not on the board", reply);
@@ -42,8 +58,30 @@ class EngineContestant final : public Contestant {
   }
 
  private:
-  // The first line of the reply, without its mark.
+  void TellRules() {
+    const auto knows = [&](const std::string& command) {
+      const std::string reply = Exchange("known_command " + command);
+      return Lowercase(Trim(std::string_view(reply).substr(1))) == "true";
+    };
+    if (knows("kata-set-rules")) {
+      Exchange(R"(kata-set-rules {"ko":"POSITIONAL","scoring":"AREA","tax":"NONE","suicide":false,)"
+               R"("hasButton":false,"whiteHandicapBonus":"0","friendlyPassOk":false})");
+    } else if (knows("kgs-rules")) {
+      Exchange("kgs-rules chinese");
+    }
+    // We count the stones as they stand.
+    if (knows("kgs-genmove_cleanup")) genmove_ = "kgs-genmove_cleanup";
+  }
+
+  // The first line of the reply, without its mark. Throws if that is a refusal.
   std::string Ask(const std::string& command) {
+    const std::string reply = Exchange(command);
+    const std::string_view text = Trim(std::string_view(reply).substr(1));
+    if (reply[0] == '?') Fail("refused \"{}\": {:.200}", command, text);
+    return std::string(text);
+  }
+
+  std::string Exchange(const std::string& command) {
     child_.Send(command + '\n');
     const Stopwatch waited;
     std::string reply;
@@ -60,9 +98,7 @@ class EngineContestant final : public Contestant {
       // Some engines print a banner first.
       if (reply.empty() && (line->starts_with('=') || line->starts_with('?'))) reply = *line;
     }
-    const std::string_view text = Trim(std::string_view(reply).substr(1));
-    if (reply[0] == '?') Fail("refused \"{}\": {:.200}", command, text);
-    return std::string(text);
+    return reply;
   }
 
   ChildProcess child_;
@@ -70,6 +106,7 @@ class EngineContestant final : public Contestant {
   Seconds timeout_;
   std::stop_token stop_;
   int board_size_ = 0;
+  std::string genmove_ = "genmove";
 };
 
 }  // namespace

@@ -1,22 +1,19 @@
 #pragma once
 
-#include "arena/contestant.h"
-#include "arena/elo.h"
+#include "arena/table.h"
+#include "rating/sprt.h"
 
 namespace kifumill::arena {
 
 struct MatchOptions {
   Entrant player;
   Entrant opponent;
-  BotOptions bot = {};  // For both, where they are models.
-  int board_size = 9;
-  float komi = go::kDefaultKomi;
+  Conditions conditions = {};
   int64_t games = 100;
-  // Each random opening is played twice, the player taking Black first and then White.
-  int opening_moves = 4;
+  // Ends the match as soon as it is decided, or once its games only repeat.
+  std::optional<rating::Sprt> sprt = {};
   int threads = 1;
   uint64_t seed = 0;
-  Path sgf_dir = {};  // Empty saves no games.
 };
 
 // From the player's side.
@@ -24,20 +21,20 @@ struct MatchResult {
   int64_t wins = 0;
   int64_t losses = 0;
   int64_t draws = 0;
-  // Of those games, how many differ in colours or moves, even when turned and mirrored.
-  int64_t distinct = 0;
+  int64_t moves = 0;
+  // Of the games that differ in colours or moves, even when turned and mirrored.
+  rating::Score score = {};
+  rating::Decision decision = rating::Decision::kUndecided;
+  double evidence = 0;
+  bool only_repeats = false;
   // A line for each void game: who died, hung, or played an illegal move. These count for nobody.
   std::vector<std::string> failures = {};
 
   int64_t games() const { return wins + losses + draws; }
-  EloEstimate elo() const { return EstimateElo(wins, losses, draws); }
 };
 
-// Throws if a model is for another board.
-void CheckEntrants(const MatchOptions& options);
-
 // Plays the games in parallel. An engine that fails is started again for the next game; three
-// failures in a row, or `stop`, end the match early.
+// failures in a row, or `stop`, end the match early. Throws if a model is for another board.
 MatchResult PlayMatch(const MatchOptions& options, const std::stop_token& stop = {});
 
 }  // namespace kifumill::arena

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "arena/contestant.h"
 
 namespace kifumill::arena {
@@ -6,7 +8,7 @@ namespace {
 class ModelContestant final : public Contestant {
  public:
   ModelContestant(const net::CompiledModel& model, const BotOptions& options, std::stop_token stop)
-      : bot_(model, options, 0), readouts_(options.readouts), stop_(std::move(stop)) {}
+      : bot_(model, options, 0), options_(options), stop_(std::move(stop)) {}
 
   void NewGame(const go::Position& start, uint64_t seed) override {
     bot_.SetPosition(start);
@@ -16,7 +18,10 @@ class ModelContestant final : public Contestant {
   void Observe(go::PlayerMove move) override { bot_.Play(move.move); }
 
   std::optional<go::Move> TakeTurn(go::Color /*color*/) override {
-    bot_.Think(readouts_, [&] { return stop_.stop_requested(); });
+    const bool is_timed = options_.cpu_seconds > 0;
+    const double deadline = is_timed ? ThreadSeconds() + options_.cpu_seconds : 0;
+    bot_.Think(is_timed ? std::numeric_limits<int>::max() / 2 : options_.readouts,
+               [&] { return stop_.stop_requested() || (is_timed && ThreadSeconds() >= deadline); });
     const std::optional<go::Move> move = bot_.ChooseMove();
     if (move) bot_.Play(*move);
     return move;
@@ -24,7 +29,7 @@ class ModelContestant final : public Contestant {
 
  private:
   Bot bot_;
-  int readouts_;
+  BotOptions options_;
   std::stop_token stop_;
 };
 

@@ -1,37 +1,42 @@
 #include "arena/referee.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "go/scoring.h"
 
 namespace kifumill::arena {
 
-Verdict RefereeGame(const Seating& seat, const go::Position& start,
-                    std::span<const go::Move> opening, uint64_t seed, const std::stop_token& stop) {
-  Verdict verdict = {{start.size(), start.komi()}};
-  go::Position position = start;
+Verdict RefereeGame(const Seating& seat, int board_size, float komi, const go::Opening& opening,
+                    uint64_t seed, const std::stop_token& stop) {
+  Verdict verdict = {{.board_size = board_size, .komi = komi, .nodes = opening.Nodes()}};
+  go::Position position = opening.Setup(board_size, komi);
   go::Color addressed = go::Color::kBlack;
   const auto address = [&](go::Color color) -> Contestant& { return seat(addressed = color); };
   try {
     for (const go::Color color : {go::Color::kBlack, go::Color::kWhite}) {
-      address(color).NewGame(start, seed + static_cast<uint64_t>(color));
+      address(color).NewGame(position, seed + static_cast<uint64_t>(color));
     }
     while (!position.game_over() && !stop.stop_requested()) {
       const go::Color mover = position.to_play();
-      const bool dictated = position.move_number() < std::ssize(opening);
+      const bool dictated = position.move_number() < std::ssize(opening.moves);
       const std::optional<go::Move> move =
-          dictated ? opening[position.move_number()] : address(mover).TakeTurn(mover);
+          dictated ? opening.moves[position.move_number()] : address(mover).TakeTurn(mover);
       if (!move) {
         verdict.outcome = -Sign(mover);
         verdict.record.result = mover == go::Color::kBlack ? "W+R" : "B+R";
         return verdict;
       }
       if (const go::Legality legality = position.Check(*move); legality != go::Legality::kLegal) {
-        Fail("played an illegal move: {} {}", go::FormatMove(*move, start.size()),
+        Fail("played an illegal move: {} {}", go::FormatMove(*move, board_size),
              Describe(legality));
       }
       position.Play(*move);
-      verdict.record.nodes.push_back({.move = {{mover, *move}}});
-      if (dictated) address(mover).Observe({mover, *move});
+      if (dictated) {
+        address(mover).Observe({mover, *move});
+      } else {
+        verdict.record.nodes.push_back({.move = {{mover, *move}}});
+      }
       address(Opponent(mover)).Observe({mover, *move});
     }
     const float score = AreaScore(position.board(), position.komi());
@@ -44,6 +49,23 @@ Verdict RefereeGame(const Seating& seat, const go::Position& start,
     verdict.record.comment = fmt::format("{} {}", ColorName(addressed), verdict.fault);
   }
   return verdict;
+}
+
+uint64_t GameIdentity(const go::GameRecord& record) {
+  uint64_t least = ~uint64_t{0};
+  for (go::Symmetry symmetry = 0; symmetry < go::kNumSymmetries; ++symmetry) {
+    const std::span images = go::Geometry::Of(record.board_size).images(symmetry);
+    const auto code = [&](go::PlayerMove stone) {
+      return Mix(4 * images[stone.move] + static_cast<int>(stone.color));
+    };
+    uint64_t hash = 1;
+    for (const go::RecordNode& node : record.nodes) {
+      for (const go::PlayerMove stone : node.setup) hash += code(stone);
+      if (node.move) hash = Mix(hash + code(*node.move));
+    }
+    least = std::min(least, hash);
+  }
+  return least;
 }
 
 }  // namespace kifumill::arena

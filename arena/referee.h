@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arena/contestant.h"
-#include "go/game_record.h"
+#include "go/opening.h"
 
 namespace kifumill::arena {
 
@@ -16,9 +16,11 @@ struct Verdict {
 // Gives the contestant of a colour. It may throw, which is that contestant's fault.
 using Seating = std::function<Contestant&(go::Color)>;
 
-// Plays one game from `start`, beginning with the moves of `opening`, and counts it as the stones
-// stand. After `stop` the verdict means nothing.
-Verdict RefereeGame(const Seating& seat, const go::Position& start,
-                    std::span<const go::Move> opening, uint64_t seed, const std::stop_token& stop);
+// Plays one game, and counts it as the stones stand. After `stop` the verdict means nothing.
+Verdict RefereeGame(const Seating& seat, int board_size, float komi, const go::Opening& opening,
+                    uint64_t seed, const std::stop_token& stop);
+
+// The same for games that a symmetry turns into each other.
+uint64_t GameIdentity(const go::GameRecord& record);
 
 }  // namespace kifumill::arena

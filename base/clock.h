@@ -12,6 +12,8 @@ namespace kifumill {
 using Seconds = std::chrono::duration<double>;
 
 int64_t UnixMicros();
+// The CPU time that the calling thread has had.
+double ThreadSeconds();
 
 class Stopwatch {
  public:

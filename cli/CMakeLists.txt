@@ -6,9 +6,9 @@ target_compile_definitions(kifumill_cli PUBLIC KIFUMILL_VERSION="${PROJECT_VERSI
 list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
 target_link_libraries(kifumill_cli PUBLIC
   ${targets} Boost::headers gflags glog::glog nlohmann_json::nlohmann_json)
-set(model ${PROJECT_SOURCE_DIR}/pretrained/9x9.minigo)
-set_source_files_properties(built_in_model.cc PROPERTIES
-  COMPILE_DEFINITIONS KIFUMILL_MODEL="${model}" OBJECT_DEPENDS ${model})
+file(GLOB built_in ${PROJECT_SOURCE_DIR}/pretrained/*.minigo ${PROJECT_SOURCE_DIR}/openings/*.sgf)
+set_source_files_properties(built_in.cc PROPERTIES
+  COMPILE_DEFINITIONS KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OBJECT_DEPENDS "${built_in}")
 kifumill_configure(kifumill_cli)
 
 add_executable(kifumill main.cc)

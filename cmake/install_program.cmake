@@ -2,7 +2,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 
 install(TARGETS kifumill)
 install(PROGRAMS deploy/slurm/kifumill-sbatch TYPE BIN)
-install(DIRECTORY configs pretrained DESTINATION ${CMAKE_INSTALL_DATADIR}/kifumill)
+install(DIRECTORY configs openings pretrained DESTINATION ${CMAKE_INSTALL_DATADIR}/kifumill)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 # systemd looks in lib/ whatever the architecture.

@@ -1,6 +1,7 @@
 #include "gather/activity.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace kifumill::gather {
 namespace {
@@ -16,12 +17,30 @@ void AddRate(Rate& rate, const Tally& tally, double seconds) {
   rate.examples += static_cast<double>(tally.examples) / seconds;
 }
 
+int64_t SlotOf(int64_t micros) { return micros / 1'000'000 / kSlotSeconds * kSlotSeconds; }
+
 }  // namespace
+
+void Activity::Recall(Ledger& ledger, int64_t now_micros) {
+  const Tally all = ledger.TotalTally();
+  if (all.examples == 0) return;
+  const double games_per_example =
+      static_cast<double>(all.games) / static_cast<double>(all.examples);
+  ledger.VisitRecentGames(now_micros - kTimelineSeconds * 1'000'000,
+                          [&](std::string_view model, int64_t finished_micros, int64_t examples) {
+                            const Tally tally = {
+                                std::max<int64_t>(1, std::llround(games_per_example * examples)),
+                                examples};
+                            Slot& slot = slots_[SlotOf(finished_micros)];
+                            slot.all += tally;
+                            slot.models[std::string(model)] += tally;
+                          });
+}
 
 void Activity::RecordPass(const Summary& summary, std::span<const Arrival> arrivals,
                           Standing standing, int64_t now_micros) {
   for (const auto& [model, worker, finished_micros, tally] : arrivals) {
-    Slot& slot = slots_[finished_micros / 1'000'000 / kSlotSeconds * kSlotSeconds];
+    Slot& slot = slots_[SlotOf(finished_micros)];
     slot.all += tally;
     slot.workers[worker] += tally;
     slot.models[model] += tally;

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "gather/ledger/ledger.h"
 #include "gather/options.h"
 #include "gather/tally.h"
 
@@ -19,6 +20,7 @@ struct Arrival {
 // The run as the last pass left the ledger.
 struct Standing {
   int64_t examples_per_chunk = 0;
+  int board_size = 0;  // 0 while it is not known.
   Tally all = {};
   std::map<std::string, Tally> models = {};  // The newest.
   int64_t held_files = 0;
@@ -56,6 +58,9 @@ class Activity {
  public:
   void RecordPass(const Summary& summary, std::span<const Arrival> arrivals, Standing standing,
                   int64_t now_micros);
+  // Before the first pass: the games that are in the ledger already. It knows neither their workers
+  // nor how many games a file has, so those go by the mean length of all games.
+  void Recall(Ledger& ledger, int64_t now_micros);
   void RecordFailure(const std::string& error);
 
   Status status() const;

@@ -31,13 +31,16 @@ void PruneTo(int64_t max_bytes, int64_t keep_examples, Gatherer& gatherer) {
       gatherer.Prune({static_cast<int64_t>(gathered * kept_share), keep_examples});
 
   const std::vector<Path> models = store::ListModels(run.models(), run.fs());
-  const std::vector<store::Rating> ratings = Ratings(run);
+  std::string last_rated;
+  for (const store::PastModel& past : store::PastModels(ReadHistory(run))) {
+    if (past.elo) last_rated = past.name;
+  }
   for (const std::string& model : pruned.models) {
     RemoveAll(run.sgf() / model, run.fs());
     RemoveAll(run.holdout() / model, run.fs());
     const Path file = ModelFile(run, model);
-    const bool needed = models.empty() || file == models.front() || file == models.back() ||
-                        (!ratings.empty() && ratings.front().model == model);
+    const bool needed =
+        models.empty() || file == models.front() || file == models.back() || model == last_rated;
     if (!needed) run.fs().Remove(file);
     VLOG(1) << "Pruned " << model;
   }

@@ -47,6 +47,7 @@ Gatherer::Gatherer(Options options)
   options_.run.fs().SyncDirectory(FolderOf(options_.run.chunks()));
   options_.run.fs().SyncDirectory(options_.run.base());
   ledger_.StartEpoch();
+  if (options_.recalls_activity) activity_.Recall(ledger_, UnixMicros());
 }
 
 Summary Gatherer::Flush(const std::stop_token& stop) {
@@ -128,7 +129,9 @@ Summary Gatherer::RunPass(bool flush, ScanDepth depth, const std::stop_token& st
 void Gatherer::Recover() { Committer(options_.run, ledger_).Recover(); }
 
 Standing Gatherer::ReadStanding(Summary& summary) {
+  const auto shape = options_.form ? options_.form->shape : ledger_.Shape();
   Standing standing{.examples_per_chunk = options_.examples_per_chunk,
+                    .board_size = shape ? shape->board_size : 0,
                     .all = ledger_.TotalTally(),
                     .models = ledger_.Tallies(kShownModels)};
   for (const auto& [model, backlog] : ledger_.Backlogs()) {

@@ -21,6 +21,8 @@ struct Options {
   bool list_everything = false;
   // How long Gatherer::Poll lets an example wait for its chunk to fill.
   Seconds max_chunk_age{600};
+  // Starts Gatherer::status with what earlier processes gathered in the last hour.
+  bool recalls_activity = false;
   size_t memory_bytes = size_t{1024} << 20;
   int threads = 1;
   uint64_t seed = 0;

@@ -1,3 +1,3 @@
 kifumill_library(loop
-  PUBLIC kifumill::arena kifumill::gather kifumill::selfplay kifumill::train kifumill::status
+  PUBLIC kifumill::arena kifumill::gather kifumill::selfplay kifumill::train
   PRIVATE glog::glog)

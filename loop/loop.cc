@@ -3,7 +3,6 @@
 #include <future>
 #include <utility>
 
-#include "status/dashboard.h"
 #include "store/models.h"
 
 namespace kifumill::loop {
@@ -24,18 +23,6 @@ selfplay::Options WorkerOptions(const Options& options, const train::Trainer& tr
   return worker;
 }
 
-arena::MatchOptions RatingMatch(const Options& options, const net::Architecture& architecture) {
-  // Enough to show what a network knows, and cheap enough to do often.
-  constexpr int kMaxReadouts = 16;
-  const selfplay::GameOptions& game = options.selfplay.game;
-  return {.bot = {game.search.algorithm, std::min(game.search.readouts, kMaxReadouts),
-                  game.resign_threshold},
-          .board_size = architecture.input.board_size,
-          .komi = game.komi,
-          .threads = options.selfplay.threads,
-          .seed = options.selfplay.seed};
-}
-
 // Takes in what an earlier run left ungathered.
 const train::Trainer& CatchUp(train::Trainer& trainer, gather::Gatherer& gatherer) {
   gatherer.Flush();
@@ -50,8 +37,7 @@ Loop::Loop(const Options& options, store::RunOwner& owner)
       trainer_(options_.trainer, owner),
       gatherer_(options.gather),
       worker_(WorkerOptions(options, CatchUp(trainer_, gatherer_)), owner.run().fs()),
-      rater_(options.gather.run, options.rating, RatingMatch(options, trainer_.architecture()),
-             options.selfplay.inference) {}
+      rater_(options.gather.run, options.rating) {}
 
 Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
                   const std::stop_token& stop) {
@@ -147,16 +133,6 @@ selfplay::Target Loop::TargetFor(int64_t steps) const {
 
 bool Loop::OutOfGames() const {
   return options_.max_games > 0 && worker_.totals().games >= options_.max_games;
-}
-
-monitor::Subject Loop::Dashboard(const remote::Home* home) const {
-  const auto selfplay_metrics = [this] {
-    monitor::Metrics metrics = MetricsOf(worker_.totals());
-    for (monitor::Metric& metric : metrics) metric.name = "selfplay_" + metric.name;
-    return metrics;
-  };
-  return status::Dashboard(gatherer_,
-                           {"run", trainer_.architecture().layout, selfplay_metrics, home});
 }
 
 }  // namespace kifumill::loop

@@ -2,8 +2,6 @@
 
 #include "gather/disk_budget.h"
 #include "loop/rater.h"
-#include "monitor/monitor.h"
-#include "remote/home/home.h"
 #include "selfplay/worker.h"
 
 namespace kifumill::loop {
@@ -43,8 +41,9 @@ class Loop {
   // For games that other workers have added since Run.
   void GatherRest() { gatherer_.Flush(); }
 
-  // For a Monitor, which must not outlive this or the home.
-  monitor::Subject Dashboard(const remote::Home* home = nullptr) const;
+  // Other threads may read these two while it runs.
+  const gather::Gatherer& gatherer() const { return gatherer_; }
+  selfplay::Totals selfplay_totals() const { return worker_.totals(); }
 
  private:
   // Plays until the trainer may take a model's steps, and returns how many it may.

@@ -1,5 +1,8 @@
 #include "loop/rater.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <glog/logging.h>
 
 #include "net/model_file.h"
@@ -8,74 +11,121 @@
 namespace kifumill::loop {
 namespace {
 
-struct Anchor {
-  std::shared_ptr<const net::CompiledModel> model;
-  std::optional<double> elo;  // Empty if it has no place on the run's scale.
-};
-
-// A lost or damaged old model must not stop the run, so an earlier one stands in, with its own
-// rating. The first model's is 0.
-std::optional<Anchor> LastUsableRated(const store::RunDirectory& run,
-                                      const net::InferenceOptions& inference) {
-  std::vector<store::Rating> anchors = Ratings(run);
-  const bool has_scale = !anchors.empty();
-  for (const Path& file : store::ListModels(run.models(), run.fs())) {
-    // Until a rating is given, the oldest model that can play sets the scale.
-    if (has_scale && store::ModelNumber(file.filename().native()) != 0) break;
-    anchors.push_back({file.stem(), 0});
-  }
-  for (const auto& [name, elo] : anchors) {
-    try {
-      return Anchor{
-          std::make_shared<const net::CompiledModel>(ModelFile(run, name), inference, run.fs()),
-          elo};
-    } catch (const Error& error) {
-      LOG(WARNING) << "Passing over " << error.what();
-    }
-  }
-  return std::nullopt;
-}
-
-Anchor Newest(const store::RunDirectory& run, const net::InferenceOptions& inference) {
-  const auto model = store::ModelFollower(run.models(), inference, run.fs()).model();
-  const std::vector<store::Rating> ratings = Ratings(run);
-  const auto rated = std::ranges::find(ratings, model->name(), &store::Rating::model);
-  if (rated != ratings.end()) return {model, rated->elo};
-  const bool sets_scale = ratings.empty() || store::ModelNumber(model->name()) == 0;
-  return {model, sets_scale ? std::optional(0.0) : std::nullopt};
-}
+// Many quick games show a trend better than a few good ones. These still let the value head count.
+constexpr int kRatingReadouts = 4;
+constexpr int kMaxGateReadouts = 16;
 
 }  // namespace
 
-Rater::Rater(store::RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
-             const net::InferenceOptions& inference)
-    : run_(std::move(run)), options_(options), match_(std::move(match)), inference_(inference) {
-  match_.games = options.games;
+void Rater::Judge(train::Candidate& candidate, int64_t work, const std::stop_token& stop) {
+  if (options_.gate > 0) return Gate(candidate, stop);
+  const int64_t games = GamesDue(candidate, work);
+  if (games == 0 || stop.stop_requested()) return;
+
+  std::vector<Model> opponents = Opponents();
+  opponents.resize(std::min<size_t>(opponents.size(), games / 2));
+  std::vector<store::RatingMatch> matches;
+  for (const Model& opponent : opponents) {
+    const int64_t pairs = games / 2 / std::ssize(opponents);
+    matches.push_back({opponent->name(), Play(candidate, opponent, 2 * pairs, stop).score});
+  }
+  if (matches.empty() || stop.stop_requested()) return;
+  candidate.entry.matches = std::move(matches);
+  SetRating(candidate.entry);
 }
 
-void Rater::Judge(train::Candidate& candidate, int64_t evaluations, const std::stop_token& stop) {
-  const bool gating = options_.gate > 0;
+int64_t Rater::GamesDue(const train::Candidate& candidate, int64_t work) const {
+  // Models closer than this differ by less than a match can show.
+  constexpr double kLeastSpacing = 1.05;
+  const int64_t last_step = ratings_.empty() ? 0 : ratings_.back().step;
+  const int64_t step = candidate.entry.step;
+  if (step >= last_step && step < kLeastSpacing * last_step) return 0;
+
   // A game has about as many moves as the board has points.
-  const double cost = static_cast<double>(options_.games) * match_.board_size * match_.board_size *
-                      match_.bot.readouts;
-  candidate.entry.published = !gating;
-  const bool due =
-      gating || spent_evaluations_ + cost <= options_.share * static_cast<double>(evaluations);
-  if (!due || stop.stop_requested()) return;
-  spent_evaluations_ += cost;
+  const int64_t cost = int64_t{candidate.model->input().points()} * kRatingReadouts;
+  const int64_t affordable =
+      (static_cast<int64_t>(options_.share * work) - spent_evaluations_) / cost;
+  // The first gains are large, and show in a few games.
+  const int64_t least = std::min(options_.games, 10 + 2 * std::ssize(ratings_));
+  return affordable < least ? 0 : std::min(affordable, 10 * options_.games);
+}
 
-  const std::optional<Anchor> anchor =
-      gating ? Newest(run_, inference_) : LastUsableRated(run_, inference_);
-  if (!anchor) return;
-  match_.player = {candidate.entry.model, std::make_shared<const net::CompiledModel>(
-                                              net::ParseModel(candidate.file), inference_)};
-  match_.opponent = {anchor->model->name(), anchor->model};
-  match_.seed = Mix(match_.seed + candidate.entry.step);
-  const arena::MatchResult result = PlayMatch(match_, stop);
+// The last rated model, and the oldest that is within reach of it, so that errors do not add up
+// from one rating to the next. A lost or damaged model must not stop the run; another stands in.
+std::vector<Rater::Model> Rater::Opponents() const {
+  constexpr double kReach = 200;
+  if (ratings_.empty()) {
+    for (const Path& file : store::ListModels(run_.models(), run_.fs())) {
+      if (Model oldest = Load(file.stem())) return {oldest};
+    }
+  }
+  for (const store::Rating& last : ratings_ | std::views::reverse) {
+    const Model model = Load(last.model);
+    if (!model) continue;
+    for (const store::Rating& old : std::span(ratings_.data(), &last)) {
+      if (old.estimate.elo < last.estimate.elo - kReach) continue;
+      if (Model other = Load(old.model)) return {model, other};
+    }
+    return {model};
+  }
+  return {};
+}
+
+Rater::Model Rater::Load(const std::string& name) const {
+  const Path file = ModelFile(run_, name);
+  if (!run_.fs().Stat(file)) return nullptr;  // Pruned.
+  try {
+    return std::make_shared<const net::CompiledModel>(file, options_.inference, run_.fs());
+  } catch (const Error& error) {
+    LOG(WARNING) << "Passing over " << error.what();
+    return nullptr;
+  }
+}
+
+arena::MatchResult Rater::Play(const train::Candidate& candidate, const Model& opponent,
+                               int64_t games, const std::stop_token& stop) {
+  arena::BotOptions bot = options_.bot;
+  bot.readouts = options_.gate > 0 ? std::min(bot.readouts, kMaxGateReadouts) : kRatingReadouts;
+  if (options_.gate == 0) bot.algorithm = mcts::Algorithm::kGumbel;
+  // Compiled as the opponent is, so that neither has the better arithmetic.
+  const auto model = std::make_shared<const net::CompiledModel>(net::ParseModel(candidate.file),
+                                                                options_.inference);
+  arena::MatchResult result = arena::PlayMatch(
+      {.player = {candidate.entry.model, model, bot},
+       .opponent = {opponent->name(), opponent, bot},
+       .conditions = {.board_size = model->input().board_size, .komi = options_.komi},
+       .games = games,
+       .threads = options_.threads,
+       .seed = Mix(options_.seed + candidate.entry.step) + Fingerprint(opponent->name())},
+      stop);
+  spent_evaluations_ += result.moves * bot.readouts;
+  return result;
+}
+
+void Rater::Gate(train::Candidate& candidate, const std::stop_token& stop) {
+  store::HistoryEntry& entry = candidate.entry;
+  entry.published = false;
+  if (stop.stop_requested()) return;
+  const Model present = store::ModelFollower(run_.models(), options_.inference, run_.fs()).model();
+  const arena::MatchResult result = Play(candidate, present, options_.games, stop);
   if (result.games() < options_.games) return;
+  entry.published = result.wins + 0.5 * result.draws >= options_.gate * result.games();
+  if (!ratings_.empty() &&
+      std::ranges::count(ratings_, present->name(), &store::Rating::model) == 0)
+    return;
+  entry.matches = {{present->name(), result.score}};
+  SetRating(entry);
+}
 
-  if (anchor->elo) candidate.entry.elo = *anchor->elo + result.elo().elo;
-  candidate.entry.published = result.wins + 0.5 * result.draws >= options_.gate * result.games();
+void Rater::SetRating(store::HistoryEntry& entry) {
+  past_.push_back({.name = entry.model, .step = entry.step, .elo = 0, .matches = entry.matches});
+  std::vector<store::Rating> ratings = FitRatings(past_);
+  entry.elo = past_.back().elo = ratings.back().estimate.elo;
+  if (entry.published) {
+    ratings_ = std::move(ratings);
+  } else {
+    past_.pop_back();
+  }
 }
 
 }  // namespace kifumill::loop

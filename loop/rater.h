@@ -1,36 +1,54 @@
 #pragma once
 
 #include "arena/match.h"
+#include "store/ratings.h"
 #include "train/trainer.h"
 
 namespace kifumill::loop {
 
 struct RatingOptions {
+  // For one rating. A run's first ratings take fewer, and those of a long run up to ten times more.
   int64_t games = 40;
-  // Of self-play's evaluations. Counting those, not seconds, keeps a seeded run repeatable.
+  // Of the process's other work. Counting evaluations, not seconds, keeps a seeded run repeatable.
   double share = 0.05;
   // The score that a model needs against the present one to be published. 0 publishes all.
   double gate = 0;
+
+  // Self-play's, of which a gate's games take a cheaper form.
+  arena::BotOptions bot = {};
+  float komi = go::kDefaultKomi;
+  net::InferenceOptions inference = {};
+  int threads = 1;
+  uint64_t seed = 0;
 };
 
-// Plays new models against the last rated one. The first model's rating is 0, and each later one
-// adds a match's estimate, so the errors add up too: it shows a trend.
+// Plays a run's new models against earlier ones. The matches go into the history with the model, so
+// later fits can weigh them again.
 class Rater {
  public:
-  // `match` has the settings of the games; its entrants and numbers are filled in here.
-  Rater(store::RunDirectory run, const RatingOptions& options, arena::MatchOptions match,
-        const net::InferenceOptions& inference);
+  Rater(store::RunDirectory run, const RatingOptions& options)
+      : run_(std::move(run)), options_(options) {}
 
-  // Sets the candidate's rating, if one is due after `evaluations` of self-play in all, and
-  // whether it is published.
-  void Judge(train::Candidate& candidate, int64_t evaluations, const std::stop_token& stop);
+  // Rates the candidate, if that is due once this process has done `work`, in evaluations. With a
+  // gate it always is, and decides whether the candidate is published.
+  void Judge(train::Candidate& candidate, int64_t work, const std::stop_token& stop);
 
  private:
+  using Model = std::shared_ptr<const net::CompiledModel>;
+
+  int64_t GamesDue(const train::Candidate& candidate, int64_t work) const;
+  std::vector<Model> Opponents() const;
+  Model Load(const std::string& name) const;
+  arena::MatchResult Play(const train::Candidate& candidate, const Model& opponent, int64_t games,
+                          const std::stop_token& stop);
+  void Gate(train::Candidate& candidate, const std::stop_token& stop);
+  void SetRating(store::HistoryEntry& entry);
+
   store::RunDirectory run_;
   RatingOptions options_;
-  arena::MatchOptions match_;
-  net::InferenceOptions inference_;
-  double spent_evaluations_ = 0;
+  std::vector<store::PastModel> past_ = store::PastModels(ReadHistory(run_));
+  std::vector<store::Rating> ratings_ = FitRatings(past_);
+  int64_t spent_evaluations_ = 0;
 };
 
 }  // namespace kifumill::loop

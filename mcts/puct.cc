@@ -11,19 +11,19 @@ float PuctValue(const Edge& edge, float parent_value) {
          static_cast<float>(1 + edge.visits + edge.pending);
 }
 
-float PuctExploration(int parent_visits) {
+float PuctExploration(int parent_visits, const PuctOptions& options) {
   // AlphaZero's constants, doubled because values span 2 here and 1 there.
   constexpr float kBase = 19652;
-  constexpr float kInitial = 1.25F;
   const auto visits = static_cast<float>(parent_visits);
-  return 2 * (std::log((1 + visits + kBase) / kBase) + kInitial) *
+  return 2 * (std::log((1 + visits + kBase) / kBase) + options.c_puct_init) *
          std::sqrt(std::max(1.0F, visits - 1));
 }
 
-int SelectPuct(std::span<const Edge> edges, float parent_value) {
+int SelectPuct(std::span<const Edge> edges, float parent_value, const PuctOptions& options) {
   int parent_visits = 1;  // Its own evaluation.
   for (const Edge& edge : edges) parent_visits += edge.visits + edge.pending;
-  const float exploration = PuctExploration(parent_visits);
+  const float exploration = PuctExploration(parent_visits, options);
+  parent_value -= options.value_init_penalty;
 
   int best = 0;
   float best_score = -HUGE_VALF;

@@ -8,7 +8,6 @@
 #include <glog/logging.h>
 
 #include "go/scoring.h"
-#include "mcts/puct.h"
 
 namespace kifumill::mcts {
 namespace {
@@ -94,7 +93,7 @@ std::optional<int> Search::SelectEdge(NodeIndex node, const go::Position& positi
     const auto pass = std::ranges::find(edges, position.pass(), &Edge::move);
     if (pass->visits == 0) return pass - edges.begin();
   }
-  return SelectPuct(tree_.candidates(node), value);
+  return SelectPuct(tree_.candidates(node), value, options_.puct);
 }
 
 void Search::Backup(std::span<const int32_t> path, float black_value) {

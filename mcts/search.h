@@ -2,6 +2,7 @@
 
 #include "go/position.h"
 #include "mcts/gumbel.h"
+#include "mcts/puct.h"
 
 namespace kifumill::mcts {
 
@@ -17,6 +18,7 @@ struct SearchOptions {
   bool explore = false;
   float noise_fraction = 0.25F;  // PUCT's.
   int considered_moves = 16;     // Gumbel's.
+  PuctOptions puct = {};
 };
 
 // A position that waits for the network. Reuse it, and it keeps its memory.

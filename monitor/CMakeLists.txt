@@ -1,5 +1,5 @@
 # The page's files become string literals, so that the program needs none at run time.
-foreach(part index.html page.css page.js charts.js board.js)
+foreach(part index.html page.css page.js board.js charts.js curves.js elements.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
   file(READ page/${part} text)
   file(CONFIGURE OUTPUT page/${part}.inc CONTENT [[R"page(@text@)page"]] @ONLY)

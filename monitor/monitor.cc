@@ -19,7 +19,7 @@ struct PageFile {
 constexpr const char* kScript = "text/javascript; charset=utf-8";
 
 // clang-format off
-constexpr std::array<PageFile, 5> kPageFiles = {{
+constexpr std::array<PageFile, 7> kPageFiles = {{
     {"/", "text/html; charset=utf-8",
 #include "page/index.html.inc"
     }, {"/page.css", "text/css; charset=utf-8",
@@ -28,6 +28,10 @@ constexpr std::array<PageFile, 5> kPageFiles = {{
 #include "page/page.js.inc"
     }, {"/charts.js", kScript,
 #include "page/charts.js.inc"
+    }, {"/curves.js", kScript,
+#include "page/curves.js.inc"
+    }, {"/elements.js", kScript,
+#include "page/elements.js.inc"
     }, {"/board.js", kScript,
 #include "page/board.js.inc"
     }}};

@@ -83,7 +83,8 @@ int64_t Inspector::Check(Kind kind, std::string_view bytes) {
 }
 
 void Inspector::CountInflated(size_t bytes) {
-  if ((inflated_bytes_ += bytes) <= kMaxInflatedBytes) return;
+  inflated_bytes_ += bytes;
+  if (inflated_bytes_ <= kMaxInflatedBytes) return;
   Fail("its parcel inflates to over the limit of {} bytes", kMaxInflatedBytes);
 }
 

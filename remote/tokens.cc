@@ -36,7 +36,7 @@ TokenLines ParseTokens(std::string_view text) {
       parsed.first_fault = fmt::format(
           "line {}: write a token of up to {} ASCII characters without spaces, and then perhaps "
           "\" # NAME\"",
-          1 + std::count(text.data(), line.data(), '\n'), kMaxTokenBytes);
+          1 + std::ranges::count(text.substr(0, line.data() - text.data()), '\n'), kMaxTokenBytes);
     }
   }
   if (parsed.tokens.empty() && parsed.first_fault.empty()) parsed.first_fault = "it holds no token";

@@ -29,6 +29,9 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, float re
   log_.played_out = random_.Chance(options.no_resign_fraction);
   log_.resign_threshold = resign_threshold;
   log_.td_lambda = options.td_lambda;
+  if (!options.openings) return;
+  log_.opening = options.openings->At(0, random_.Next());
+  search_.Reset(log_.opening.End(model.input().board_size, options.komi));
 }
 
 void Game::PlayMove() {
@@ -38,7 +41,7 @@ void Game::PlayMove() {
   if (!resigned()) {
     if (options_.verbosity > 0) LogMove(result);
     // Not on the first move: a game without one would have no examples.
-    if (!log_.played_out && position.move_number() > 0 &&
+    if (!log_.played_out && !log_.turns.empty() &&
         result.value * Sign(position.to_play()) < -log_.resign_threshold) {
       return Resign();
     }

@@ -18,6 +18,7 @@ struct GameLog {
   go::InputFormat input;
   go::Layout layout = go::Layout::kNhwc;
   float komi = 0;
+  go::Opening opening = {};
 
   bool holdout = false;
   bool clean_sgf = false;

@@ -41,15 +41,16 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
     example.ownership.push_back(owner == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(owner)));
   }
   const std::vector<float> returns = LambdaReturns(game);
-  go::Position position(game.input.board_size, game.komi);
-  for (const GameLog::Turn& turn : game.turns) {
+  go::Position position = game.opening.End(game.input.board_size, game.komi);
+  for (int64_t i = 0; i < std::ssize(game.turns); ++i) {
+    const GameLog::Turn& turn = game.turns[i];
     example.x = FeatureBytes(position, game.input.features, game.layout);
     example.pi = turn.search.policy;
     example.q = turn.search.value;
     example.n = turn.search.visits;
     example.c = turn.search.move;
-    if (game.td_lambda < 1) example.td_value = returns[position.move_number()];
-    example.provenance->move_number = position.move_number();
+    if (game.td_lambda < 1) example.td_value = returns[i];
+    example.provenance->move_number = i;
     preprocessing::AppendRecord(records, codec.Serialize(example));
     position.Play(turn.search.move);
   }
@@ -64,7 +65,8 @@ std::string SgfOf(const GameLog& game, const std::string& name, bool full) {
     record.comment = fmt::format("Ending: {}. Resign threshold: {:.3f}{}.", Name(game.ending),
                                  game.resign_threshold, game.played_out ? ", not applied" : "");
   }
-  go::Color color = go::Color::kBlack;
+  record.nodes = game.opening.Nodes();
+  go::Color color = game.opening.to_play();
   for (const GameLog::Turn& turn : game.turns) {
     go::RecordNode& node = record.nodes.emplace_back();
     node.move = {color, turn.search.move};

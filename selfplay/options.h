@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "go/opening_book.h"
 #include "mcts/search.h"
 #include "net/compiled_model.h"
 #include "store/games.h"
@@ -10,6 +11,8 @@ namespace kifumill::selfplay {
 struct GameOptions {
   mcts::SearchOptions search = {.explore = true};
   float komi = go::kDefaultKomi;
+  // Each game begins after one of these, whose moves give no examples. Null is the empty board.
+  std::shared_ptr<const go::OpeningBook> openings = {};
   // A player resigns when the search's value falls below minus this. 1 never does.
   float resign_threshold = 0.95F;
   bool adjust_resign_threshold = false;

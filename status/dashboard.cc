@@ -6,9 +6,8 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "base/text.h"
+#include "status/history_view.h"
 #include "status/replay.h"
-#include "store/history.h"
 #include "store/model_names.h"
 
 namespace kifumill::status {
@@ -22,8 +21,6 @@ using gather::Tally;
 using monitor::Counter;
 using monitor::Gauge;
 
-// These keep a response small however long the run has been going.
-constexpr size_t kShownHistory = 1000;
 constexpr size_t kShownSkips = 100;
 
 monitor::Metrics MetricsOf(const Status& status) {
@@ -72,7 +69,7 @@ Json WithRate(Json json, const Rate& rate) {
   return json;
 }
 
-Json ModelsJson(const Status& status) {
+Json ModelsJson(const Status& status, const HistoryView& history) {
   std::vector<std::string> names;
   names.reserve(status.standing.models.size());
   for (const auto& [name, tally] : status.standing.models) names.push_back(name);
@@ -90,23 +87,9 @@ Json ModelsJson(const Status& status) {
                                {"known_endings", tally.known_endings},
                                {"resignations", tally.resignations}},
                               rate == status.model_rates.end() ? Rate{} : rate->second));
+    history.Describe(name, models.back());
   }
   return models;
-}
-
-// Evenly thinned if long, with the last line kept. A line that is not yet whole is passed over.
-Json HistoryJson(const store::RunDirectory& run) {
-  constexpr int kMaxNesting = 8;
-  Json history = Json::array();
-  const std::string text = ReadHistory(run);
-  std::vector<std::string_view> lines = Split(text, "\r\n");
-  const size_t stride = lines.size() / kShownHistory + 1;
-  for (size_t i = (lines.size() + stride - 1) % stride; i < lines.size(); i += stride) {
-    const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < kMaxNesting; };
-    Json entry = Json::parse(lines[i], shallow, /*allow_exceptions=*/false);
-    if (entry.is_object()) history.push_back(std::move(entry));
-  }
-  return history;
 }
 
 Json ReplayJson(const std::string& file, const Replay& replay) {
@@ -154,9 +137,18 @@ class Details {
 
   std::string operator()() {
     const Status status = gatherer_.status();
+    std::vector<Error> skips = status.last_pass.skipped;
+    try {
+      history_.Refresh(gatherer_.run());
+    } catch (const Error& error) {
+      skips.insert(skips.begin(), error);
+    }
     Json details = {{"error", TroubleOf(gatherer_, home_)},
                     {"examples_per_chunk", status.standing.examples_per_chunk},
-                    {"models", ModelsJson(status)},
+                    {"board_size", status.standing.board_size},
+                    {"models", ModelsJson(status, history_)},
+                    {"history", history_.lines()},
+                    {"ratings", history_.ratings()},
                     {"tokens", TokensJson(home_)}};
     Json& workers = details["workers"] = Json::array();
     for (const auto& [name, rate] : status.worker_rates) {
@@ -165,13 +157,6 @@ class Details {
     Json& timeline = details["timeline"] = Json::array();
     for (const auto& [time, rate] : status.timeline) {
       timeline.push_back(WithRate({{"time", time}}, rate));
-    }
-    std::vector<Error> skips = status.last_pass.skipped;
-    try {
-      details["history"] = HistoryJson(gatherer_.run());
-    } catch (const Error& error) {
-      details["history"] = Json::array();
-      skips.insert(skips.begin(), error);
     }
     Json& skipped = details["skipped"] = Json::array();
     for (const Error& error : std::span(skips).first(std::min(skips.size(), kShownSkips))) {
@@ -202,6 +187,7 @@ class Details {
   const Gatherer& gatherer_;
   const remote::Home* home_;
   go::Layout layout_;
+  HistoryView history_;
   std::map<std::string, Json> replays_;
 };
 

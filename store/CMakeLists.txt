@@ -1,3 +1,3 @@
 kifumill_library(store
-  PUBLIC kifumill::net kifumill::preprocessing
+  PUBLIC kifumill::net kifumill::preprocessing kifumill::rating
   PRIVATE glog::glog nlohmann_json::nlohmann_json)

@@ -1,6 +1,7 @@
 #include "store/history.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -15,24 +16,43 @@ namespace {
 constexpr int kHistoryVersion = 1;
 constexpr uint64_t kMaxHistoryBytes = 1 << 30;
 
+// For lines that do not say how long they took, a longer gap means that the run stood still.
+constexpr double kLongestGapSeconds = 600;
+
+std::vector<RatingMatch> MatchesIn(const nlohmann::json& line) {
+  std::vector<RatingMatch> matches;
+  if (!line.contains("matches")) return matches;
+  for (const nlohmann::json& match : line["matches"]) {
+    const rating::Score score = {match.at("pairs"), match.at("singles")};
+    if (std::min(std::ranges::min(score.pairs), std::ranges::min(score.singles)) < 0) continue;
+    matches.push_back({match.at("opponent"), score});
+  }
+  return matches;
+}
+
 }  // namespace
 
-std::string HistoryLine(const HistoryEntry& entry) {
+std::string HistoryLine(const HistoryEntry& entry, double seconds) {
   nlohmann::ordered_json line = {
       {"version", kHistoryVersion},         {"model", entry.model},
       {"time", UnixMicros() / 1'000'000},   {"step", entry.step},
       {"examples", entry.examples},         {"loss", entry.losses.total},
       {"policy_loss", entry.losses.policy}, {"value_loss", entry.losses.value},
-      {"published", entry.published}};
+      {"published", entry.published},       {"seconds", std::round(seconds * 100) / 100}};
   if (entry.games) line["games"] = *entry.games;
   if (entry.evaluations) line["evaluations"] = *entry.evaluations;
   if (const auto& holdout = entry.holdout) {
     line["holdout"] = {{"examples", holdout->examples},
                        {"policy_loss", holdout->policy_loss},
                        {"value_loss", holdout->value_loss},
-                       {"top1", holdout->top1}};
+                       {"top1", holdout->top1},
+                       {"target_value_loss", holdout->target_value_loss}};
   }
   if (entry.elo) line["elo"] = *entry.elo;
+  for (const auto& [opponent, score] : entry.matches) {
+    line["matches"].push_back(
+        {{"opponent", opponent}, {"pairs", score.pairs}, {"singles", score.singles}});
+  }
   if (!entry.copy_of.empty()) line["copy_of"] = entry.copy_of;
   return line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -41,19 +61,29 @@ std::string ReadHistory(const RunDirectory& run) {
   return run.fs().Stat(run.history()) ? ReadFile(run.history(), kMaxHistoryBytes, run.fs()) : "";
 }
 
-std::vector<Rating> Ratings(const RunDirectory& run) {
-  const std::string text = ReadHistory(run);
-  std::vector<Rating> ratings;
-  for (const std::string_view line : Split(text, "\n")) {
-    if (line.find("\"elo\"") == std::string_view::npos) continue;
-    auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (entry.is_object() && entry["elo"].is_number() && entry["model"].is_string() &&
-        entry["published"] != false) {
-      ratings.push_back({entry["model"].get<std::string>(), entry["elo"].get<double>()});
+std::vector<PastModel> PastModels(std::string_view history) {
+  std::vector<PastModel> models;
+  double seconds = 0;
+  std::optional<double> last_time;
+  for (const std::string_view text : Split(history, "\n")) {
+    try {
+      const auto line = nlohmann::json::parse(text);
+      const double time = line.value("time", 0.0);
+      const double gap = time - last_time.value_or(time);
+      last_time = time;
+      seconds += std::max(0.0, line.value("seconds", gap < kLongestGapSeconds ? gap : 0));
+      if (!line.value("published", true)) continue;
+      models.push_back(
+          {.name = line.at("model"),
+           .step = line.value("step", int64_t{0}),
+           .training_seconds = seconds,
+           .elo = line.contains("elo") ? std::optional(line["elo"].get<double>()) : std::nullopt,
+           .matches = MatchesIn(line)});
+    } catch (const nlohmann::json::exception&) {
+      continue;
     }
   }
-  std::ranges::reverse(ratings);
-  return ratings;
+  return models;
 }
 
 std::string Describe(const HistoryEntry& entry) {
@@ -63,7 +93,7 @@ std::string Describe(const HistoryEntry& entry) {
                       entry.losses.value);
   if (const auto& holdout = entry.holdout) {
     text += fmt::format("; holdout {:.3f}, {:.3f}, top-1 {:.1f}%", holdout->policy_loss,
-                        holdout->value_loss, 100 * holdout->top1);
+                        holdout->target_value_loss, 100 * holdout->top1);
   }
   if (entry.elo) text += fmt::format("; Elo {:+.0f}", *entry.elo);
   return entry.published ? text : text + "; not published";

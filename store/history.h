@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rating/score.h"
 #include "store/run_directory.h"
 
 namespace kifumill::store {
@@ -17,6 +18,14 @@ struct HoldoutScores {
   double value_loss = 0;
   // How often the network's first choice is one that the target ranks first.
   double top1 = 0;
+  // As training measures it: against td_value where there is one, and not the outcome.
+  double target_value_loss = 0;
+};
+
+// A model's games against an earlier one.
+struct RatingMatch {
+  std::string opponent;
+  rating::Score score;
 };
 
 // One line of a run's history.jsonl. docs/formats.md lists the keys.
@@ -29,12 +38,13 @@ struct HistoryEntry {
   std::optional<int64_t> games = {};        // Played for this model's training.
   std::optional<int64_t> evaluations = {};  // That self-play made meanwhile.
   std::optional<double> elo = {};
+  std::vector<RatingMatch> matches = {};
   bool published = true;     // False for a model that gating turned down.
   std::string copy_of = {};  // The earlier model that a rollback went back to.
 };
 
-// Without a line end.
-std::string HistoryLine(const HistoryEntry& entry);
+// Without a line end. `seconds` is how long the model took to make.
+std::string HistoryLine(const HistoryEntry& entry, double seconds);
 
 // For people, on one line.
 std::string Describe(const HistoryEntry& entry);
@@ -42,13 +52,16 @@ std::string Describe(const HistoryEntry& entry);
 // The whole file; empty if there is none.
 std::string ReadHistory(const RunDirectory& run);
 
-struct Rating {
-  std::string model;
-  double elo = 0;
+// What a line of the history says about a published model's age and strength.
+struct PastModel {
+  std::string name;
+  int64_t step = 0;
+  double training_seconds = 0;     // Since the run began, without the time that it stood still.
+  std::optional<double> elo = {};  // As it was rated then.
+  std::vector<RatingMatch> matches = {};
 };
 
-// Of the published models that have one, the newest first. Lines that cannot be read, such as an
-// unfinished last one, are passed over.
-std::vector<Rating> Ratings(const RunDirectory& run);
+// The oldest first. Lines that cannot be read, such as an unfinished last one, are passed over.
+std::vector<PastModel> PastModels(std::string_view history);
 
 }  // namespace kifumill::store

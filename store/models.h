@@ -31,6 +31,7 @@ class ModelFollower {
   bool Refresh();
 
   const std::shared_ptr<const net::CompiledModel>& model() const { return model_; }
+  const Path& file() const { return loaded_; }
 
  private:
   bool TryLoading(const Path& file);

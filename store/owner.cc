@@ -75,7 +75,8 @@ void RunOwner::PublishModel(std::string_view model, std::string_view file,
 
 void RunOwner::AppendToHistory(const HistoryEntry& entry) {
   Check();
-  history_bytes_ = AppendLine(run_.history(), HistoryLine(entry), run_.fs(), history_bytes_);
+  history_bytes_ =
+      AppendLine(run_.history(), HistoryLine(entry, since_model_.Lap()), run_.fs(), history_bytes_);
 }
 
 void RunOwner::RetireCheckpoints(std::string_view newest, int keep) const {

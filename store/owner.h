@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.h"
 #include "core/variable.h"
 #include "net/model_file.h"
 #include "store/history.h"
@@ -45,6 +46,7 @@ class RunOwner {
   std::string epoch_;
   int64_t last_played_ = 0;
   uint64_t history_bytes_ = 0;
+  Stopwatch since_model_;
 };
 
 // Throws what a new RunOwner would if the lock is held. It writes nothing.

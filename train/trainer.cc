@@ -138,13 +138,15 @@ void Trainer::Publish(const Candidate& candidate) {
   Report();
 }
 
-Summary Trainer::Follow(int64_t steps, const std::stop_token& stop) {
+Summary Trainer::Follow(int64_t steps, const std::stop_token& stop,
+                        const std::function<void(Candidate&)>& judge) {
   const Stopwatch clock;
   Summary& summary = log_.summary();
   int64_t published_at = 0;
   int64_t next_model = steps_per_model();
   const auto publish = [&] {
-    const Candidate candidate = Checkpoint();
+    Candidate candidate = Checkpoint();
+    if (judge) judge(candidate);
     Publish(candidate);
     LOG(INFO) << "Published " << Describe(candidate.entry);
     published_at = summary.steps;

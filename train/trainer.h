@@ -60,9 +60,12 @@ class Trainer {
   void Publish(const Candidate& candidate);
 
   // All of the above in turn, for `steps` (0 is no limit) or until `stop`. What is trained by then
-  // is published too. Throws if it waits for chunks and only unusable ones come.
-  Summary Follow(int64_t steps, const std::stop_token& stop);
+  // is published too. Throws if it waits for chunks and only unusable ones come. `judge` sees each
+  // candidate before it is published.
+  Summary Follow(int64_t steps, const std::stop_token& stop,
+                 const std::function<void(Candidate&)>& judge = {});
 
+  int64_t global_step() { return learner_->global_step(); }
   int64_t steps_per_model() { return options_.StepsPerModelAt(learner_->global_step()); }
   // Until the next Train, which may add a block.
   const net::Architecture& architecture() const { return learner_->architecture(); }

@@ -27,6 +27,7 @@ Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const Validatio
             sums.policy_loss -= example.pi[move] * std::log(std::max(policy[move], 1e-38F));
         }
         sums.value_loss += (value - example.outcome) * (value - example.outcome);
+        sums.target_value_loss += std::pow(value - example.td_value.value_or(example.outcome), 2);
         sums.top1 += example.pi[std::ranges::max_element(policy) - policy.begin()] ==
                      std::ranges::max(example.pi);
       },
@@ -56,11 +57,13 @@ Validation Validate(const net::CompiledModel& model, std::span<const Path> files
       }
       lock.lock();
       total = {{total.examples + sums.examples, total.policy_loss + sums.policy_loss,
-                total.value_loss + sums.value_loss, total.top1 + sums.top1},
+                total.value_loss + sums.value_loss, total.top1 + sums.top1,
+                total.target_value_loss + sums.target_value_loss},
                total.skipped_files + sums.skipped_files};
     }
   });
-  for (double* sum : {&total.policy_loss, &total.value_loss, &total.top1}) {
+  for (double* sum :
+       {&total.policy_loss, &total.value_loss, &total.top1, &total.target_value_loss}) {
     *sum /= static_cast<double>(std::max<int64_t>(total.examples, 1));
   }
   return total;

@@ -3,26 +3,21 @@
 
 #include <glog/logging.h>
 
-#include "arena/gtp_engine.h"
-#include "arena/line_reader.h"
-#include "cli/built_in_model.h"
+#include "arena/gtp/gtp_engine.h"
+#include "arena/gtp/line_reader.h"
+#include "cli/built_in.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
-#include "net/model_file.h"
 #include "store/models.h"
 
 namespace kifumill::cli {
 namespace {
 
 std::shared_ptr<const net::CompiledModel> ModelToPlayWith(const Invocation& invocation) {
-  if (invocation.Has("model") || invocation.Has("base_dir") ||
-      !store::ListModels(ModelPathFromFlags()).empty()) {
-    return ModelFromFlags();
-  }
-  net::Model model = net::ParseModel(BuiltInModel());
-  model.name = "built-in 9x9";
-  model.komi = go::kDefaultKomi;
-  return std::make_shared<const net::CompiledModel>(std::move(model), InferenceFromFlags());
+  const bool has_own = invocation.Has("model") || invocation.Has("base_dir") ||
+                       !store::ListModels(ModelPathFromFlags()).empty();
+  return has_own && !NamesBuiltIn(FLAGS_model) ? ModelFromFlags()
+                                               : BuiltInModel(InferenceFromFlags());
 }
 
 int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) {
@@ -63,7 +58,7 @@ const Registration kGtpCommand({
                      .help = "A model, or a folder whose newest is taken. The default is models/, "
                              "or else the built-in 9x9 model."}},
                    AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
-                   FlagsOf({Group::kGame, Group::kInference}),
+                   FlagsOf({Group::kGame, Group::kPlayingToWin, Group::kInference}),
                    {{.name = "num_readouts", .own = true, .default_value = "1600"},
                     {"cache_size_mb"},
                     {"threads"},

@@ -10,9 +10,20 @@
 #include "cli/signals.h"
 #include "loop/loop.h"
 #include "remote/home/last_use.h"
+#include "status/dashboard.h"
 
 namespace kifumill::cli {
 namespace {
+
+monitor::Subject DashboardOf(const loop::Loop& loop, const remote::Home* home) {
+  const auto selfplay_metrics = [&loop] {
+    monitor::Metrics metrics = MetricsOf(loop.selfplay_totals());
+    for (monitor::Metric& metric : metrics) metric.name = "selfplay_" + metric.name;
+    return metrics;
+  };
+  return status::Dashboard(loop.gatherer(),
+                           {"run", loop.architecture().layout, selfplay_metrics, home});
+}
 
 int RunLoop(const loop::Options& options, const std::optional<remote::HomeOptions>& admitting,
             store::RunOwner& owner, const std::stop_token& stop) {
@@ -20,7 +31,7 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
   CompareWithLastUse(owner.run(), admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home) home->Start();
-  auto monitor = Listen(loop.Dashboard(home.get()), home.get());
+  auto monitor = Listen(DashboardOf(loop, home.get()), home.get());
   std::FILE* lines = FLAGS_json ? stderr : stdout;
   const loop::Summary summary = loop.Run(
       [&](const store::HistoryEntry& entry) {
@@ -52,7 +63,7 @@ Job PrepareRun(Invocation& invocation) {
       .trainer = plan.trainer,
       .selfplay = SelfplayFromFlags(invocation),
       .gather = GatherFromFlags(invocation, plan.manifest),
-      .rating = {.games = FLAGS_rating_games, .share = FLAGS_rating_share, .gate = FLAGS_gate},
+      .rating = RatingFromFlags(),
       .duration = FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration")),
       .max_games = FLAGS_num_games,
       .max_disk_bytes = FLAGS_max_disk_mb << 20};

@@ -55,6 +55,7 @@ selfplay::Options OptionsFor(const net::CompiledModel& model, const Invocation& 
                                  FLAGS_board_size, model.input().board_size));
   }
   options.game.komi = KomiFor(invocation, {&model});
+  options.game.openings = OpeningsFromFlags(model.input().board_size, options.game.komi);
   LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
   return options;
 }
@@ -179,7 +180,7 @@ const Registration kSelfplayCommand({
     .summary = "Play games against itself, and save them as records and SGF.",
     .example = "kifumill selfplay --base_dir=run --run_forever",
     .flags = Join({{{"base_dir"}, {"model"}, {"num_games"}, {"run_forever"}, {"wait_for_model"}},
-                   {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}},
+                   {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}, {"openings"}},
                    {{"max_games_per_model"}, {"abort_file"}, {"worker_id"}, {"cache_size_mb"}},
                    FlagsOf({Group::kInference, Group::kServing}),
                    JoiningFlags(),

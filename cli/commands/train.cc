@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/options/network.h"
+#include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "cli/options/training.h"
 #include "cli/ownership.h"
@@ -79,6 +80,20 @@ Job PrepareForFiles(const Invocation& invocation) {
   };
 }
 
+// A trainer knows nothing of self-play's work, so ratings take their share of its own.
+std::function<void(train::Candidate&)> Judge(const store::RunDirectory& run,
+                                             train::Trainer& trainer, const RunPlan& plan,
+                                             const std::stop_token& stop) {
+  constexpr int64_t kEvaluationsPerSample = 5;
+  loop::RatingOptions options = RatingFromFlags();
+  options.gate = 0;
+  return [rater = loop::Rater(run, options), first_step = trainer.global_step(),
+          work_per_step = kEvaluationsPerSample * plan.trainer.learner.batch_size,
+          stop](train::Candidate& candidate) mutable {
+    rater.Judge(candidate, (candidate.entry.step - first_step) * work_per_step, stop);
+  };
+}
+
 Job PrepareTrain(Invocation& invocation) {
   if (!invocation.arguments.empty()) return PrepareForFiles(invocation);
   if (!FLAGS_save.empty()) {
@@ -92,7 +107,8 @@ Job PrepareTrain(Invocation& invocation) {
       const auto monitor = Listen({.role = "train",
                                    .metrics = [&] { return trainer.Metrics(); },
                                    .trouble = [&] { return trainer.Trouble(); }});
-      return ReportTraining(trainer.Follow(FLAGS_steps, signals.token()));
+      return ReportTraining(trainer.Follow(FLAGS_steps, signals.token(),
+                                           Judge(owner.run(), trainer, plan, signals.token())));
     });
   };
 }

@@ -15,6 +15,7 @@ gather::Options GatherFromFlags(const Invocation& invocation, const store::Setti
               invocation.Has("newest_models") ? std::optional(FLAGS_newest_models) : std::nullopt,
           .list_everything = FLAGS_strict && FLAGS_interval.empty(),
           .max_chunk_age = DurationFlag("max_chunk_age"),
+          .recalls_activity = !FLAGS_listen.empty(),
           .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
           .threads = ThreadsFromFlags(),
           .seed = SeedFromFlags()};

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cli/built_in.h"
 #include "cli/options/process.h"
 #include "store/models.h"
 
@@ -57,8 +58,35 @@ float KomiFor(const Invocation& invocation, const std::vector<const net::Compile
 }
 
 arena::BotOptions BotFromFlags(int threads, int bots) {
-  return {AlgorithmFromFlags(), FLAGS_num_readouts, ResignThresholdFromFlags(), threads,
-          CacheBytesFromFlags() / bots};
+  return {.algorithm = AlgorithmFromFlags(),
+          .readouts = FLAGS_num_readouts,
+          .resign_threshold = ResignThresholdFromFlags(),
+          .threads = threads,
+          .cache_bytes = CacheBytesFromFlags() / bots,
+          .puct = {static_cast<float>(FLAGS_c_puct_init),
+                   static_cast<float>(FLAGS_value_init_penalty)}};
+}
+
+loop::RatingOptions RatingFromFlags() {
+  return {.games = FLAGS_rating_games,
+          .share = FLAGS_rating_share,
+          .gate = FLAGS_gate,
+          .bot = {AlgorithmFromFlags(), FLAGS_num_readouts, ResignThresholdFromFlags()},
+          .komi = static_cast<float>(FLAGS_komi),
+          // Calibrating int8 would take longer than a few quick games.
+          .inference = {net::Precision::kFp32, core::ParseKernelPath(FLAGS_kernel)},
+          .threads = ThreadsFromFlags(),
+          .seed = SeedFromFlags()};
+}
+
+std::shared_ptr<const go::OpeningBook> OpeningsFromFlags(int board_size, float komi) {
+  if (FLAGS_openings.empty()) return nullptr;
+  auto book = NamesBuiltIn(FLAGS_openings)
+                  ? std::make_shared<const go::OpeningBook>(BuiltInOpenings(), "the built-in book",
+                                                            board_size)
+                  : std::make_shared<const go::OpeningBook>(FLAGS_openings, board_size);
+  book->WarnIfMadeForOther(komi);
+  return book;
 }
 
 selfplay::Options SelfplayFromFlags(const Invocation& invocation) {

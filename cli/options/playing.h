@@ -1,7 +1,7 @@
 #pragma once
 
-#include "arena/bot.h"
 #include "cli/command.h"
+#include "loop/rater.h"
 #include "selfplay/options.h"
 
 // From flags to the options for loading a model and playing with it.
@@ -20,6 +20,9 @@ float KomiFor(const Invocation& invocation, const std::vector<const net::Compile
 
 // For one of `bots` that share --cache_size_mb.
 arena::BotOptions BotFromFlags(int threads, int bots = 1);
+loop::RatingOptions RatingFromFlags();
+// --openings. Null without it.
+std::shared_ptr<const go::OpeningBook> OpeningsFromFlags(int board_size, float komi);
 selfplay::Options SelfplayFromFlags(const Invocation& invocation);
 
 // Those of a command that reads records into a model, and the layout to assume for them.

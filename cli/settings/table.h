@@ -29,6 +29,7 @@ enum class Group {
   // These belong to one process.
   kDestination,  // Paths that are written to.
   kInference,
+  kPlayingToWin,
   kServing,
   kRemote,  // For both sides of a run with workers elsewhere; the next two are for one.
   kAdmitting,

@@ -138,10 +138,10 @@ SETTING(kTraining, int64, grow_steps, 4000,
 SETTING(kTraining, int32, keep_checkpoints, 5,
         "How many of a run's newest checkpoints to keep, beside a few of growing ages.", .min = 1)
 
-SETTING(kRating, int64, rating_games, 40, "Games in each of run's rating or gating matches.",
+SETTING(kRating, int64, rating_games, 40, "Games in each gating match, and in a usual rating.",
         .min = 2, .max = 1e6)
 SETTING(kRating, double, rating_share, 0.05,
-        "The work that run's rating takes, as a fraction of self-play's.",
+        "The work that rating takes, as a fraction of self-play's in run, and of its own in train.",
         .min = 0, .max = 1, .fast = "0.02")
 SETTING(kRating, double, gate, 0,
         "run publishes a model only if it scores this much against the last, such as 0.55.",
@@ -166,6 +166,12 @@ SETTING(kInference, string, backend, "native",
         .choices = {"native", "onnxruntime"})
 SETTING(kInference, string, provider, "cpu", "Where --backend=onnxruntime computes.",
         .choices = {"cpu", "cuda"})
+
+SETTING(kPlayingToWin, double, c_puct_init, 1.25,
+        "How much PUCT explores. Self-play has Minigo's 1.25.", .min = 0.01, .max = 100)
+SETTING(kPlayingToWin, double, value_init_penalty, 0,
+        "How much worse than its position PUCT expects an untried move to be. Self-play has 0.",
+        .min = 0, .max = 2)
 
 SETTING(kServing, string, listen, "",
         "Serve status and metrics at HOST:PORT; a bare port is on loopback.")
@@ -252,12 +258,27 @@ SETTING(kProcess, int64, to, -1, "The number of the checkpoint to go back to.", 
 SETTING(kProcess, string, convert, "",
         "A .minigo, .pb or .onnx model to rewrite, instead of a checkpoint.", .form = Setting::kPath)
 SETTING(kProcess, string, player, "",
-        "A model, a folder of models, or gtp:COMMAND. The default is models/.")
-SETTING(kProcess, string, opponent, "", "A model, a folder of models, or gtp:COMMAND.")
+        "A model, a folder or run whose newest is taken, built-in, or gtp:COMMAND. Settings of its "
+        "own go in front, as in num_readouts=400:built-in. The default is models/.")
+SETTING(kProcess, string, opponent, "", "The other side, in the same form.")
 SETTING(kProcess, string, player_precision, "", "Replaces --precision for the player alone.",
         .choices = {"auto", "fp32", "int8"})
 SETTING(kProcess, int32, opening_moves, 4,
-        "Moves, drawn from a model's policy, that start each pair of games.", .min = 0, .max = 40)
+        "Moves, drawn from a model's policy, that start each pair of games. After --openings "
+        "there are none unless this is given.", .min = 0, .max = 40)
+SETTING(kProcess, string, openings, "",
+        "An SGF file, a folder of them, or built-in. Games start where one of its games ends.",
+        .form = Setting::kPath)
+SETTING(kProcess, string, move_time, "",
+        "The CPU time that a model takes for a move, such as 0.1s, in place of its readouts.",
+        .form = Setting::kDuration)
+SETTING(kProcess, string, sprt, "",
+        "ELO0,ELO1: play until it is 95% sure that the player's lead is nearer to one of them.")
+SETTING(kProcess, string, anchor, "",
+        "The player whose rating is 0, or fixed ratings as in A=0,B=350. The default is the first.")
+SETTING(kProcess, int32, models_per_run, 6,
+        "How many of a run's models play: its newest, one of half its age, and so on.",
+        .min = 1, .max = 50)
 SETTING(kProcess, string, move_timeout, "60s",
         "How long an engine may take to reply before it counts as hung.", .form = Setting::kDuration)
 SETTING(kProcess, int64, example, 0,

@@ -227,6 +227,19 @@ std::vector<GameRow> Ledger::LatestGames(int count) {
 
 #undef SELECT_GAMES
 
+void Ledger::VisitRecentGames(
+    int64_t since_micros, const std::function<void(std::string_view, int64_t, int64_t)>& visit) {
+  constexpr int kMaxOldFoldersInARow = 10;
+  int old_in_a_row = 0;
+  auto folders = database_.Query("SELECT id, model FROM folders ORDER BY id DESC");
+  while (old_in_a_row++ < kMaxOldFoldersInARow && folders.Next()) {
+    auto games = database_.Query(
+        "SELECT finished, examples FROM games WHERE folder = ? AND state >= ? AND finished >= ?",
+        folders.Int(0), State::kHeld, since_micros);
+    for (; games.Next(); old_in_a_row = 0) visit(folders.Text(1), games.Int(0), games.Int(1));
+  }
+}
+
 void Ledger::MoveGames(State from, State to) {
   const char* open = "UPDATE games SET state = ? WHERE state < 5 AND state = ?";
   const char* finished = "UPDATE games SET state = ? WHERE state = ?";

@@ -110,6 +110,11 @@ class Ledger {
   std::vector<GameRow> Games(State state, std::string_view model);
   // The sound games of the newest folders, the last by name first.
   std::vector<GameRow> LatestGames(int count);
+  // Those that have been read, and were finished since then. It stops at a long row of older
+  // folders.
+  void VisitRecentGames(int64_t since_micros,
+                        const std::function<void(std::string_view model, int64_t finished_micros,
+                                                 int64_t examples)>& visit);
   void MoveGames(State from, State to);
   void MoveGames(State from, State to, std::string_view model);
 

@@ -1,12 +1,12 @@
 // The latest games. Left alone, the board plays one after another; any control takes it over.
 
-import { html, svg } from "./charts.js";
+import { byId, html, svg } from "./elements.js";
 
 const COLUMNS = "ABCDEFGHJKLMNOPQRST";
 const MOVE_MILLISECONDS = 450;
 const RESTS_AT_END = 6;
 
-const byId = (id) => document.getElementById(id);
+let emptySize = 0;
 let games = [];
 let game = null;
 let step = 0;
@@ -45,7 +45,7 @@ function describe({ move, value }, size) {
 }
 
 function draw() {
-  const size = game?.board_size ?? 9;
+  const size = game?.board_size ?? emptySize;
   const board = byId("board");
   board.setAttribute("viewBox", `-1 -1 ${size + 1} ${size + 1}`);
   board.replaceChildren(...emptyBoard(size));
@@ -68,12 +68,17 @@ function draw() {
 }
 
 function drawList() {
-  byId("game-list").replaceChildren(...games.map((entry) => {
+  const list = byId("game-list");
+  const focused = list.contains(document.activeElement) ? document.activeElement.title : null;
+  list.replaceChildren(...games.map((entry) => {
     const button = html("button", { title: entry.file, "aria-pressed": entry === game },
       `${entry.result} · ${entry.steps.length - 1}`);
     button.onclick = () => open(entry, playing ? 0 : entry.steps.length - 1);
     return button;
   }));
+  if (focused === null) return;
+  const buttons = [...list.children];
+  (buttons.find(({ title }) => title === focused) ?? buttons.at(-1))?.focus({ preventScroll: true });
 }
 
 function open(entry, at) {
@@ -102,7 +107,9 @@ function advance() {
 }
 
 // The game on the board stays there, even when newer ones push it off the list.
-export function showGames(latest) {
+export function showGames(latest, boardSize) {
+  emptySize = boardSize;
+  if (!game) draw();
   const next = latest.map((entry) => games.find((old) => old.file === entry.file) ?? entry);
   if (next.length === games.length && next.every((entry, i) => entry === games[i])) return;
   games = next;
@@ -119,7 +126,8 @@ const actions = {
 };
 for (const [id, [key, act]] of Object.entries(actions)) {
   byId(id).onclick = act;
-  document.addEventListener("keydown", (event) => {
+  // Elsewhere on the page, these keys scroll it or read a chart.
+  byId("games").addEventListener("keydown", (event) => {
     const pressesButton = key === " " && event.target instanceof HTMLButtonElement;
     if (event.key !== key || event.altKey || event.metaKey || pressesButton) return;
     event.preventDefault();

@@ -1,79 +1,131 @@
-// Line charts in SVG, and the two functions that make every element of the page. Text only ever
-// enters through them, as text nodes, so a name cannot become markup.
+// Line charts in SVG. The caption reads out the newest point, or one that the reader has chosen by
+// pointer, touch or the arrow keys. That choice outlives new data.
 
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
+import { html, number, svg } from "./elements.js";
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [46, 14, 7, 22];
+
+// A round step that cuts `span` into at most `count` parts.
+function roundStep(span, count) {
+  const power = 10 ** Math.floor(Math.log10(span / count));
+  return power * [1, 2, 5, 10].find((factor) => span / power <= count * factor);
 }
 
-export const html = (tag, attributes, ...children) =>
-  fill(document.createElement(tag), attributes, children);
+const multiples = (step, first, last) =>
+  Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step);
 
-export const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-// Three significant digits, or all those of a whole number.
-export function number(value) {
-  if (!Number.isFinite(value)) return "–";
-  const digits = Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
-  return value.toLocaleString("en-US", digits);
-}
-
-// About four round values that span `low` to `high`.
-function ticks(low, high) {
-  const span = high - low || Math.abs(high) || 1;
-  const power = 10 ** Math.floor(Math.log10(span / 3));
-  const step = power * [1, 2, 5, 10].find((factor) => (span / power) <= 4 * factor);
+function levelsAround(low, high) {
+  const step = roundStep(high - low || Math.abs(high) || 1, 4);
   const first = Math.floor(low / step);
-  const count = Math.max(Math.ceil(high / step) - first, 1);
-  return Array.from({ length: count + 1 }, (_, i) => (first + i) * step);
+  return multiples(step, first, Math.max(Math.ceil(high / step), first + 1));
 }
 
-// Draws `series`, an object of a name and a value for each of `labels`. Gaps are left out. The
-// caption reads out the last point, or the one under the pointer.
-export function drawChart(figure, labels, series, { empty, fromZero = false }) {
-  const lines = Object.entries(series).filter(([, values]) => values.some(Number.isFinite));
-  const all = lines.flatMap(([, values]) => values.filter(Number.isFinite));
-  const [width, height, left, margin] = [figure.clientWidth, 138, 46, 7];
-  const plot = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
-  const caption = html("figcaption", {}, "\u00a0");
-  figure.replaceChildren(plot, caption);
-  if (all.length === 0) {
-    plot.append(svg("text", { x: width / 2, y: height / 2, "text-anchor": "middle" }, empty));
-    return;
+export class Chart {
+  #figure;
+  #plot = svg("svg", { "aria-hidden": true });
+  #caption = html("figcaption", {});
+  #cursor = svg("line", { class: "cursor" });
+  #points = [];
+  #names = [];
+  #toPixel;
+  #chosen = null; // A point's key.
+
+  constructor(figure) {
+    this.#figure = figure;
+    figure.tabIndex = 0;
+    figure.append(this.#plot, this.#caption);
+    figure.onpointerdown = figure.onpointermove = (event) => this.#pointAt(event.clientX);
+    // A finger leaves whenever it lifts.
+    figure.onpointerleave = (event) => event.pointerType === "mouse" && this.#choose(null);
+    figure.onkeydown = (event) => this.#press(event);
+    figure.onfocus = () => (this.#caption.ariaLive = "polite");
+    figure.onblur = () => (this.#caption.ariaLive = "off");
   }
 
-  const levels = ticks(fromZero ? 0 : Math.min(...all), Math.max(...all));
-  const [low, high] = [levels[0], levels.at(-1)];
-  const pitch = (width - left - margin) / Math.max(labels.length - 1, 1);
-  const x = (index) => left + index * pitch;
-  const y = (value) => margin + ((high - value) / (high - low)) * (height - 2 * margin);
-  for (const level of levels) {
-    plot.append(
-      svg("line", { class: "rule", x1: left, x2: width, y1: y(level), y2: y(level) }),
-      svg("text", { x: left - 6, y: y(level) + 4, "text-anchor": "end" }, number(level)),
+  // Each point has `x`, a `key` that names it, and `values`, which go by `names` and may have gaps.
+  // It may have a `range` around its first value. `tick` labels the x axis, at multiples of `unit`.
+  draw(points, names, { empty, fromZero = false, tick = number, unit = 1 }) {
+    const left = this.#points[this.#index()];
+    this.#points = points.filter(({ x, values }) => Number.isFinite(x) && values.some(Number.isFinite));
+    this.#names = names;
+    // Thinning can drop the very point that is being read.
+    if (this.#chosen !== null && left && !this.#points.some(({ key }) => key === left.key)) {
+      this.#points.push(left);
+    }
+    this.#points.sort((a, b) => a.x - b.x);
+
+    const { width, height } = this.#plot.getBoundingClientRect();
+    if (this.#points.length === 0) {
+      this.#plot.replaceChildren(svg("text", { x: "50%", y: "50%", "text-anchor": "middle" }, empty));
+      this.#caption.replaceChildren();
+      return;
+    }
+    const all = this.#points.flatMap(({ values, range = [] }) => [...values, ...range]).filter(Number.isFinite);
+    const levels = levelsAround(fromZero ? 0 : Math.min(...all), Math.max(...all));
+    const [first, last] = [this.#points[0].x, this.#points.at(-1).x];
+    const x = (value) => LEFT + ((value - first) / (last - first || 1)) * (width - LEFT - RIGHT);
+    const y = (value) => TOP + ((levels.at(-1) - value) / (levels.at(-1) - levels[0])) * (height - TOP - BOTTOM);
+    const step = unit * Math.max(roundStep((last - first) / unit || 1, Math.max(width / 110, 2)), 1);
+    this.#toPixel = x;
+    this.#cursor.setAttribute("y2", height - BOTTOM);
+    this.#plot.replaceChildren(
+      ...levels.flatMap((level) => [
+        svg("line", { class: "rule", x1: LEFT, x2: width - RIGHT, y1: y(level), y2: y(level) }),
+        svg("text", { x: LEFT - 6, y: y(level) + 4, "text-anchor": "end" }, number(level)),
+      ]),
+      ...multiples(step, Math.ceil(first / step), Math.floor(last / step)).map((value) =>
+        svg("text", { class: "tick", x: x(value), y: height - 6, "text-anchor": x(value) > width - 40 ? "end" : "middle" }, tick(value))),
+      this.#band(x, y),
+      ...names.map((_, line) => this.#line(line, x, y)),
+      this.#cursor,
     );
+    this.#readOut();
   }
-  lines.forEach(([, values], line) => {
-    const points = values.flatMap((value, i) => (Number.isFinite(value) ? [[x(i), y(value)]] : []));
-    const [cx, cy] = points.at(-1);
-    plot.append(svg("g", { class: `series-${line}` },
-      svg("polyline", { points: points.join(" ") }), svg("circle", { cx, cy, r: 3 })));
-  });
 
-  const cursor = plot.appendChild(svg("line", { class: "cursor", y1: 0, y2: height }));
-  const latest = Math.max(...lines.map(([, values]) => values.findLastIndex(Number.isFinite)));
-  const readOut = (index, pointed) => {
-    fill(cursor, { x1: x(index), x2: x(index), visibility: pointed ? "visible" : "hidden" }, []);
-    const readings = lines.map(([name, values], line) =>
-      html("span", { class: `series-${line}` }, `${name} ${number(values[index])}`));
-    caption.replaceChildren(...readings, labels[index]);
-  };
-  plot.onpointermove = (event) => {
-    const index = Math.round((event.clientX - plot.getBoundingClientRect().left - left) / pitch);
-    readOut(Math.min(Math.max(index, 0), labels.length - 1), true);
-  };
-  plot.onpointerleave = () => readOut(latest, false);
-  readOut(latest, false);
+  #band(x, y) {
+    const edge = (side) => this.#points.flatMap((point) => (point.range ? [[x(point.x), y(point.range[side])]] : []));
+    return svg("polygon", { class: "series-0", points: [...edge(0), ...edge(1).reverse()].join(" ") });
+  }
+
+  #line(line, x, y) {
+    const corners = this.#points.flatMap((point) =>
+      (Number.isFinite(point.values[line]) ? [[x(point.x), y(point.values[line])]] : []));
+    return svg("g", { class: `series-${line}` }, svg("polyline", { points: corners.join(" ") }),
+      ...corners.slice(-1).map(([cx, cy]) => svg("circle", { cx, cy, r: 3 })));
+  }
+
+  #index() {
+    const index = this.#points.findIndex(({ key }) => key === this.#chosen);
+    return index < 0 ? this.#points.length - 1 : index;
+  }
+
+  #readOut() {
+    const { x, key, values, range } = this.#points[this.#index()];
+    this.#cursor.setAttribute("transform", `translate(${this.#toPixel(x)})`);
+    this.#cursor.setAttribute("visibility", this.#chosen === null ? "hidden" : "visible");
+    const readings = this.#names.flatMap((name, line) =>
+      (Number.isFinite(values[line]) ? [html("span", { class: `series-${line}` }, `${name} ${number(values[line])}`)] : []));
+    const margin = range && range[0] < range[1] ? `± ${number((range[1] - range[0]) / 2)} · ` : "";
+    this.#caption.replaceChildren(...readings, margin + key);
+  }
+
+  #choose(point) {
+    this.#chosen = point?.key ?? null;
+    if (this.#points.length > 0) this.#readOut();
+  }
+
+  #pointAt(clientX) {
+    const pixel = clientX - this.#plot.getBoundingClientRect().left;
+    const distance = (point) => Math.abs(this.#toPixel(point.x) - pixel);
+    this.#choose(this.#points.reduce((a, b) => (distance(b) < distance(a) ? b : a), this.#points[0]));
+  }
+
+  // Going past the last point follows the newest again.
+  #press(event) {
+    const at = this.#index();
+    const to = { ArrowLeft: Math.max(at - 1, 0), ArrowRight: at + 1, Home: 0, End: Infinity, Escape: Infinity }[event.key];
+    if (to === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    this.#choose(this.#points[to]);
+  }
 }

@@ -1,19 +1,12 @@
 // Polls status.json and shows it.
 
 import { showGames } from "./board.js";
-import { drawChart, html, number } from "./charts.js";
+import { duration, showCurves } from "./curves.js";
+import { byId, html, number } from "./elements.js";
 
 const POLL_MILLISECONDS = 3000;
 
-const byId = (id) => document.getElementById(id);
-const percent = (part, whole) => (100 * part) / whole;
-const percentText = (part, whole) => (whole ? `${percent(part, whole).toFixed(1)}%` : "–");
-
-function duration(seconds) {
-  const units = [["d", 86400], ["h", 3600], ["min", 60]];
-  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
-  return `${Math.max(Math.floor(seconds / size), 0)} ${unit}`;
-}
+const percentText = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(1)}%` : "–");
 
 function showHealth(text, error) {
   Object.assign(byId("health"), { textContent: text, className: error ? "bad" : "" });
@@ -29,38 +22,13 @@ function showTiles(status) {
   byId("tiles").replaceChildren(
     tile("Games", number(status.games), `${number(status.games_per_second)} a second`),
     tile("Examples", number(status.examples), `${number(status.examples_per_second)} a second`),
-    tile("Backlog", number(status.backlog_examples), `chunks of ${number(status.examples_per_chunk)}`),
+    tile("Backlog", number(status.backlog_examples), `examples that wait to fill a chunk of ${number(status.examples_per_chunk)}`),
     tile("Skipped files", number(status.skipped_files),
       `${number(status.left_out_files)} left out as too old`, status.skipped_files > 0),
     tile("Game length", number(model.moves / model.games), "newest model"),
     tile("Black wins", percentText(model.black_wins, model.games), "newest model"),
     tile("Resignations", percentText(model.resignations, model.known_endings), "newest model"),
   );
-}
-
-function showCharts({ timeline, history, models }) {
-  const times = timeline.map(({ time }) => new Date(1000 * time).toLocaleTimeString());
-  drawChart(byId("throughput"), times,
-    { examples: timeline.map((slot) => slot.examples_per_second) },
-    { empty: "No games in the last hour", fromZero: true });
-
-  const trained = history.map((entry) => String(entry.model));
-  drawChart(byId("rating"), trained, { Elo: history.map((entry) => entry.elo) },
-    { empty: "No model has been rated" });
-  for (const head of ["policy", "value"]) {
-    drawChart(byId(`${head}-loss`), trained, {
-      training: history.map((entry) => entry[`${head}_loss`]),
-      holdout: history.map((entry) => entry.holdout?.[`${head}_loss`]),
-    }, { empty: "No model has been trained" });
-  }
-
-  const names = models.map((model) => model.name);
-  drawChart(byId("length"), names, { mean: models.map((model) => model.moves / model.games) },
-    { empty: "No games yet" });
-  drawChart(byId("results"), names, {
-    "Black wins": models.map((model) => percent(model.black_wins, model.games)),
-    resigned: models.map((model) => percent(model.resignations, model.known_endings)),
-  }, { empty: "No games yet", fromZero: true });
 }
 
 // `columns` maps each heading to a function of a row.
@@ -80,6 +48,9 @@ function showTables(status) {
   };
   showTable("models", [...status.models].reverse(), {
     Model: (model) => model.name,
+    Elo: (model) => number(Math.round(model.elo)),
+    "Policy loss": (model) => number(model.policy_loss),
+    "Value loss": (model) => number(model.value_loss),
     Games: (model) => number(model.games),
     Examples: (model) => number(model.examples),
     ...rates,
@@ -106,14 +77,14 @@ function show(status) {
   byId("subtitle").textContent = [
     status.role,
     `up ${duration(status.uptime_seconds)}`,
-    passed ? `last pass ${duration(status.time - passed)} ago` : "no pass has finished yet",
+    passed ? `last looked for games ${duration(status.time - passed)} ago` : "looking for games",
     `${number(status.chunks)} chunks written`,
   ].join(" · ");
   document.title = `${number(status.games)} games · kifumill`;
   showTiles(status);
-  showCharts(status);
+  showCurves(status);
   showTables(status);
-  showGames(status.latest_games);
+  showGames(status.latest_games, status.board_size);
 }
 
 async function poll() {
@@ -126,7 +97,7 @@ async function poll() {
   }
   setTimeout(poll, POLL_MILLISECONDS);
   if (!status) return;
-  window.onresize = () => showCharts(status);
+  window.onresize = () => showCurves(status);
   show(status);
 }
 

@@ -24,7 +24,7 @@ class Inbox {
 
   // Returns once the files are synced. Throws an Error of kind kIo if the parcel should come again,
   // and of another kind if it is unreadable or another run's.
-  Receipt Take(std::string_view parcel, const std::string& sender);
+  Receipt Take(std::string_view bytes, const std::string& sender);
 
   // For a parcel that is refused unread.
   void CountRefusal(const std::string& sender) { Count(sender, {.refused = 1}); }

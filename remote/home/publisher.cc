@@ -158,7 +158,7 @@ std::string Publisher::IdentifyRun(const Path& oldest_model) const {
 
 std::optional<std::string> ReadRunId(const store::RunDirectory& run) {
   if (!run.fs().Stat(RunIdFile(run))) return std::nullopt;
-  const std::string id(Trim(ReadFile(RunIdFile(run), 64, run.fs())));
+  std::string id(Trim(ReadFile(RunIdFile(run), 64, run.fs())));
   if (!IsRunId(id)) {
     throw Error(RunIdFile(run), "it is damaged; workers' spools are named by its 16 digits");
   }

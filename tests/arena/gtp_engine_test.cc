@@ -1,6 +1,6 @@
-#include "arena/gtp_engine.h"
+#include "arena/gtp/gtp_engine.h"
 
-#include "arena/line_reader.h"
+#include "arena/gtp/line_reader.h"
 #include "base/text.h"
 #include "tests/support/tiny_network.h"
 

@@ -12,21 +12,6 @@ using testing::Each;
 using testing::HasSubstr;
 using testing::SizeIs;
 
-TEST(Elo, AgreesWithWorkedExamples) {
-  // Wilson's interval for 75 of 100 is 0.65696 to 0.82455.
-  const EloEstimate ahead = EstimateElo(70, 20, 10);
-  EXPECT_NEAR(ahead.elo, 190.85, 0.01);
-  EXPECT_NEAR(ahead.low, 112.9, 0.1);
-  EXPECT_NEAR(ahead.high, 268.8, 0.1);
-  EXPECT_NEAR(EstimateElo(20, 70, 10).high, -ahead.low, 1e-9);
-  // 9.5 of 10; the lower end is 10 / (10 + 1.96²).
-  const EloEstimate sweep = EstimateElo(10, 0, 0);
-  EXPECT_NEAR(sweep.elo, 511.5, 0.1);
-  EXPECT_NEAR(sweep.low, 166.2, 0.1);
-  EXPECT_NEAR(sweep.high, 2400, 0.1);
-  EXPECT_EQ(EstimateElo(0, 0, 0).elo, 0);
-}
-
 TEST(SplitCommand, KnowsQuotesAndRunsNothing) {
   EXPECT_THAT(SplitCommand("engine 'a b' --c"), testing::ElementsAre("engine", "a b", "--c"));
   EXPECT_ERROR(SplitCommand("engine | filter"), "not a plain command");
@@ -46,23 +31,23 @@ class MatchTest : public testing::Test {
   }
 
   test::TempDir dir_;
-  Entrant model_ = {"model", test::Compiled({test::TinyArchitecture(), 1})};
+  Entrant model_ = {"model",
+                    test::Compiled({test::TinyArchitecture(), 1}),
+                    {.readouts = 2, .resign_threshold = 1}};
   MatchOptions options_ = {.player = model_,
-                           .opponent = {"other", model_.source},
-                           .bot = {.readouts = 2, .resign_threshold = 1},
-                           .board_size = 5,
+                           .opponent = {"other", model_.source, model_.bot},
+                           .conditions = {.board_size = 5, .sgf_dir = dir_.path()},
                            .games = 6,
-                           .seed = 1,
-                           .sgf_dir = dir_.path()};
+                           .seed = 1};
 };
 
 TEST_F(MatchTest, ColoursAlternateAndOpeningsVary) {
-  options_.komi = 30;
+  options_.conditions.komi = 30;
   options_.threads = 2;
   const MatchResult result = PlayMatch(options_);
   EXPECT_EQ(result.wins, 3);
   EXPECT_EQ(result.losses, 3);
-  EXPECT_EQ(result.distinct, 6);
+  EXPECT_EQ(result.score.games(), 6);
   std::map<std::pair<go::Move, go::Move>, std::set<std::string>> black_by_opening;
   for (const Path& file : test::FilesUnder(dir_.path())) {
     const go::GameRecord game = go::ReadSgfFile(file);
@@ -75,12 +60,12 @@ TEST_F(MatchTest, ColoursAlternateAndOpeningsVary) {
 }
 
 TEST_F(MatchTest, CountsDrawsResignationsAndRepeatedGames) {
-  options_.opening_moves = 0;
-  options_.komi = 0;
+  options_.conditions.opening_moves = 0;
+  options_.conditions.komi = 0;
   options_.player = options_.opponent = Scripted("say '= PASS'");
   const MatchResult drawn = PlayMatch(options_);
   EXPECT_EQ(drawn.draws, 6);
-  EXPECT_EQ(drawn.distinct, 2);
+  EXPECT_EQ(drawn.score.games(), 2);
   options_.opponent = Scripted("say '= resign'");
   EXPECT_EQ(PlayMatch(options_).wins, 6);
 }
@@ -109,8 +94,46 @@ TEST_F(MatchTest, AnEngineIsStartedAgainAfterAFailure) {
   EXPECT_THAT(result.failures, SizeIs(3));
 }
 
+TEST_F(MatchTest, AnEngineIsToldOurRulesAndTheOpening) {
+  const test::TempDir notes;
+  options_.conditions.openings =
+      std::make_shared<go::OpeningBook>("(;SZ[5]HA[2]AB[bb][dd];W[cc])", "book", 5);
+  options_.conditions.opening_moves = 0;
+  options_.games = 1;
+  const std::string script =
+      "tee -a \"$0\" | while read -r word rest; do case $word$rest in "
+      "known_commandkgs*) echo '= true';; known*) echo '? no';; kgs-gen*) echo '= resign';; *) "
+      "echo =;; esac; echo; done";
+  options_.player = {"script", EngineCommand{{"sh", "-c", script, notes / "heard"}}};
+  EXPECT_EQ(PlayMatch(options_).losses, 1);
+  EXPECT_THAT(test::Read(notes / "heard"),
+              testing::AllOf(HasSubstr("kgs-rules chinese\n"),
+                             HasSubstr("komi 7.5\nplay B B4\nplay B D2\nplay W C3\n")));
+  const go::GameRecord game = go::ReadSgfFile(test::FilesUnder(dir_.path())[0]);
+  EXPECT_THAT(game.nodes[0].setup, SizeIs(2));
+}
+
+TEST_F(MatchTest, ASequentialTestStopsWhenItIsDecidedOrCannotBe) {
+  options_.games = 100'000;
+  options_.threads = 2;
+  options_.conditions.sgf_dir.clear();
+  options_.sprt = {0, 100};
+  options_.opponent = Scripted("say '= resign'");
+  const MatchResult better = PlayMatch(options_);
+  EXPECT_EQ(better.decision, rating::Decision::kAccepted);
+  EXPECT_GE(better.score.games(), 12);  // 2.94 / ln(0.64 / 0.5)
+  std::swap(options_.player, options_.opponent);
+  EXPECT_EQ(PlayMatch(options_).decision, rating::Decision::kRejected);
+
+  options_.conditions.opening_moves = 0;
+  options_.opponent = Scripted("say '= pass'");
+  const MatchResult repeated = PlayMatch(options_);
+  EXPECT_EQ(repeated.decision, rating::Decision::kUndecided);
+  EXPECT_TRUE(repeated.only_repeats);
+}
+
 TEST_F(MatchTest, RefusesAModelForAnotherBoard) {
-  options_.board_size = 9;
+  options_.conditions.board_size = 9;
   EXPECT_ERROR(PlayMatch(options_), "model is for board size 5");
 }
 

@@ -1,4 +1,4 @@
-#include "arena/gtp_engine.h"
+#include "arena/gtp/gtp_engine.h"
 #include "base/text.h"
 #include "net/model_file.h"
 #include "tests/fuzz/fuzzing.h"

@@ -35,6 +35,7 @@ struct Target {
     const int port = std::stoi(server->url().substr(server->url().rfind(':') + 1));
     const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
     const int client = socket(AF_INET, SOCK_STREAM, 0);
+    if (client < 0) std::abort();
     PCHECK(connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
     send(client, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     shutdown(client, SHUT_WR);

@@ -24,7 +24,7 @@ class LoopTest : public testing::Test {
                      .games_per_thread = 2,
                      .seed = 1},
         .gather = {.run = run, .seed = 1},
-        .rating = {.games = 2, .share = 0}};
+        .rating = {.games = 2, .share = 0, .bot = {.readouts = 2}}};
   }
   static std::vector<store::HistoryEntry> Generations(const Options& options, size_t count) {
     std::vector<store::HistoryEntry> entries;
@@ -54,13 +54,25 @@ class LoopTest : public testing::Test {
     net::Network network = Loser();
     net::ExportModel(network, ModelFile(name));
   }
-  store::HistoryEntry Judged(net::Network network, const RatingOptions& rating,
-                             int64_t evaluations = 0) const {
-    train::Candidate candidate = {{"candidate"}, SerializeModel(network)};
-    Rater(run_, rating, {.bot = {.readouts = 1}, .board_size = 5, .komi = 0.5, .opening_moves = 0},
-          {net::Precision::kFp32})
-        .Judge(candidate, evaluations, {});
+  // The candidate is published and recorded, unless the gate turns it down.
+  store::HistoryEntry Judged(net::Network network, RatingOptions rating, int64_t work = 0) {
+    rating.bot.readouts = 1;
+    rating.komi = komi_;
+    rating.inference.precision = net::Precision::kFp32;
+    step_ *= 2;
+    train::Candidate candidate = {{.model = store::TrainedModelName(step_), .step = step_},
+                                  SerializeModel(network)};
+    candidate.model =
+        std::make_shared<net::CompiledModel>(net::ParseModel(candidate.file), rating.inference);
+    Rater(run_, rating).Judge(candidate, work, {});
+    if (candidate.entry.published) test::Write(ModelFile(candidate.entry.model), candidate.file);
+    store::RunOwner(run_).AppendToHistory(candidate.entry);
     return candidate.entry;
+  }
+  static std::vector<std::string> OpponentsOf(const store::HistoryEntry& entry) {
+    std::vector<std::string> names(entry.matches.size());
+    std::ranges::transform(entry.matches, names.begin(), &store::RatingMatch::opponent);
+    return names;
   }
   // Takes the centre, and then passes.
   static net::Network Winner() {
@@ -75,6 +87,8 @@ class LoopTest : public testing::Test {
   test::TempDir dir_;
   store::RunDirectory run_{dir_ / "run"};
   Options options_ = TinyLoop(run_);
+  int64_t step_ = 8;
+  float komi_ = 30;  // White always wins, so every match is even.
 };
 
 TEST_F(LoopTest, ASeedFixesTheModelsAndANewLoopCarriesOn) {
@@ -114,34 +128,34 @@ TEST_F(LoopTest, ModelsComeFurtherApartAsTheRunAges) {
   EXPECT_GE(entries[2].step, 2 * entries[1].step);
 }
 
-TEST_F(LoopTest, RatingsWaitForTheirShareAndAddUp) {
+TEST_F(LoopTest, RatingsWaitForTheirShareAndReachBack) {
   WriteLoser("000000-a");
-  // Two games cost 2 * 25 readouts.
-  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 499).elo, std::nullopt);
-  const double sweep = arena::EstimateElo(2, 0, 0).elo;
-  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, sweep);
-  WriteLoser("000001-b");
-  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 100});
-  EXPECT_EQ(Judged(Winner(), {2, 0.1}, 500).elo, 100 + sweep);
+  // Ten games of 25 moves cost 1,000 evaluations.
+  EXPECT_EQ(Judged(Loser(), {40, 0.1}, 9999).elo, std::nullopt);
+  const store::HistoryEntry first = Judged(Loser(), {40, 0.1}, 10'000);
+  EXPECT_THAT(OpponentsOf(first), testing::ElementsAre("000000-a"));
+  EXPECT_NEAR(first.elo.value(), 0, 1);
+  const store::HistoryEntry second = Judged(Winner(), {40, 0.1}, 60'000);
+  EXPECT_THAT(OpponentsOf(second), testing::ElementsAre(first.model, "000000-a"));
+  EXPECT_EQ(second.elo, FitRatings(store::PastModels(ReadHistory(run_))).back().estimate.elo);
 }
 
 TEST_F(LoopTest, ADamagedOldModelDoesNotStopRating) {
   test::Write(ModelFile("000000-a"), "junk");
   WriteLoser("000001-b");
-  EXPECT_GT(Judged(Winner(), {2, 1}, 500).elo, 0);
+  EXPECT_THAT(OpponentsOf(Judged(Winner(), {2, 1}, 500)), testing::ElementsAre("000001-b"));
 }
 
 TEST_F(LoopTest, AModelThatStandsInForADamagedOneBringsItsOwnRating) {
-  const double sweep = arena::EstimateElo(2, 0, 0).elo;
-  for (const char* name : {"000000-a", "000001-b", "000002-c", "000003-d"}) WriteLoser(name);
-  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 100});
+  for (const char* name : {"000001-b", "000002-c", "000003-d"}) WriteLoser(name);
+  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 500});
   store::RunOwner(run_).AppendToHistory({.model = "000002-c", .elo = 900});
   test::Write(ModelFile("000002-c"), "junk");
-  EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, 100 + sweep);
+  const store::HistoryEntry rated = Judged(Loser(), {2, 1}, 500);
+  EXPECT_NEAR(rated.elo.value(), 500, 1);
+  remove(ModelFile(rated.model));
   remove(ModelFile("000001-b"));
-  EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, sweep);
   EXPECT_EQ(Judged(Winner(), {.games = 2, .gate = 0.55}).elo, std::nullopt);
-  remove(ModelFile("000000-a"));
   EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, std::nullopt);
 }
 
@@ -152,13 +166,14 @@ TEST_F(LoopTest, StopsAndSaysWhyIfNoGameReachesTheTrainer) {
 }
 
 TEST_F(LoopTest, TheGateLetsOnlyBetterModelsThrough) {
+  komi_ = 0.5;
   WriteLoser("000000-a");
-  EXPECT_TRUE(Judged(Winner(), {.games = 2, .gate = 0.55}).published);
-  EXPECT_FALSE(Judged(Loser(), {.games = 2, .gate = 0.55}).published);
+  EXPECT_FALSE(Judged(Loser(), {.games = 20, .gate = 0.55}).published);
+  EXPECT_TRUE(Judged(Winner(), {.games = 20, .gate = 0.55}).published);
 }
 
 TEST_F(LoopTest, TrainingGoesOnBehindAClosedGate) {
-  options_.selfplay.game.komi = 30;  // White always wins, so every match is even.
+  options_.rating.komi = komi_;
   options_.rating.gate = 0.55;
   const auto entries = Generations(options_, 2);
   EXPECT_FALSE(entries[1].published);

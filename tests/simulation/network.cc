@@ -3,7 +3,7 @@
 namespace kifumill::simulation {
 
 template <typename Request>
-auto Network::Ask(Request request) {
+auto Network::Ask(const Request& request) {
   const auto result = std::make_shared<decltype(request())>();
   Send([result, request] { *result = request(); });
   return *result;

@@ -47,7 +47,7 @@ class Network {
 
   // Send, for a request with a result.
   template <typename Request>
-  auto Ask(Request request);
+  auto Ask(const Request& request);
 
   Machines& machines_;
   const FaultRates& rates_;

@@ -49,6 +49,40 @@ TEST(Dashboard, ShowsGamesAndHistoryFromTheRecordsAlone) {
       {"move": 24, "white": [24]}, {"move": 5, "black": [5], "empty": [0]}])"));
 }
 
+TEST(Dashboard, ThinningKeepsEveryRating) {
+  TestRun run;
+  std::string history;
+  for (int i = 1; i <= 1101; ++i) {
+    history += fmt::format(R"({{"model": "{}", "seconds": 2{}}})"
+                           "\n",
+                           i, i % 66 == 0 ? R"(, "elo": 5)" : "");
+  }
+  test::Write(run.directory().history(), history);
+  const Gatherer gatherer(run.options(4));
+  const auto details = nlohmann::json::parse(Dashboard(gatherer).details());
+  EXPECT_EQ(details["history"].size(), 1000);
+  EXPECT_EQ(details["history"].back()["model"], "1101");
+  EXPECT_EQ(std::ranges::count_if(details["history"],
+                                  [](const auto& line) { return line.contains("elo"); }),
+            16);
+  EXPECT_EQ(details["ratings"].size(), 17);
+  EXPECT_EQ(details["ratings"][1]["training_seconds"], 132);
+}
+
+TEST(Activity, OutlivesARestartWithoutCountingTwice) {
+  TestRun run;
+  test::Write(run.GamePath("m/a"), ZlibCompress(PlayedGame({1, 0, 25, 24, 5}), 1));
+  Options options = run.options(4);
+  options.recalls_activity = true;
+  Gatherer(options).Poll();
+  Gatherer restarted(options);
+  restarted.Flush();
+  const Status status = restarted.status();
+  ASSERT_GT(status.rate.games, 0);
+  EXPECT_DOUBLE_EQ(status.rate.examples / status.rate.games, 5);
+  EXPECT_LE(status.rate.games, 0.1);  // One game in ten seconds or more.
+}
+
 TEST(Activity, MeasuresRatesOverTheLastFiveMinutes) {
   constexpr int64_t kSecond = 1'000'000;
   constexpr int64_t kNow = 1'000'000 * kSecond;

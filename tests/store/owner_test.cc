@@ -4,6 +4,7 @@
 
 #include "core/checkpoint.h"
 #include "store/models.h"
+#include "store/ratings.h"
 #include "tests/support/testing.h"
 
 namespace kifumill::store {
@@ -49,14 +50,29 @@ TEST_F(RunOwnerTest, KeepsCheckpointsAtGrowingAges) {
 }
 
 TEST_F(RunOwnerTest, RatingsAreOfPublishedModelsOnWholeLines) {
-  EXPECT_THAT(Ratings(run_), testing::IsEmpty());
+  const auto ratings = [&] { return FitRatings(PastModels(ReadHistory(run_))); };
+  EXPECT_THAT(ratings(), testing::IsEmpty());
   owner_.AppendToHistory({.model = "rated", .elo = 50});
   owner_.AppendToHistory({.model = "unrated"});
   owner_.AppendToHistory({.model = "refused", .elo = 9, .published = false});
   test::Write(run_.history(), test::Read(run_.history()) + R"({"model":"cut","elo":1)");
-  owner_.AppendToHistory({.model = "last", .elo = 70});
-  EXPECT_THAT(Ratings(run_), testing::ElementsAre(testing::FieldsAre("last", 70),
-                                                  testing::FieldsAre("rated", 50)));
+  // Its matches count, and not what was made of them then.
+  owner_.AppendToHistory(
+      {.model = "last", .elo = 70, .matches = {{"rated", {.pairs = {0, 0, 5, 0, 0}}}}});
+  ASSERT_THAT(ratings(), testing::SizeIs(3));
+  EXPECT_EQ(ratings()[0].model, kFirstModel);
+  EXPECT_EQ(ratings()[2].model, "last");
+  EXPECT_NEAR(ratings()[2].estimate.elo, 50, 0.1);
+}
+
+TEST(PastModels, TrainingTimeLeavesOutTheTimeThatARunStoodStill) {
+  const std::vector<PastModel> models = PastModels(R"({"model": "a", "time": 1000}
+{"model": "b", "time": 1030}
+{"model": "c", "time": 90000}
+{"model": "d", "time": 95000, "seconds": 1200, "published": false}
+{"model": "e", "time": 95100, "seconds": 4})");
+  EXPECT_EQ(models.at(2).training_seconds, 30);
+  EXPECT_EQ(models.at(3).training_seconds, 1234);
 }
 
 TEST_F(RunOwnerTest, AManifestComesBackAsWrittenOrNamesItsFault) {

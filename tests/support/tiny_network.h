@@ -36,8 +36,8 @@ inline std::shared_ptr<const net::CompiledModel> Compiled(net::Network network) 
                                                     net::InferenceOptions{net::Precision::kFp32});
 }
 
-inline Path WriteTinyModel(const Path& path, int board_size = 5) {
-  net::Network network(TinyArchitecture(board_size), 1);
+inline Path WriteTinyModel(const Path& path, int board_size = 5, uint64_t seed = 1) {
+  net::Network network(TinyArchitecture(board_size), seed);
   net::ExportModel(network, path);
   return path;
 }

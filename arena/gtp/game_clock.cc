@@ -1,4 +1,4 @@
-#include "arena/game_clock.h"
+#include "arena/gtp/game_clock.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "arena/opening.h"
+#include "arena/random_opening.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,7 +30,8 @@ std::vector<float> OpeningLogits(const go::Position& position, go::Evaluator* ad
 std::vector<go::Move> RandomOpening(go::Position position, int moves, go::Evaluator* advisor,
                                     Random& random) {
   std::vector<go::Move> opening;
-  while (std::ssize(opening) < std::min(moves, position.pass() / 2)) {
+  while (std::ssize(opening) < std::min(moves, position.pass() / 2) &&
+         position.move_number() + 1 < position.move_limit()) {
     std::vector<float> logits = OpeningLogits(position, advisor);
     logits.back() = -HUGE_VALF;
     const go::Move move = DrawMove(position, logits, random);

@@ -1,4 +1,4 @@
-#include "arena/gtp_syntax.h"
+#include "arena/gtp/gtp_syntax.h"
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "arena/line_reader.h"
+#include "arena/gtp/line_reader.h"
 
 #include <poll.h>
 #include <unistd.h>

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "arena/bot.h"
-#include "arena/game_clock.h"
-#include "arena/gtp_syntax.h"
+#include "arena/gtp/game_clock.h"
+#include "arena/gtp/gtp_syntax.h"
 #include "base/clock.h"
 #include "go/game_record.h"
 

@@ -1,4 +1,4 @@
-#include "arena/handicap.h"
+#include "arena/gtp/handicap.h"
 
 namespace kifumill::arena {
 

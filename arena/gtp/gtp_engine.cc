@@ -1,4 +1,4 @@
-#include "arena/gtp_engine.h"
+#include "arena/gtp/gtp_engine.h"
 
 #include <algorithm>
 
@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "arena/handicap.h"
-#include "arena/line_reader.h"
+#include "arena/gtp/handicap.h"
+#include "arena/gtp/line_reader.h"
 #include "base/text.h"
 #include "go/replay.h"
 #include "go/scoring.h"

@@ -1,0 +1,74 @@
+#include "arena/table.h"
+
+#include "arena/random_opening.h"
+#include "arena/referee.h"
+#include "base/atomic_file.h"
+#include "base/error.h"
+#include "base/unique_name.h"
+#include "go/sgf/writer.h"
+
+namespace kifumill::arena {
+
+void CheckFits(const Entrant& entrant, int board_size) {
+  if (!entrant.model() || entrant.model()->input().board_size == board_size) return;
+  Fail("{} is for board size {}, and the games are on {}", entrant.name,
+       entrant.model()->input().board_size, board_size);
+}
+
+std::optional<GameResult> Table::Play(const Entrant& player, const Entrant& opponent, int64_t game,
+                                      uint64_t seed) {
+  // A model is quick to seat again, and its cache is large.
+  std::erase_if(seated_, [&](const auto& seat) {
+    return seat.first->model() && seat.first != &player && seat.first != &opponent;
+  });
+  const go::Color players_color = game % 2 == 0 ? go::Color::kBlack : go::Color::kWhite;
+  const auto entrant = [&](go::Color color) {
+    return color == players_color ? &player : &opponent;
+  };
+  Verdict verdict =
+      RefereeGame([&](go::Color color) -> Contestant& { return Seat(*entrant(color)); },
+                  conditions_.board_size, conditions_.komi,
+                  OpeningFor(player, opponent, game / 2, seed), Random(~seed, game).Next(), stop_);
+  if (stop_.stop_requested()) return std::nullopt;
+
+  verdict.record.black = entrant(go::Color::kBlack)->name;
+  verdict.record.white = entrant(go::Color::kWhite)->name;
+  if (!conditions_.sgf_dir.empty()) {
+    WriteFileAtomically(conditions_.sgf_dir / (UniqueName() + ".sgf"), FormatSgf(verdict.record));
+  }
+  if (verdict.at_fault) {
+    const Entrant* at_fault = entrant(*verdict.at_fault);
+    seated_.erase(at_fault);
+    return GameResult{.at_fault = at_fault, .fault = at_fault->name + ' ' + verdict.fault};
+  }
+  return GameResult{.half_points = 1 + static_cast<int>(verdict.outcome * Sign(players_color)),
+                    .identity = GameIdentity(verdict.record),
+                    .moves = std::ssize(verdict.record.nodes)};
+}
+
+go::Opening Table::OpeningFor(const Entrant& player, const Entrant& opponent, int64_t pair,
+                              uint64_t seed) const {
+  go::Opening opening = conditions_.openings ? conditions_.openings->At(pair, seed) : go::Opening{};
+  if (conditions_.opening_moves == 0) return opening;
+  // Two models take turns to propose the moves, so that neither is always at home.
+  const bool is_players_turn = player.model() && (pair % 2 == 0 || !opponent.model());
+  const net::CompiledModel* advisor = is_players_turn ? player.model() : opponent.model();
+  Random random(seed, pair);
+  const std::vector<go::Move> more = RandomOpening(
+      opening.End(conditions_.board_size, conditions_.komi), conditions_.opening_moves,
+      advisor ? advisor->NewEvaluator().get() : nullptr, random);
+  opening.moves.insert(opening.moves.end(), more.begin(), more.end());
+  return opening;
+}
+
+Contestant& Table::Seat(const Entrant& entrant) {
+  std::unique_ptr<Contestant>& contestant = seated_[&entrant];
+  if (!contestant) {
+    contestant = entrant.model()
+                     ? MakeModelContestant(*entrant.model(), entrant.bot, stop_)
+                     : MakeEngineContestant(std::get<EngineCommand>(entrant.source), stop_);
+  }
+  return *contestant;
+}
+
+}  // namespace kifumill::arena

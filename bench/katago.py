@@ -1,0 +1,24 @@
+"""Where KataGo and its two networks are. Neither network may train a run "from zero"."""
+
+import subprocess
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PEER = ROOT.parent / "shared/peers/katago"
+# Six blocks of 96, from the g170 run (David Wu; CC0).
+SMALL = PEER / "g170-b6c96-s175395328-d26788732.bin.gz"
+
+
+@cache
+def environment() -> Path:
+    return Path(subprocess.check_output([ROOT / "scripts/conda-env", "katago"], text=True).strip())
+
+
+def program() -> Path:
+    return environment() / "bin/katago"
+
+
+def large() -> Path:
+    """28 blocks of 512, which conda-forge's package brings."""
+    return next((environment() / "var/katago/weights").glob("kata1-b28*"))

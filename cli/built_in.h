@@ -1,0 +1,20 @@
+#pragma once
+
+#include "net/compiled_model.h"
+
+// What the program carries, so that it can play anywhere.
+
+namespace kifumill::cli {
+
+// Whether a path is the word "built-in", and no file has that name.
+bool NamesBuiltIn(std::string_view path);
+
+// pretrained/9x9.minigo.
+std::string_view BuiltInModelFile();
+std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options);
+
+// The books in openings/, as one SGF collection, and whether one was made for these games.
+std::string_view BuiltInOpenings();
+bool HasBuiltInOpenings(int board_size, float komi);
+
+}  // namespace kifumill::cli

@@ -1,0 +1,1 @@
+kifumill_library(rating PUBLIC kifumill::base)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "rating/score.h"
+
+namespace kifumill::rating {
+
+// Makes a Score of the games between two players, in whatever order they end. Games 2k and 2k + 1
+// are a pair. A game that repeats an earlier one with the same colours tells nothing, and is left
+// out.
+class Scoreboard {
+ public:
+  // `identity` is equal for equal games. `half_points` are the player's: 0, 1 or 2.
+  void Add(int64_t game, uint64_t identity, int half_points);
+
+  Score score() const;
+  // Without the games whose partners have yet to end.
+  const Score& settled() const { return settled_; }
+  int64_t repeats_in_a_row() const { return repeats_in_a_row_; }
+
+ private:
+  Score settled_;
+  std::map<int64_t, std::optional<int>> waiting_;  // By pair. Empty for a repeat.
+  std::set<std::pair<uint64_t, int64_t>> seen_;
+  int64_t repeats_in_a_row_ = 0;
+};
+
+}  // namespace kifumill::rating

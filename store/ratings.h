@@ -1,0 +1,19 @@
+#pragma once
+
+#include "store/history.h"
+
+namespace kifumill::store {
+
+struct Rating {
+  std::string model;
+  int64_t step = 0;
+  double training_seconds = 0;
+  rating::Estimate estimate = {};
+};
+
+// The run's rated models, the oldest first, by one fit of all their matches. The scale's 0 is the
+// model that the first of them played, which comes first. Models rated without a record of their
+// matches keep the rating of their time, and so do all but the newest 200.
+std::vector<Rating> FitRatings(std::span<const PastModel> models);
+
+}  // namespace kifumill::store
