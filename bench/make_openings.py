@@ -42,7 +42,9 @@ class Network:
 
     def evaluate(self, opening: Opening) -> Any:
         size = self.size
-        moves = [["BW"[i % 2], f"{COLUMNS[p % size]}{size - p // size}"] for i, p in enumerate(opening)]
+        moves = [
+            ["BW"[i % 2], f"{COLUMNS[p % size]}{size - p // size}"] for i, p in enumerate(opening)
+        ]
         query = {"id": "", "moves": moves, "rules": "tromp-taylor", "komi": KOMI, "maxVisits": 1}
         query |= {"boardXSize": size, "boardYSize": size, "includePolicy": True}
         assert self.process.stdin and self.process.stdout

@@ -48,7 +48,7 @@ def page(browser, tmp_path):
     add_models(tmp_path, range(1, 1102), rated_every=66)
     add_game(tmp_path, "001056-kifumill")
     with gathering(tmp_path) as url:
-        eventually(lambda: json.loads(fetch(url + "status.json"))["games"])
+        eventually(lambda: json.loads(fetch(url + "status.json"))["models"])
         browser.open(url)
         yield browser
 
@@ -56,7 +56,9 @@ def page(browser, tmp_path):
 def test_ratings_outlive_thinning_and_start_at_zero(page):
     assert corners(page, "rating") == 17
     # 1,056 against 726.
-    assert page.texts("#progress") == ["The run beats its model of 11 minutes ago about 87% of the time."]
+    assert page.texts("#progress") == [
+        "The run beats its model of 11 minutes ago about 87% of the time."
+    ]
     assert page.texts("#rating .tick")[:2] == ["0 min", "5 min"]
     assert page.texts("#value-loss figcaption span") == ["training 0.24", "holdout 0.25"]
     row = dict(zip(page.texts("#models th"), page.texts("#models td"), strict=True))

@@ -16,7 +16,6 @@ HISTORY = [
 ]
 
 
-
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     run = tmp_path_factory.mktemp("run")
@@ -27,7 +26,7 @@ def daemon(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     (run / "history.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in HISTORY) + '{"v')
     command = [KIFUMILL, "gather", f"--base_dir={run}", "--interval=100ms", "--listen=0"]
     with serving(command, run / "log", LISTENING) as url:
-        eventually(lambda: json.loads(fetch(url + "status.json"))["passes"])
+        eventually(lambda: json.loads(fetch(url + "status.json"))["models"])
         yield url
 
 
