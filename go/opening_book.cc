@@ -32,7 +32,7 @@ OpeningBook::OpeningBook(std::string_view sgf, const std::string& name, int boar
 
 void OpeningBook::Add(std::string_view sgf, const std::string& file) {
   NamingFile(file, [&] {
-    SgfReader reader(sgf, {.komi = NAN});
+    SgfReader reader(sgf, {.komi = NAN, .needs_handicap_stones = true});
     for (int64_t number = 1; !reader.done(); ++number) {
       if (size() == kMaxOpenings) Fail("a book may have {} openings", kMaxOpenings);
       try {
@@ -48,6 +48,9 @@ void OpeningBook::Add(std::string_view sgf, const std::string& file) {
         Fail("game {}: {}", number, error.cause());
       }
     }
+    LOG_IF(WARNING, reader.passed_over_variations())
+        << file
+        << " has variations, of which only the main line is an opening; save each as a game";
   });
 }
 

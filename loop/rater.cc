@@ -18,16 +18,21 @@ constexpr int kMaxGateReadouts = 16;
 }  // namespace
 
 void Rater::Judge(train::Candidate& candidate, int64_t work, const std::stop_token& stop) {
-  if (options_.gate > 0) return Gate(candidate, stop);
-  const int64_t games = GamesDue(candidate, work);
+  // The gate's own games would flatter the models that pass it, so the rating has others.
+  if (options_.gate > 0) candidate.entry.published = PassesGate(candidate, stop);
+  const int64_t games = options_.gate > 0 ? options_.games : GamesDue(candidate, work);
   if (games == 0 || stop.stop_requested()) return;
 
   std::vector<Model> opponents = Opponents();
   opponents.resize(std::min<size_t>(opponents.size(), games / 2));
+  const arena::BotOptions bot = {mcts::Algorithm::kGumbel, kRatingReadouts,
+                                 options_.bot.resign_threshold};
   std::vector<store::RatingMatch> matches;
   for (const Model& opponent : opponents) {
     const int64_t pairs = games / 2 / std::ssize(opponents);
-    matches.push_back({opponent->name(), Play(candidate, opponent, 2 * pairs, stop).score});
+    const arena::MatchResult result = Play(candidate, opponent, bot, 2 * pairs, stop);
+    spent_evaluations_ += result.moves * kRatingReadouts;
+    matches.push_back({opponent->name(), result.score});
   }
   if (matches.empty() || stop.stop_requested()) return;
   candidate.entry.matches = std::move(matches);
@@ -83,38 +88,29 @@ Rater::Model Rater::Load(const std::string& name) const {
 }
 
 arena::MatchResult Rater::Play(const train::Candidate& candidate, const Model& opponent,
-                               int64_t games, const std::stop_token& stop) {
-  arena::BotOptions bot = options_.bot;
-  bot.readouts = options_.gate > 0 ? std::min(bot.readouts, kMaxGateReadouts) : kRatingReadouts;
-  if (options_.gate == 0) bot.algorithm = mcts::Algorithm::kGumbel;
+                               const arena::BotOptions& bot, int64_t games,
+                               const std::stop_token& stop) const {
   // Compiled as the opponent is, so that neither has the better arithmetic.
   const auto model = std::make_shared<const net::CompiledModel>(net::ParseModel(candidate.file),
                                                                 options_.inference);
-  arena::MatchResult result = arena::PlayMatch(
+  return arena::PlayMatch(
       {.player = {candidate.entry.model, model, bot},
        .opponent = {opponent->name(), opponent, bot},
        .conditions = {.board_size = model->input().board_size, .komi = options_.komi},
        .games = games,
        .threads = options_.threads,
-       .seed = Mix(options_.seed + candidate.entry.step) + Fingerprint(opponent->name())},
+       .seed = Mix(options_.seed + candidate.entry.step) + bot.readouts +
+               Fingerprint(opponent->name())},
       stop);
-  spent_evaluations_ += result.moves * bot.readouts;
-  return result;
 }
 
-void Rater::Gate(train::Candidate& candidate, const std::stop_token& stop) {
-  store::HistoryEntry& entry = candidate.entry;
-  entry.published = false;
-  if (stop.stop_requested()) return;
+bool Rater::PassesGate(const train::Candidate& candidate, const std::stop_token& stop) const {
   const Model present = store::ModelFollower(run_.models(), options_.inference, run_.fs()).model();
-  const arena::MatchResult result = Play(candidate, present, options_.games, stop);
-  if (result.games() < options_.games) return;
-  entry.published = result.wins + 0.5 * result.draws >= options_.gate * result.games();
-  if (!ratings_.empty() &&
-      std::ranges::count(ratings_, present->name(), &store::Rating::model) == 0)
-    return;
-  entry.matches = {{present->name(), result.score}};
-  SetRating(entry);
+  arena::BotOptions bot = options_.bot;
+  bot.readouts = std::min(bot.readouts, kMaxGateReadouts);
+  const arena::MatchResult result = Play(candidate, present, bot, options_.games, stop);
+  return result.games() == options_.games &&
+         result.wins + 0.5 * result.draws >= options_.gate * result.games();
 }
 
 void Rater::SetRating(store::HistoryEntry& entry) {

@@ -30,7 +30,7 @@ class Rater {
       : run_(std::move(run)), options_(options) {}
 
   // Rates the candidate, if that is due once this process has done `work`, in evaluations. With a
-  // gate it always is, and decides whether the candidate is published.
+  // gate it always is, and a further match decides whether the candidate is published.
   void Judge(train::Candidate& candidate, int64_t work, const std::stop_token& stop);
 
  private:
@@ -39,9 +39,10 @@ class Rater {
   int64_t GamesDue(const train::Candidate& candidate, int64_t work) const;
   std::vector<Model> Opponents() const;
   Model Load(const std::string& name) const;
-  arena::MatchResult Play(const train::Candidate& candidate, const Model& opponent, int64_t games,
-                          const std::stop_token& stop);
-  void Gate(train::Candidate& candidate, const std::stop_token& stop);
+  arena::MatchResult Play(const train::Candidate& candidate, const Model& opponent,
+                          const arena::BotOptions& bot, int64_t games,
+                          const std::stop_token& stop) const;
+  bool PassesGate(const train::Candidate& candidate, const std::stop_token& stop) const;
   void SetRating(store::HistoryEntry& entry);
 
   store::RunDirectory run_;

@@ -40,8 +40,10 @@ void ShortenNames(arena::Entrant& player, arena::Entrant& opponent) {
   const bool same_folder = Path(player.name).parent_path() == Path(opponent.name).parent_path();
   if (player.model() && opponent.model() && !same_folder) return;
   for (arena::Entrant* entrant : {&player, &opponent}) {
-    if (entrant->model() && LocalFileSystem().Stat(entrant->name))
+    if (entrant->model() && is_regular_file(Path(entrant->name)) &&
+        Path(entrant->name).stem() == entrant->model()->name()) {
       entrant->name = entrant->model()->name();
+    }
   }
 }
 
@@ -81,7 +83,7 @@ void ReportMatch(const arena::MatchOptions& options, const arena::MatchResult& r
       options.player.name, options.opponent.name, result.wins, result.losses, result.draws,
       result.games(), result.score.games(), elo.elo, elo.low, elo.high);
   if (2 * result.score.games() < result.games()) {
-    text += "\nrepeated games count once; --openings or --opening_moves varies them";
+    text += "\nrepeated games count once; more openings or --opening_moves would vary them";
   }
   if (options.sprt) text += '\n' + DescribeTest(*options.sprt, result);
   for (const std::string& failure : result.failures) text += '\n' + failure;

@@ -86,6 +86,7 @@ std::function<void(train::Candidate&)> Judge(const store::RunDirectory& run,
                                              const std::stop_token& stop) {
   constexpr int64_t kEvaluationsPerSample = 5;
   loop::RatingOptions options = RatingFromFlags();
+  LOG_IF(WARNING, options.gate > 0) << "Only run applies --gate; train publishes every model";
   options.gate = 0;
   return [rater = loop::Rater(run, options), first_step = trainer.global_step(),
           work_per_step = kEvaluationsPerSample * plan.trainer.learner.batch_size,

@@ -156,6 +156,10 @@ std::vector<arena::Participant> PlayersFor(const std::string& text, int models_p
     return {ModelPlayer(player.name.empty() ? text : player.name,
                         BuiltInModel(InferenceFromFlags()), BuiltInModelFile())};
   }
+  if (player.source.find('=') != std::string::npos && !LocalFileSystem().Stat(player.source)) {
+    throw UsageError(player.source,
+                     "there is no such file; settings go in front, as in num_readouts=400:MODEL");
+  }
   const bool is_run = is_directory(store::RunDirectory(player.source).models()) &&
                       store::ListModels(player.source).empty();
   return is_run ? ModelsOfRun(player, models_per_run)
@@ -177,8 +181,7 @@ arena::Conditions ConditionsFor(const Invocation& invocation,
   for (const net::CompiledModel* model : models) model->WarnIfTrainedAtOther(komi);
 
   std::shared_ptr<const go::OpeningBook> book = OpeningsFromFlags(board_size, komi);
-  if (prefers_book && !invocation.Has("openings") && !invocation.Has("opening_moves") &&
-      HasBuiltInOpenings(board_size, komi)) {
+  if (prefers_book && !invocation.Has("openings") && HasBuiltInOpenings(board_size, komi)) {
     book = std::make_shared<const go::OpeningBook>(BuiltInOpenings(), "", board_size);
   }
   return {.board_size = board_size,

@@ -275,7 +275,8 @@ SETTING(kProcess, string, move_time, "",
 SETTING(kProcess, string, sprt, "",
         "ELO0,ELO1: play until it is 95% sure that the player's lead is nearer to one of them.")
 SETTING(kProcess, string, anchor, "",
-        "The player whose rating is 0, or fixed ratings as in A=0,B=350. The default is the first.")
+        "The player whose rating is 0, or fixed ratings as in A=0,B=350. The default is the first, and "
+        "of a run the oldest model that plays.")
 SETTING(kProcess, int32, models_per_run, 6,
         "How many of a run's models play: its newest, one of half its age, and so on.",
         .min = 1, .max = 50)

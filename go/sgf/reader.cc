@@ -21,7 +21,8 @@ std::string Spelled(const SgfValue& value) {
 // Gives the values of a main line their meaning.
 class GameBuilder {
  public:
-  explicit GameBuilder(float komi) : game_{.komi = komi} {}
+  explicit GameBuilder(const SgfOptions& options)
+      : game_{.komi = options.komi}, needs_handicap_stones_(options.needs_handicap_stones) {}
 
   GameRecord Build(std::span<const SgfValue> values) {
     // Points may come before the size that they depend on.
@@ -128,11 +129,15 @@ class GameBuilder {
       }
       if (!node.move) continue;
       if (node.move->color == Color::kBlack) return;
-      Fail("HA[{}] gives a handicap, but no AB places its stones", handicap_);
+      needs_handicap_stones_ = true;
+      break;
     }
+    if (needs_handicap_stones_)
+      Fail("HA[{}] gives a handicap, but no AB places its stones", handicap_);
   }
 
   GameRecord game_;
+  bool needs_handicap_stones_;
   RecordNode node_;
   std::optional<float> outcome_;
   int moves_ = 0;
@@ -181,7 +186,8 @@ GameRecord SgfReader::ReadGame() {
     Fail("it is not UTF-8, and where one of its values ends depends on its encoding; {}",
          kEncodingHint);
   }
-  return GameBuilder(options_.komi).Build(values);
+  passed_over_variations_ |= scanner_.has_variations();
+  return GameBuilder(options_).Build(values);
 }
 
 void SgfReader::FindGame() {

@@ -22,8 +22,9 @@ class IllegalMove : public Error {
 };
 
 struct SgfOptions {
-  std::string encoding = {};  // For games that declare none or a wrong one.
-  float komi = 0;             // For games that state none.
+  std::string encoding = {};           // For games that declare none or a wrong one.
+  float komi = 0;                      // For games that state none.
+  bool needs_handicap_stones = false;  // Even in a game without moves.
   // For text out of the middle of a file.
   int64_t first_line = 1;
   bool marked_as_utf8 = false;
@@ -41,6 +42,8 @@ class SgfReader {
   bool done() const { return done_; }
   // Throws for a bad game, and is then ready for the one after it. Only while not done().
   GameRecord Next();
+  // Whether any game so far had variations beside its main line.
+  bool passed_over_variations() const { return passed_over_variations_; }
 
  private:
   GameRecord ReadGame();
@@ -53,6 +56,7 @@ class SgfReader {
   SgfScanner scanner_;
   std::string fault_;  // Why the next game cannot even be scanned.
   bool done_ = false;
+  bool passed_over_variations_ = false;
 };
 
 // The first game of a file. Errors name the file.

@@ -100,6 +100,7 @@ bool SgfScanner::FindGame() {
 std::vector<SgfValue> SgfScanner::ReadMainLine() {
   const size_t start = at_;
   fault_.clear();
+  has_variations_ = false;
   std::vector<SgfValue> values;
   std::string property;
   int node = AfterSpace(text_, at_ + 1).starts_with(';') ? -1 : 0;
@@ -116,6 +117,7 @@ std::vector<SgfValue> SgfScanner::ReadMainLine() {
     } else if (c == '(' || c == ')' || c == ';') {
       depth += (c == '(') - (c == ')');
       on_main_line &= c != ')';
+      has_variations_ |= !on_main_line && c == '(';
       node += on_main_line && c == ';';
       property.clear();
       ++at_;

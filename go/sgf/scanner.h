@@ -48,6 +48,9 @@ class SgfScanner {
   // to its end, or to that of the text if it has none within kMaxSgfGameBytes.
   std::vector<SgfValue> ReadMainLine();
 
+  // Whether that game had more than its main line.
+  bool has_variations() const { return has_variations_; }
+
   std::string_view unread() const { return text_.substr(at_); }
 
  private:
@@ -63,6 +66,7 @@ class SgfScanner {
   int64_t line_ = 1;  // Of text_[counted_]. Lines are counted only for messages.
   size_t counted_ = 0;
   std::string fault_;
+  bool has_variations_ = false;
 };
 
 }  // namespace kifumill::go

@@ -122,11 +122,12 @@ TEST_F(TournamentCommandTest, AMatchTakesCpuTimeAndASequentialTest) {
 }
 
 TEST_F(TournamentCommandTest, SelfplayStartsFromAnOpening) {
-  test::Write(dir_ / "book.sgf", "(;SZ[5]HA[2]AB[bb][dd];W[cc];B[aa])");
+  test::Write(dir_ / "book.sgf", "(;SZ[5]HA[2]AB[bb][dd];W[cc](;B[aa])(;B[ee]))");
   const test::Outcome outcome =
       test::Kifumill({"selfplay", "--base_dir", dir_ / "run", "--model", a_, "--num_games=2",
                       "--num_readouts=2", "--holdout_pct=0", "--openings", dir_ / "book.sgf"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("book.sgf has variations"));
   const auto examples =
       preprocessing::ReadExamples(test::FilesUnder(dir_ / "run/data/selfplay").at(0));
   const preprocessing::Diagram first = DiagramOf(examples[0], go::Layout::kNhwc);

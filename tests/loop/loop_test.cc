@@ -153,9 +153,11 @@ TEST_F(LoopTest, AModelThatStandsInForADamagedOneBringsItsOwnRating) {
   test::Write(ModelFile("000002-c"), "junk");
   const store::HistoryEntry rated = Judged(Loser(), {2, 1}, 500);
   EXPECT_NEAR(rated.elo.value(), 500, 1);
+  // The newest model has no rating, and a gate must not end the curve there.
+  WriteLoser("000099-e");
+  EXPECT_NEAR(Judged(Loser(), {.games = 2, .gate = 0.55}).elo.value(), 500, 1);
   remove(ModelFile(rated.model));
   remove(ModelFile("000001-b"));
-  EXPECT_EQ(Judged(Winner(), {.games = 2, .gate = 0.55}).elo, std::nullopt);
   EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, std::nullopt);
 }
 
