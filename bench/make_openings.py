@@ -34,7 +34,14 @@ class Network:
             f"reportAnalysisWinratesAs = BLACK\nmaxBoardSizeForNNBuffer = {size}\n"
             "nnCacheSizePowerOfTwo = 16\nlogToStderr = false\n"
         )
-        command = [katago.program(), "analysis", "-model", weights, "-config", config]
+        command: list[str | Path] = [
+            katago.program(),
+            "analysis",
+            "-model",
+            weights,
+            "-config",
+            config,
+        ]
         self.size = size
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
