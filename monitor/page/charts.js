@@ -65,7 +65,7 @@ export class Chart {
     const [first, last] = [this.#points[0].x, this.#points.at(-1).x];
     const x = (value) => LEFT + ((value - first) / (last - first || 1)) * (width - LEFT - RIGHT);
     const y = (value) => TOP + ((levels.at(-1) - value) / (levels.at(-1) - levels[0])) * (height - TOP - BOTTOM);
-    const step = unit * Math.max(roundStep((last - first) / unit || 1, Math.max(width / 110, 2)), 1);
+    const step = unit * Math.max(roundStep((last - first) / unit || 1, Math.max(width / 80, 2)), 1);
     this.#toPixel = x;
     this.#cursor.setAttribute("y2", height - BOTTOM);
     this.#plot.replaceChildren(
