@@ -52,6 +52,7 @@ void Cluster::RunUnderFaults(int turns_each) {
   while (turns_left_ > 0 && oracle_.verdict().empty()) TakeAnyTurn();
   Trace("the faults end");
   rates_ = {};
+  is_healed_ = true;
   disk_is_full_ = false;
   disk_.set_away({});
   for (Machine& machine : machines_) {
@@ -165,7 +166,8 @@ void Cluster::OnServer(const std::function<void(const Server&)>& work) {
   }
   std::optional<Error> failure = Error("", "no server answers", ErrorKind::kIo);
   if (!servers.empty() && !power_is_cut_) {
-    Machine& server = *servers[random_.Below(servers.size())];
+    // Two homes at one address are a fault too: one may offer a model that the other lacks.
+    Machine& server = *servers[is_healed_ ? 0 : random_.Below(servers.size())];
     RunOn(server, [&] {
       try {
         work(*server.process->AsServer());

@@ -80,6 +80,7 @@ class Cluster final : Surroundings, Network::Machines {
   int turns_left_ = 0;
   bool power_is_cut_ = false;
   bool disk_is_full_ = false;
+  bool is_healed_ = false;
   std::string last_error_;
   std::map<std::string, int64_t> faults_;
 };
