@@ -77,16 +77,23 @@ TEST_F(RemoteTest, AWorkerNeedsOnlyTheAddressAndAToken) {
 TEST_F(RemoteTest, AWorkerFollowsTheSettingsAndWaitsWhenTold) {
   Bootstrap();
   const std::string url = Serve("gather --max_games_per_model=2", {token_flag_});
-  test::Process worker(WorkerCommand(url, {"--run_forever", "--parallel_games=1"}));
-  ASSERT_TRUE(
-      Eventually([&] { return worker.err().find("has its 2 games") != std::string::npos; }));
+  // Slow games, or thousands of files pile up before the word to wait arrives.
+  test::Process worker(WorkerCommand(
+      url, {"--run_forever", "--parallel_games=1", "--num_readouts=400", "--holdout_pct=0"}));
+  const auto logs = [&](std::string_view text) {
+    return Eventually([&] { return worker.err().find(text) != std::string::npos; });
+  };
+  ASSERT_TRUE(logs("has its 2 games"));
 
   store::Settings settings = *ReadManifest(run_);
   settings["komi"] = "1.5";
   WriteFileAtomically(run_.manifest(), store::FormatManifest(settings));
-  ASSERT_TRUE(Eventually([&] { return worker.err().find("have changed") != std::string::npos; }));
+  ASSERT_TRUE(logs("have changed"));
   WriteFileAtomically(run_.models() / "000001-new.minigo", test::Read(Models().at(0)));
-  ASSERT_TRUE(Eventually([&] { return !ExamplesIn(run_.selfplay() / "000001-new").empty(); }));
+  ASSERT_TRUE(logs("000001-new has its 2 games"));
+  // A stopped worker sends for a few seconds only, which a slow disk may need for a backlog.
+  ASSERT_TRUE(Eventually(
+      [&] { return FindFiles(dir_ / "worker", preprocessing::IsRecordFileName).empty(); }));
   worker.Signal(SIGTERM);
   const test::Outcome outcome = worker.Wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
