@@ -32,7 +32,7 @@ set(libraries
   store
   remote
   arena gather import selfplay train
-  loop status
+  analysis loop play status
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "arena/dead_stones.h"
 #include "arena/parallel_evaluator.h"
 #include "mcts/leaf_batch.h"
 
@@ -17,6 +16,13 @@ struct BotOptions {
   double cpu_seconds = 0;
 };
 
+// How a game will be counted, which decides when it is safe to pass.
+enum class Manner {
+  kStrict,     // Every stone on the board lives, as among programs.
+  kCleanUp,    // The same, and dead stones are captured even if the count does not need it.
+  kCourteous,  // The players agree on the dead stones, as people do.
+};
+
 // A model with a search, playing to win.
 class Bot {
  public:
@@ -25,19 +31,18 @@ class Bot {
   const go::Position& position() const { return search_.position(); }
   const mcts::Search& search() const { return search_; }
   int64_t evaluations() const { return batch_.evaluations(); }
+  go::Evaluator& evaluator() { return evaluator_; }
 
   void SetPosition(const go::Position& position) { search_.Reset(position); }
   void Play(go::Move move) { search_.Play(move); }
+  void SetBans(std::vector<mcts::Ban> bans) { search_.SetBans(std::move(bans)); }
   void Reseed(uint64_t seed) { random_ = Random(seed); }
 
   // Searches for `readouts`, or until `interrupt` returns true or the tree takes 1 GB.
   void Think(int readouts, const std::function<bool()>& interrupt = {});
 
-  // After Think. Empty to resign. It does not pass while a count of the stones as they stand would
-  // lose a game that is not clearly lost, and with `clean_up`, not while dead stones remain.
-  std::optional<go::Move> ChooseMove(bool clean_up = false);
-
-  std::vector<go::Point> DeadStones() { return arena::DeadStones(position(), evaluator_); }
+  // After Think. Empty to resign.
+  std::optional<go::Move> ChooseMove(Manner manner = Manner::kStrict);
 
  private:
   BotOptions options_;

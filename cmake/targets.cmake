@@ -27,3 +27,17 @@ function(kifumill_library name)
   target_link_libraries(kifumill_${name} ${ARGN})
   kifumill_configure(kifumill_${name})
 endfunction()
+
+# Turns the files in page/ into page_files.inc, a list of {name, text}, so that the program needs
+# none of them at run time.
+function(kifumill_embed_page target)
+  file(GLOB files CONFIGURE_DEPENDS page/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file ${files})
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} text)
+    string(APPEND entries "{\"${name}\", R\"page(${text})page\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT page_files.inc CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

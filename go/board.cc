@@ -165,6 +165,14 @@ int Board::RemoveChain(Point head) {
   return chains_[head].stones;
 }
 
+std::vector<Point> ChainAt(const Board& board, Point stone) {
+  std::vector<Point> chain = {stone};
+  for (Point p = board.next_in_chain(stone); p != stone; p = board.next_in_chain(p)) {
+    chain.push_back(p);
+  }
+  return chain;
+}
+
 std::string FormatBoard(const Board& board) {
   const int size = board.size();
   std::string text = "  ";

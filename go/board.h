@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "go/geometry.h"
 
@@ -60,6 +61,9 @@ class Board {
   std::array<int16_t, kMaxPoints + 1> next_{};
   std::array<Chain, kMaxPoints + 1> chains_{};
 };
+
+// The stones of the chain that has one at `stone`.
+std::vector<Point> ChainAt(const Board& board, Point stone);
 
 // A diagram with coordinates: X for Black, O for White.
 std::string FormatBoard(const Board& board);

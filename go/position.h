@@ -43,7 +43,11 @@ class Position {
   int move_number() const { return move_number_; }
   int consecutive_passes() const { return consecutive_passes_; }
   int move_limit() const { return 2 * board_.points(); }
-  bool game_over() const { return consecutive_passes_ >= 2 || move_number_ >= move_limit(); }
+  bool game_over() const {
+    return consecutive_passes_ >= 2 || (has_move_limit_ && move_number_ >= move_limit());
+  }
+  // For a game whose referee has no such limit.
+  void LiftMoveLimit() { has_move_limit_ = false; }
 
   // For each point, its Color in the last 8 positions: two bits each, the newest lowest. A pass
   // counts as a position, and the first position stands in for those before it.
@@ -69,6 +73,7 @@ class Position {
   Color to_play_;
   int move_number_ = 0;
   int consecutive_passes_ = 0;
+  bool has_move_limit_ = true;
   std::array<uint16_t, kMaxPoints> history_{};
   // For each point, the bits of the colours that have ever stood there.
   std::array<uint8_t, kMaxPoints> ever_held_{};

@@ -1,5 +1,7 @@
 #include "go/replay.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace kifumill::go {
@@ -40,6 +42,16 @@ Position Replay(const GameRecord& game, int moves, const MoveVisitor& visit) {
     position.Play(move);
   }
   return position;
+}
+
+void CutAfter(int moves, GameRecord& record) {
+  std::erase_if(record.nodes,
+                [](const RecordNode& node) { return !node.move && node.setup.empty(); });
+  int seen = 0;
+  const auto is_beyond = [&](const RecordNode& node) { return node.move && seen++ == moves; };
+  auto end = std::ranges::find_if(record.nodes, is_beyond);
+  if (end != record.nodes.end() && !end->setup.empty()) (end++)->move.reset();
+  record.nodes.erase(end, record.nodes.end());
 }
 
 }  // namespace kifumill::go

@@ -28,4 +28,7 @@ class Suicide : public Error {
 // names the move.
 Position Replay(const GameRecord& game, int moves = kAllMoves, const MoveVisitor& visit = {});
 
+// Keeps only the stones and moves that Replay(record, moves) would play.
+void CutAfter(int moves, GameRecord& record);
+
 }  // namespace kifumill::go

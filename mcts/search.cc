@@ -52,12 +52,28 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
 
     if (leaf.path.empty() || !leaf.position.game_over()) {
       leaf.position.ListLegalMoves(leaf.moves);
+      if (!bans_.empty()) ApplyBans(leaf);
       ++pending_;
       return true;
     }
     Backup(leaf.path, go::OutcomeOf(AreaScore(leaf.position.board(), root_.komi())));
   }
   return false;
+}
+
+void Search::ApplyBans(Leaf& leaf) const {
+  std::bitset<go::kMaxMoves> banned;
+  for (const Ban& ban : bans_) {
+    if (ban.color == leaf.position.to_play() && std::ssize(leaf.path) < ban.depth) {
+      banned |= ban.moves;
+    }
+  }
+  go::MoveList allowed;
+  for (const go::Move move : leaf.moves) {
+    if (!banned[move]) allowed.push_back(move);
+  }
+  if (allowed.size() == 0) allowed.push_back(leaf.position.pass());
+  leaf.moves = allowed;
 }
 
 void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value) {
@@ -91,7 +107,7 @@ std::optional<int> Search::SelectEdge(NodeIndex node, const go::Position& positi
   if (position.consecutive_passes() > 0) {
     const std::span edges = tree_.edges(node);
     const auto pass = std::ranges::find(edges, position.pass(), &Edge::move);
-    if (pass->visits == 0) return pass - edges.begin();
+    if (pass != edges.end() && pass->visits == 0) return pass - edges.begin();
   }
   return SelectPuct(tree_.candidates(node), value, options_.puct);
 }
@@ -168,6 +184,13 @@ void Search::Play(go::Move move) {
 void Search::Reset(const go::Position& root) {
   Restart(options_.readouts);
   root_ = root;
+  tree_.Clear();
+}
+
+void Search::SetBans(std::vector<Ban> bans) {
+  if (bans == bans_) return;
+  bans_ = std::move(bans);
+  Restart(options_.readouts);
   tree_.Clear();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "go/position.h"
 #include "mcts/gumbel.h"
 #include "mcts/puct.h"
@@ -19,6 +21,15 @@ struct SearchOptions {
   float noise_fraction = 0.25F;  // PUCT's.
   int considered_moves = 16;     // Gumbel's.
   PuctOptions puct = {};
+};
+
+// Moves that one colour may not make in the first `depth` moves below the root.
+struct Ban {
+  go::Color color;
+  std::bitset<go::kMaxMoves> moves;
+  int depth;
+
+  bool operator==(const Ban&) const = default;
 };
 
 // A position that waits for the network. Reuse it, and it keeps its memory.
@@ -76,14 +87,18 @@ class Search {
   // Moves on, and keeps the subtree.
   void Play(go::Move move);
   void Reset(const go::Position& root);
+  // Drops the tree if they differ from the last. A player who is left no move may pass.
+  void SetBans(std::vector<Ban> bans);
 
  private:
   void PrepareRoot(Random& random);
+  void ApplyBans(Leaf& leaf) const;
   std::optional<int> SelectEdge(NodeIndex node, const go::Position& position);
   void Backup(std::span<const int32_t> path, float black_value);
 
   SearchOptions options_;
   go::Position root_;
+  std::vector<Ban> bans_;
   Tree tree_;
   SequentialHalving halving_;
   bool root_prepared_ = false;

@@ -1,43 +1,13 @@
 #include "monitor/monitor.h"
 
-#include <array>
 #include <cmath>
 
 #include <glog/logging.h>
 
 #include "monitor/formats.h"
+#include "monitor/page_files.h"
 
 namespace kifumill::monitor {
-namespace {
-
-struct PageFile {
-  std::string_view path;
-  const char* content_type;
-  const char* text;
-};
-
-constexpr const char* kScript = "text/javascript; charset=utf-8";
-
-// clang-format off
-constexpr std::array<PageFile, 7> kPageFiles = {{
-    {"/", "text/html; charset=utf-8",
-#include "page/index.html.inc"
-    }, {"/page.css", "text/css; charset=utf-8",
-#include "page/page.css.inc"
-    }, {"/page.js", kScript,
-#include "page/page.js.inc"
-    }, {"/charts.js", kScript,
-#include "page/charts.js.inc"
-    }, {"/curves.js", kScript,
-#include "page/curves.js.inc"
-    }, {"/elements.js", kScript,
-#include "page/elements.js.inc"
-    }, {"/board.js", kScript,
-#include "page/board.js.inc"
-    }}};
-// clang-format on
-
-}  // namespace
 
 Monitor::Monitor(std::string_view address, Subject subject, HttpOptions options)
     : subject_(std::move(subject)),
@@ -57,9 +27,7 @@ Response Monitor::Respond(std::string_view path) {
             .body = FormatMetrics(subject_.role, ReadMetrics())};
   }
   if (path == "/status.json") return {.content_type = "application/json", .body = Status()};
-  for (const PageFile& file : kPageFiles) {
-    if (subject_.details && path == file.path) return {200, file.content_type, file.text};
-  }
+  if (auto file = ServeFrom(StatusPageFiles(), path); file && subject_.details) return *file;
   return {.status = path == "/" ? 200 : 404, .body = "See /healthz, /metrics and /status.json.\n"};
 }
 

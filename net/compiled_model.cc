@@ -7,6 +7,7 @@
 
 #include "net/backends/backend.h"
 #include "net/onnx/runtime.h"
+#include "net/other_board.h"
 
 namespace kifumill::net {
 
@@ -38,7 +39,8 @@ CompiledModel::CompiledModel(const Path& path, const InferenceOptions& options, 
 }
 
 CompiledModel::CompiledModel(Model model, const InferenceOptions& options)
-    : name_(model.name), input_(model.input), layout_(model.layout), komi_(model.komi) {
+    : CompiledModel(nullptr, model) {
+  options_ = options;
   CheckAvailable(options);
   if (options.backend == BackendKind::kNative && model.obstacle.empty()) {
     backend_ = NewNativeBackend(std::move(model), options);
@@ -53,6 +55,7 @@ CompiledModel::CompiledModel(std::shared_ptr<const Backend> backend, const Model
       input_(model.input),
       layout_(model.layout),
       komi_(model.komi),
+      source_(std::make_shared<const Model>(model)),
       backend_(std::move(backend)) {}
 
 std::string CompiledModel::kernel() const { return backend_->kernel(); }
@@ -70,5 +73,17 @@ void CompiledModel::WarnIfTrainedAtOther(float komi) const {
 std::unique_ptr<go::Evaluator> CompiledModel::NewEvaluator() const {
   return backend_->NewEvaluator();
 }
+
+std::shared_ptr<const CompiledModel> CompiledModel::OnBoard(int board_size) const {
+  if (board_size == input_.board_size) return std::make_shared<const CompiledModel>(*this);
+  auto other = std::make_shared<const CompiledModel>(OnOtherBoard(*source_, board_size), options_);
+  LOG(WARNING) << fmt::format("{0} was trained on {1}x{1}, and is far weaker on {2}x{2}", name_,
+                              input_.board_size, board_size);
+  return other;
+}
+
+bool CompiledModel::fits_other_boards() const { return FitsOtherBoards(*source_); }
+
+uint64_t CompiledModel::fingerprint() const { return source_->fingerprint; }
 
 }  // namespace kifumill::net

@@ -61,11 +61,19 @@ class CompiledModel {
 
   std::unique_ptr<go::Evaluator> NewEvaluator() const;
 
+  // The same weights on another board, which they have never seen. Throws if they do not fit it.
+  std::shared_ptr<const CompiledModel> OnBoard(int board_size) const;
+  bool fits_other_boards() const;
+  // Equal for copies of one model, whatever their names.
+  uint64_t fingerprint() const;
+
  private:
   std::string name_;
   go::InputFormat input_;
   go::Layout layout_;
   std::optional<float> komi_;
+  std::shared_ptr<const Model> source_;
+  InferenceOptions options_;
   std::shared_ptr<const Backend> backend_;
 };
 

@@ -16,7 +16,7 @@ GameClock::GameClock(double main_time, double period, int period_stones)
 void GameClock::Set(double left, int stones) {
   limited_ = limited_ || left > 0;
   left_ = left;
-  stones_left_ = stones;
+  stones_left_ = period_stones_ == 1 ? std::min(stones, 1) : stones;
   if (stones == 0) Spend(0);
 }
 

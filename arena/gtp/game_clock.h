@@ -12,8 +12,13 @@ class GameClock {
   GameClock() = default;
   // With byo-yomi time but no stones, there is no limit.
   GameClock(double main_time, double period, int period_stones);
+  // Japanese byo-yomi, of which it never uses up a period.
+  static GameClock WithPeriodForEachMove(double main_time, double period) {
+    return {main_time, period, 1};
+  }
 
-  // What the controller says is left; `stones` is 0 in main time.
+  // What the controller says is left; `stones` is 0 in main time. Under Japanese byo-yomi, KGS
+  // gives the periods there.
   void Set(double left, int stones);
   // For controllers that never say.
   void Spend(double seconds);

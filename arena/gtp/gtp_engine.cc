@@ -1,66 +1,44 @@
 #include "arena/gtp/gtp_engine.h"
 
 #include <algorithm>
+#include <utility>
 
-#include <fmt/ranges.h>
-#include <cmath>
+#include <glog/logging.h>
 
-#include <fmt/format.h>
-
-#include "arena/gtp/handicap.h"
+#include "arena/gtp/analysis_format.h"
+#include "arena/gtp/game_commands.h"
 #include "arena/gtp/line_reader.h"
 #include "base/text.h"
-#include "go/replay.h"
-#include "go/scoring.h"
-#include "go/sgf/reader.h"
 
 namespace kifumill::arena {
 namespace {
 
-// Far beyond any real game; undo replays them all.
-constexpr size_t kMaxGtpMoves = 10'000;
 // Visits are counted in floats, which are exact up to here.
 constexpr int kUnlimitedReadouts = 1 << 24;
-
-// Leela Zero's format, with fractions in ten-thousandths.
-std::string AnalysisLine(const mcts::Search& search) {
-  constexpr size_t kMaxMovesShown = 30;
-  const int size = search.position().size();
-  std::string line;
-  int order = 0;
-  for (const mcts::MoveStatistics& move : search.Statistics(kMaxMovesShown)) {
-    const double win_rate = (move.value + 1) / 2;
-    const double lower_bound = std::max(win_rate - 1 / std::sqrt(move.visits), 0.0);
-    line +=
-        fmt::format("{}info move {} visits {} winrate {:.0f} prior {:.0f} lcb {:.0f} order {} pv",
-                    line.empty() ? "" : " ", go::FormatMove(move.move, size), move.visits,
-                    1e4 * win_rate, 1e4 * move.prior, 1e4 * lower_bound, order++);
-    for (const go::Move step : move.variation) line += ' ' + go::FormatMove(step, size);
-  }
-  return line.empty() ? line : line + '\n';
-}
 
 }  // namespace
 
 GtpEngine::GtpEngine(const net::CompiledModel& model, const GtpOptions& options, Channel channel)
     : options_(options),
-      model_(model),
       channel_(std::move(channel)),
-      bot_(model, options.bot, options.seed),
-      game_{model.input().board_size, options.komi} {
-  Replay();
+      game_(model, options.bot, options.komi, options.seed) {
+  if (options_.name.empty()) options_.name = "kifumill";
+  if (options_.version.empty()) options_.version = KIFUMILL_VERSION;
 }
 
 const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
   using Request = const GtpRequest&;
-  const auto says = [](const std::string& text) {
-    return [=](GtpEngine&, Request) { return text; };
+  const auto on_game = [](std::string (*command)(GtpGame&, Request)) {
+    return [=](GtpEngine& e, Request r) { return command(e.game_, r); };
+  };
+  const auto analyzing = [](Dialect dialect, bool then_move) {
+    return [=](GtpEngine& e, Request r) { return e.Analyze(r, dialect, then_move); };
   };
   static const std::map<std::string, Handler> kCommands = {
-      {"protocol_version", says("2")},
-      {"name", says("kifumill")},
-      {"version", says(KIFUMILL_VERSION)},
-      {"quit", says("")},
+      {"protocol_version", [](GtpEngine&, Request) { return "2"; }},
+      {"name", [](GtpEngine& e, Request) { return e.options_.name; }},
+      {"version", [](GtpEngine& e, Request) { return e.options_.version; }},
+      {"quit", [](GtpEngine&, Request) { return ""; }},
       {"known_command",
        [](GtpEngine&, Request r) { return Commands().contains(r.Word(0)) ? "true" : "false"; }},
       {"list_commands",
@@ -69,25 +47,55 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
          for (const auto& [name, handler] : Commands()) names += (names.empty() ? "" : "\n") + name;
          return names;
        }},
-      {"boardsize", &GtpEngine::SetBoardSize},
-      {"clear_board", &GtpEngine::ClearBoard},
-      {"komi", &GtpEngine::SetKomi},
-      {"play", &GtpEngine::Play},
-      {"undo", &GtpEngine::Undo},
-      {"loadsgf", &GtpEngine::LoadSgf},
-      {"genmove", [](GtpEngine& e, Request r) { return e.Generate(r.Color(0), false); }},
-      {"kgs-genmove_cleanup", [](GtpEngine& e, Request r) { return e.Generate(r.Color(0), true); }},
+
+      {"boardsize",
+       [](GtpEngine& e, Request r) {
+         r.ExpectAtMost(2);
+         if (r.size() == 2 && r.Integer(1) != r.Integer(0)) Fail("unacceptable size");
+         return e.NewGame(r.Integer(0));
+       }},
+      {"clear_board", [](GtpEngine& e, Request) { return e.NewGame(e.game_.size()); }},
+      {"kgs-rules", &GtpEngine::SetRules},
+      {"komi", on_game(gtp::Komi)},
+      {"fixed_handicap", on_game(gtp::FixedHandicap)},
+      {"place_free_handicap", on_game(gtp::PlaceFreeHandicap)},
+      {"set_free_handicap", on_game(gtp::SetFreeHandicap)},
+      {"loadsgf", on_game(gtp::LoadSgf)},
+      {"printsgf", on_game(gtp::PrintSgf)},
+
+      {"play", on_game(gtp::Play)},
+      {"undo", on_game(gtp::Undo)},
+      {"genmove", [](GtpEngine& e,
+                     Request r) { return e.Commit(r.Color(0), e.Choose(r.Color(0), e.manner())); }},
+      {"kgs-genmove_cleanup",
+       [](GtpEngine& e, Request r) {
+         return e.Commit(r.Color(0), e.Choose(r.Color(0), Manner::kCleanUp));
+       }},
+      {"reg_genmove",
+       [](GtpEngine& e, Request r) { return e.Spell(e.Choose(r.Color(0), e.manner())); }},
       {"showboard",
-       [](GtpEngine& e, Request) { return '\n' + FormatBoard(e.bot_.position().board()); }},
-      {"final_score", &GtpEngine::FinalScore},
-      {"final_status_list", &GtpEngine::FinalStatusList},
-      {"fixed_handicap", [](GtpEngine& e, Request r) { return e.PlaceHandicap(r, false); }},
-      {"place_free_handicap", [](GtpEngine& e, Request r) { return e.PlaceHandicap(r, true); }},
-      {"set_free_handicap", &GtpEngine::SetFreeHandicap},
-      {"time_settings", &GtpEngine::SetTime},
-      {"time_left", &GtpEngine::SetTimeLeft},
-      {"lz-analyze", [](GtpEngine& e, Request r) { return e.Analyze(r, false); }},
-      {"lz-genmove_analyze", [](GtpEngine& e, Request r) { return e.Analyze(r, true); }},
+       [](GtpEngine& e, Request) { return '\n' + FormatBoard(e.game_.position().board()); }},
+      {"final_score", on_game(gtp::FinalScore)},
+      {"final_status_list", on_game(gtp::FinalStatusList)},
+
+      {"time_settings",
+       [](GtpEngine& e, Request r) {
+         e.clocks_.fill(GameClock(r.Number(0), r.Number(1), r.Integer(2)));
+         return "";
+       }},
+      {"kgs-time_settings", &GtpEngine::SetKgsTime},
+      {"time_left",
+       [](GtpEngine& e, Request r) {
+         e.ClockOf(r.Color(0)).Set(r.Number(1), r.Integer(2));
+         return "";
+       }},
+
+      {"lz-analyze", analyzing(Dialect::kLeelaZero, false)},
+      {"lz-genmove_analyze", analyzing(Dialect::kLeelaZero, true)},
+      {"kata-analyze", analyzing(Dialect::kKataGo, false)},
+      {"kata-genmove_analyze", analyzing(Dialect::kKataGo, true)},
+      // Any command ends analysis and pondering.
+      {"stop", [](GtpEngine&, Request) { return ""; }},
   };
   return kCommands;
 }
@@ -95,226 +103,137 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
 bool GtpEngine::Execute(std::string_view line) {
   const GtpRequest request(line.substr(0, kMaxGtpLineBytes));
   if (request.is_blank()) return true;
+  since_command_.Lap();
   streaming_ = false;
+  // Controllers send the clocks while the opponent thinks.
+  if (request.command() != "time_left") awaits_opponent_ = false;
   try {
     if (line.size() > kMaxGtpLineBytes) Fail("the line is longer than {} bytes", kMaxGtpLineBytes);
     const auto command = Commands().find(request.command());
     if (command == Commands().end()) Fail("unknown command");
     const std::string reply = command->second(*this, request);
     channel_.write(streaming_ ? reply + '\n' : fmt::format("={} {}\n\n", request.id(), reply));
-    return request.command() != "quit";
   } catch (const Error& error) {
     std::string message = error.what();
     std::ranges::replace(message, '\n', ' ');
     channel_.write(streaming_ ? "\n" : fmt::format("?{} {}\n\n", request.id(), message));
-    return true;
   }
+  game_.bot().SetBans({});
+  if (options_.ponder && awaits_opponent_) Ponder();
+  return request.command() != "quit";
 }
 
-std::string GtpEngine::SetBoardSize(const GtpRequest& request) {
-  if (request.Integer(0) != game_.board_size) Fail("unacceptable size");
-  return ClearBoard(request);
-}
-
-std::string GtpEngine::ClearBoard(const GtpRequest& /*request*/) {
-  game_.nodes.clear();
+std::string GtpEngine::NewGame(int board_size) {
+  game_.Clear(board_size);
   for (GameClock& clock : clocks_) clock.Restart();
-  Replay();
   return "";
 }
 
-std::string GtpEngine::SetKomi(const GtpRequest& request) {
-  game_.komi = static_cast<float>(std::clamp(request.Number(0), -1e6, 1e6));
-  model_.WarnIfTrainedAtOther(game_.komi);
-  const go::Color to_play = bot_.position().to_play();
-  Replay();
-  GiveTurnTo(to_play);
-  return "";
-}
-
-std::string GtpEngine::Play(const GtpRequest& request) {
-  const go::PlayerMove move = {request.Color(0), request.Move(1, game_.board_size)};
-  go::Position position = bot_.position();
-  position.set_to_play(move.color);
-  // Other rules allow a position to repeat, and the controller is the referee.
-  const go::Legality legality = position.Check(move.move);
-  if (legality == go::Legality::kOccupied || legality == go::Legality::kSuicide)
-    Fail("illegal move");
-  PlayMove(move);
-  return "";
-}
-
-std::string GtpEngine::Undo(const GtpRequest& /*request*/) {
-  if (game_.nodes.empty() || !game_.nodes.back().move) Fail("cannot undo");
-  const go::Color mover = game_.nodes.back().move->color;
-  game_.nodes.back().move.reset();
-  if (game_.nodes.back().setup.empty()) game_.nodes.pop_back();
-  Replay();
-  GiveTurnTo(mover);
-  return "";
-}
-
-std::string GtpEngine::FinalScore(const GtpRequest& /*request*/) {
-  // Before anyone has passed, it is too early to call a stone dead.
-  const bool is_ending = bot_.position().consecutive_passes() > 0;
-  return go::FormatScore(
-      ScoreWithout(is_ending ? bot_.DeadStones() : std::vector<go::Point>(), bot_.position()));
-}
-
-std::string GtpEngine::FinalStatusList(const GtpRequest& request) {
-  const std::string status = Lowercase(request.Word(0));
-  if (status == "seki") return "";
-  if (status != "dead" && status != "alive") Fail("the status must be alive, dead or seki");
-  const std::vector<go::Point> dead = bot_.DeadStones();
-  const go::Board& board = bot_.position().board();
-  std::vector<std::string> stones;
-  for (go::Point point = 0; point < board.points(); ++point) {
-    if (board.at(point) != go::Color::kEmpty &&
-        std::ranges::binary_search(dead, point) == (status == "dead")) {
-      stones.push_back(go::FormatMove(point, board.size()));
-    }
+std::string GtpEngine::SetRules(const GtpRequest& request) {
+  // Territory, as Japanese rules count it, differs from area by the stones that Black has more.
+  static const std::map<std::string, std::optional<int>> kUnpaidHandicap = {
+      {"chinese", 0}, {"aga", 1}, {"japanese", 1}, {"new_zealand", std::nullopt}};
+  const auto rules = kUnpaidHandicap.find(Lowercase(request.Word(0)));
+  if (rules == kUnpaidHandicap.end()) {
+    Fail("the rules must be chinese, aga, japanese or new_zealand");
   }
-  return fmt::format("{}", fmt::join(stones, " "));
+  LOG_IF(WARNING, rules->first == "japanese")
+      << "The engine counts area, so it may be a point or more off under Japanese rules";
+  game_.SetUnpaidHandicap(rules->second);
+  options_.against_people = true;
+  return "";
 }
 
-std::string GtpEngine::LoadSgf(const GtpRequest& request) {
-  const std::string& path = request.Word(0);
-  const int moves = request.size() > 1 ? std::max(request.Integer(1) - 1, 0) : go::kAllMoves;
-  try {
-    // A pipe or a terminal could keep the engine waiting for ever.
-    std::error_code missing;
-    if (!std::filesystem::is_regular_file(path, missing)) Fail("{} is not a file", path);
-    go::GameRecord game = go::ReadSgfFile(path, {.komi = game_.komi});
-    if (game.board_size != game_.board_size) {
-      Fail("the board size is {}, and the model's {}", game.board_size, game_.board_size);
-    }
-    const go::Position position = go::Replay(game, moves);
-    std::erase_if(game.nodes,
-                  [](const go::RecordNode& node) { return !node.move && node.setup.empty(); });
-    int seen = 0;
-    const auto is_beyond = [&](const go::RecordNode& node) { return node.move && seen++ == moves; };
-    auto end = std::ranges::find_if(game.nodes, is_beyond);
-    if (end != game.nodes.end() && !end->setup.empty()) (end++)->move.reset();
-    game.nodes.erase(end, game.nodes.end());
-    game_ = std::move(game);
-    bot_.SetPosition(position);
-    return "";
-  } catch (const Error& error) {
-    Fail("cannot load file: {}", error.what());
+std::string GtpEngine::SetKgsTime(const GtpRequest& request) {
+  const std::string system = Lowercase(request.Word(0));
+  if (system == "none") {
+    clocks_.fill(GameClock());
+  } else if (system == "absolute") {
+    clocks_.fill(GameClock(request.Number(1), 0, 0));
+  } else if (system == "canadian") {
+    clocks_.fill(GameClock(request.Number(1), request.Number(2), request.Integer(3)));
+  } else if (system == "byoyomi") {
+    const double period = request.Integer(3) > 0 ? request.Number(2) : 0;
+    clocks_.fill(GameClock::WithPeriodForEachMove(request.Number(1), period));
+  } else {
+    Fail("the system must be none, absolute, byoyomi or canadian");
   }
-}
-
-std::string GtpEngine::PlaceHandicap(const GtpRequest& request, bool free) {
-  const int size = game_.board_size;
-  const int wanted = request.Integer(0);
-  // An engine may place fewer free stones than it is asked for.
-  const int stones = free ? std::min(wanted, MaxFixedHandicap(size)) : wanted;
-  if (stones < 2 || stones > MaxFixedHandicap(size) || wanted >= size * size)
-    Fail("invalid number of stones");
-  const std::vector<go::Point> points = FixedHandicap(size, stones);
-  PutHandicap(points);
-  std::string reply;
-  for (const go::Point point : points)
-    reply += (reply.empty() ? "" : " ") + go::FormatMove(point, size);
-  return reply;
-}
-
-std::string GtpEngine::SetFreeHandicap(const GtpRequest& request) {
-  const go::Move pass = bot_.position().pass();
-  std::vector<go::Point> points;
-  for (size_t i = 0; i < request.size(); ++i) {
-    const go::Move move = request.Move(i, game_.board_size);
-    if (move == pass || std::ranges::count(points, move) > 0) Fail("bad vertex list");
-    points.push_back(move);
-  }
-  if (points.size() < 2 || std::ssize(points) >= pass) Fail("bad vertex list");
-  PutHandicap(points);
   return "";
 }
 
-std::string GtpEngine::SetTime(const GtpRequest& request) {
-  clocks_.fill(GameClock(request.Number(0), request.Number(1), request.Integer(2)));
-  return "";
-}
-
-std::string GtpEngine::SetTimeLeft(const GtpRequest& request) {
-  ClockOf(request.Color(0)).Set(request.Number(1), request.Integer(2));
-  return "";
-}
-
-// Arguments: an optional colour, then the centiseconds between lines, perhaps after "interval".
-std::string GtpEngine::Analyze(const GtpRequest& request, bool then_move) {
-  size_t next = 0;
-  const bool names_color = request.size() > 0 && ParseColor(request.Word(0));
-  const go::Color color = names_color ? request.Color(next++) : bot_.position().to_play();
-  if (next < request.size() && request.Word(next) == "interval") ++next;
-  const double interval = std::max(next < request.size() ? request.Integer(next) : 100, 1) / 100.0;
+std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool then_move) {
+  const AnalysisRequest wanted = ParseAnalysisRequest(request, game_.position());
   // Once the reply has begun, it cannot report an error.
-  if (then_move) CheckRoomForMove();
-
+  if (then_move) game_.CheckRoomForMove();
   streaming_ = true;
   channel_.write(fmt::format("={}\n", request.id()));
-  Stopwatch since_line;
-  const auto report = [&] {
-    if (since_line.seconds() < interval) return;
-    channel_.write(AnalysisLine(bot_.search()));
-    since_line.Lap();
-  };
-  if (then_move) return fmt::format("play {}\n", Generate(color, false, report));
 
-  GiveTurnTo(color);
-  bot_.Think(kUnlimitedReadouts, [&] {
+  Bot& bot = game_.bot();
+  game_.GiveTurnTo(wanted.color);
+  bot.SetBans(wanted.bans);
+  std::optional<Forecast> forecast;
+  if (dialect == Dialect::kKataGo) forecast.emplace(bot.search(), bot.evaluator());
+  const auto report = [&] {
+    channel_.write(FormatAnalysis(wanted, bot.search(), forecast ? &*forecast : nullptr));
+  };
+  Stopwatch since_report;
+  const auto meanwhile = [&, earlier = bot.evaluations()] {
+    // The playouts get half of the work.
+    while (forecast && forecast->evaluations() < bot.evaluations() - earlier) forecast->Step();
+    if (since_report.seconds() < wanted.interval_seconds) return;
     report();
-    return bot_.search().readouts() > 0 && channel_.has_input(Seconds(0));
+    since_report.Lap();
+  };
+  constexpr int kFewestPlayouts = 8;
+
+  if (then_move) {
+    const std::optional<go::Move> move = Choose(wanted.color, manner(), meanwhile);
+    const bool is_timed = ClockOf(wanted.color).Budget(game_.position()).has_value();
+    if (forecast && !is_timed) forecast->Complete(kFewestPlayouts);
+    report();
+    return fmt::format("play {}\n", Commit(wanted.color, move));
+  }
+  bot.Think(kUnlimitedReadouts, [&] {
+    meanwhile();
+    // Where the search needs no evaluations, the playouts would otherwise get no turn.
+    if (forecast && forecast->playouts() < kFewestPlayouts) forecast->Step();
+    return bot.search().readouts() > 0 && channel_.has_input(Seconds(0));
   });
   do {
-    channel_.write(AnalysisLine(bot_.search()));
-  } while (!channel_.has_input(Seconds(interval)));
+    report();
+  } while (!channel_.has_input(Seconds(wanted.interval_seconds)));
   return "";
 }
 
-std::string GtpEngine::Generate(go::Color color, bool clean_up,
-                                const std::function<void()>& meanwhile) {
-  const Stopwatch clock;
-  GiveTurnTo(color);
-  const std::optional<double> budget = ClockOf(color).Budget(bot_.position());
-  bot_.Think(budget && options_.clock_decides ? kUnlimitedReadouts : options_.bot.readouts, [&] {
+std::optional<go::Move> GtpEngine::Choose(go::Color color, Manner manner,
+                                          const std::function<void()>& meanwhile) {
+  game_.GiveTurnTo(color);
+  std::optional<double> budget = ClockOf(color).Budget(game_.position());
+  // Judging whether the game is over takes time too.
+  if (budget && manner == Manner::kCourteous) *budget /= 2;
+  Bot& bot = game_.bot();
+  bot.Think(budget && options_.clock_decides ? kUnlimitedReadouts : options_.bot.readouts, [&] {
     if (meanwhile) meanwhile();
-    return budget && clock.seconds() > *budget;
+    return budget && since_command_.seconds() > *budget && bot.search().readouts() > 0;
   });
-  const std::optional<go::Move> move = bot_.ChooseMove(clean_up);
-  if (move) PlayMove({color, *move});
-  ClockOf(color).Spend(clock.seconds());
-  return move ? go::FormatMove(*move, game_.board_size) : "resign";
+  return bot.ChooseMove(manner);
 }
 
-void GtpEngine::CheckRoomForMove() const {
-  if (game_.nodes.size() >= kMaxGtpMoves)
-    Fail("the game is over the limit of {} moves", kMaxGtpMoves);
+std::string GtpEngine::Commit(go::Color color, std::optional<go::Move> move) {
+  if (move) game_.Play({color, *move});
+  ClockOf(color).Spend(since_command_.seconds());
+  awaits_opponent_ = move && !game_.position().game_over();
+  return Spell(move);
 }
 
-void GtpEngine::PlayMove(go::PlayerMove move) {
-  CheckRoomForMove();
-  GiveTurnTo(move.color);
-  bot_.Play(move.move);
-  game_.nodes.push_back({.move = move});
+std::string GtpEngine::Spell(std::optional<go::Move> move) const {
+  return move ? go::FormatMove(*move, game_.size()) : "resign";
 }
 
-void GtpEngine::GiveTurnTo(go::Color color) {
-  if (bot_.position().to_play() == color) return;
-  go::Position position = bot_.position();
-  position.set_to_play(color);
-  bot_.SetPosition(position);
+void GtpEngine::Ponder() {
+  // An opponent who has walked away should not cost a laptop its battery.
+  constexpr int kMaxReadouts = 200'000;
+  game_.bot().Think(kMaxReadouts, [&] { return channel_.has_input(Seconds(0)); });
 }
-
-void GtpEngine::PutHandicap(const std::vector<go::Point>& points) {
-  if (bot_.position().board().hash() != 0) Fail("board not empty");
-  game_.nodes.assign(1, {});
-  for (const go::Point point : points) game_.nodes[0].setup.push_back({go::Color::kBlack, point});
-  Replay();
-  GiveTurnTo(go::Color::kWhite);
-}
-
-void GtpEngine::Replay() { bot_.SetPosition(go::Replay(game_)); }
 
 }  // namespace kifumill::arena

@@ -2,11 +2,10 @@
 
 #include <map>
 
-#include "arena/bot.h"
 #include "arena/gtp/game_clock.h"
+#include "arena/gtp/gtp_game.h"
 #include "arena/gtp/gtp_syntax.h"
 #include "base/clock.h"
-#include "go/game_record.h"
 
 namespace kifumill::arena {
 
@@ -16,6 +15,13 @@ struct GtpOptions {
   bool clock_decides = true;
   float komi = go::kDefaultKomi;
   uint64_t seed = 0;
+  // See Manner::kCourteous. A controller that sends kgs-rules switches it on.
+  bool against_people = false;
+  // After its own move, think on until the next command comes.
+  bool ponder = false;
+  // The replies to "name" and "version". Empty gives the true one.
+  std::string name = {};
+  std::string version = {};
 };
 
 // The engine's end of the Go Text Protocol, version 2.
@@ -33,40 +39,32 @@ class GtpEngine {
   bool Execute(std::string_view line);
 
  private:
+  enum class Dialect { kLeelaZero, kKataGo };
   using Handler = std::function<std::string(GtpEngine&, const GtpRequest&)>;
   static const std::map<std::string, Handler>& Commands();
 
-  std::string SetBoardSize(const GtpRequest& request);
-  std::string ClearBoard(const GtpRequest& request);
-  std::string SetKomi(const GtpRequest& request);
-  std::string Play(const GtpRequest& request);
-  std::string Undo(const GtpRequest& request);
-  std::string FinalScore(const GtpRequest& request);
-  std::string FinalStatusList(const GtpRequest& request);
-  std::string LoadSgf(const GtpRequest& request);
-  std::string PlaceHandicap(const GtpRequest& request, bool free);
-  std::string SetFreeHandicap(const GtpRequest& request);
-  std::string SetTime(const GtpRequest& request);
-  std::string SetTimeLeft(const GtpRequest& request);
-  std::string Analyze(const GtpRequest& request, bool then_move);
+  std::string NewGame(int board_size);
+  std::string SetRules(const GtpRequest& request);
+  std::string SetKgsTime(const GtpRequest& request);
+  std::string Analyze(const GtpRequest& request, Dialect dialect, bool then_move);
 
-  // Thinks, plays, and returns the move's text. Calls `meanwhile` as it thinks.
-  std::string Generate(go::Color color, bool clean_up, const std::function<void()>& meanwhile = {});
-  void CheckRoomForMove() const;
-  void PlayMove(go::PlayerMove move);
-  void GiveTurnTo(go::Color color);
-  void PutHandicap(const std::vector<go::Point>& points);
-  // Sets the bot's position from game_.
-  void Replay();
+  // Thinks, and calls `meanwhile` as it does. Empty to resign.
+  std::optional<go::Move> Choose(go::Color color, Manner manner,
+                                 const std::function<void()>& meanwhile = {});
+  // Plays what Choose gave, and returns its text.
+  std::string Commit(go::Color color, std::optional<go::Move> move);
+  std::string Spell(std::optional<go::Move> move) const;
+  void Ponder();
+  Manner manner() const { return options_.against_people ? Manner::kCourteous : Manner::kStrict; }
   GameClock& ClockOf(go::Color color) { return clocks_[color == go::Color::kWhite]; }
 
-  const GtpOptions options_;
-  const net::CompiledModel& model_;
+  GtpOptions options_;
   Channel channel_;
-  Bot bot_;
-  go::GameRecord game_;
+  GtpGame game_;
   std::array<GameClock, 2> clocks_;
+  Stopwatch since_command_;
   bool streaming_ = false;  // The reply's first line has gone out already.
+  bool awaits_opponent_ = false;
 };
 
 }  // namespace kifumill::arena

@@ -14,16 +14,16 @@ T OrSyntaxError(const std::optional<T>& parsed, std::string_view expected) {
 
 }  // namespace
 
-GtpRequest::GtpRequest(std::string_view line) {
-  std::string text(line.substr(0, line.find('#')));
-  std::erase_if(text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 127; });
-  for (const std::string_view word : Split(text, " \t")) {
+GtpRequest::GtpRequest(std::string_view line) : text_(line.substr(0, line.find('#'))) {
+  std::erase_if(text_, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 127; });
+  for (const std::string_view word : Split(text_, " \t")) {
     if (is_blank() && word.find_first_not_of("0123456789") == std::string_view::npos) {
       id_ = word;
     } else if (command_.empty()) {
       command_ = Lowercase(word);
     } else {
       arguments_.emplace_back(word);
+      starts_.push_back(word.data() - text_.data());
     }
   }
 }
@@ -48,6 +48,15 @@ go::Color GtpRequest::Color(size_t index) const {
 
 go::Move GtpRequest::Move(size_t index, int board_size) const {
   return OrSyntaxError(go::ParseMove(Word(index), board_size), "a point on the board");
+}
+
+std::string GtpRequest::Phrase(size_t count) const {
+  const size_t last_length = Word(count - 1).size();
+  return text_.substr(starts_[0], starts_[count - 1] + last_length - starts_[0]);
+}
+
+void GtpRequest::ExpectAtMost(size_t arguments) const {
+  if (size() > arguments) Fail("syntax error: too many arguments");
 }
 
 std::optional<go::Color> ParseColor(std::string_view word) {

@@ -25,11 +25,17 @@ class GtpRequest {
   int Integer(size_t index) const;  // Not negative.
   go::Color Color(size_t index) const;
   go::Move Move(size_t index, int board_size) const;
+  // The first `count` arguments, with the spaces between them as they were typed.
+  std::string Phrase(size_t count) const;
+  // For commands where passing over a further argument would change the meaning.
+  void ExpectAtMost(size_t arguments) const;
 
  private:
+  std::string text_;
   std::string id_;
   std::string command_;
   std::vector<std::string> arguments_;
+  std::vector<size_t> starts_;  // Of the arguments, in the text.
 };
 
 std::optional<go::Color> ParseColor(std::string_view word);

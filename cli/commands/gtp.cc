@@ -5,20 +5,12 @@
 
 #include "arena/gtp/gtp_engine.h"
 #include "arena/gtp/line_reader.h"
-#include "cli/built_in.h"
+#include "base/text.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
-#include "store/models.h"
 
 namespace kifumill::cli {
 namespace {
-
-std::shared_ptr<const net::CompiledModel> ModelToPlayWith(const Invocation& invocation) {
-  const bool has_own = invocation.Has("model") || invocation.Has("base_dir") ||
-                       !store::ListModels(ModelPathFromFlags()).empty();
-  return has_own && !NamesBuiltIn(FLAGS_model) ? ModelFromFlags()
-                                               : BuiltInModel(InferenceFromFlags());
-}
 
 int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) {
   LOG(INFO) << "Playing with " << model.Describe();
@@ -40,12 +32,16 @@ int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) 
 }
 
 Job PrepareGtp(Invocation& invocation) {
-  const auto model = ModelToPlayWith(invocation);
+  const auto model = AnyModelFromFlags(invocation).model();
   const arena::GtpOptions options = {
       .bot = BotFromFlags(ThreadsFromFlags()),
       .clock_decides = !invocation.Has("num_readouts") && FLAGS_search == "puct",
       .komi = KomiFor(invocation, {model.get()}),
-      .seed = SeedFromFlags()};
+      .seed = SeedFromFlags(),
+      .against_people = FLAGS_against_people,
+      .ponder = FLAGS_ponder,
+      .name = Excerpt(FLAGS_gtp_name),
+      .version = Excerpt(FLAGS_gtp_version)};
   return [=] { return ServeGtp(*model, options); };
 }
 
@@ -53,13 +49,14 @@ const Registration kGtpCommand({
     .name = "gtp",
     .summary = "Play by the Go Text Protocol, on standard input and output.",
     .example = "kifumill gtp --model=run/models --num_readouts=800",
-    .flags = Join({{{"base_dir"},
-                    {.name = "model",
-                     .help = "A model, or a folder whose newest is taken. The default is models/, "
-                             "or else the built-in 9x9 model."}},
+    .flags = Join({AnyModelFlags(),
                    AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
-                   FlagsOf({Group::kGame, Group::kPlayingToWin, Group::kInference}),
+                   FlagsOf({Group::kGame, Group::kPlayingToWin}),
                    {{.name = "num_readouts", .own = true, .default_value = "1600"},
+                    {"against_people"},
+                    {"ponder"},
+                    {"gtp_name"},
+                    {"gtp_version"},
                     {"cache_size_mb"},
                     {"threads"},
                     {"seed"}}}),

@@ -2,11 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/progress.h"
-#include "base/text.h"
 #include "cli/options/process.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
-#include "go/sgf/charset.h"
 #include "import/import.h"
 #include "import/inputs.h"
 #include "store/games.h"
@@ -125,12 +123,7 @@ int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
 
 Job PrepareImport(Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
-  if (!FLAGS_encoding.empty() && !go::IsSgfCharset(FLAGS_encoding)) {
-    throw UsageError(
-        fmt::format("--encoding={} is none that SGF can be in; try shift_jis, gbk, big5, euc-kr, "
-                    "latin1 or utf-8",
-                    Excerpt(FLAGS_encoding)));
-  }
+  EncodingFromFlags();
   return [&invocation, inputs = importer::FindInputs(invocation.arguments)] {
     return RunImport(invocation, inputs);
   };

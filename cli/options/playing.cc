@@ -4,7 +4,6 @@
 
 #include "cli/built_in.h"
 #include "cli/options/process.h"
-#include "store/models.h"
 
 namespace kifumill::cli {
 namespace {
@@ -48,6 +47,21 @@ Path ModelPathFromFlags() {
 
 std::shared_ptr<const net::CompiledModel> ModelFromFlags() {
   return store::ModelFollower(ModelPathFromFlags(), InferenceFromFlags()).model();
+}
+
+Flags AnyModelFlags() {
+  return Join({{{"base_dir"},
+                {.name = "model",
+                 .help = "A model, or a folder whose newest is taken. The default is models/, or "
+                         "else the built-in 9x9 model."}},
+               FlagsOf({Group::kInference})});
+}
+
+store::ModelFollower AnyModelFromFlags(const Invocation& invocation) {
+  const bool has_own = invocation.Has("model") || invocation.Has("base_dir") ||
+                       !store::ListModels(ModelPathFromFlags()).empty();
+  if (has_own && !NamesBuiltIn(FLAGS_model)) return {ModelPathFromFlags(), InferenceFromFlags()};
+  return store::ModelFollower(BuiltInModel(InferenceFromFlags()));
 }
 
 float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models) {

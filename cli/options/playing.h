@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "loop/rater.h"
 #include "selfplay/options.h"
+#include "store/models.h"
 
 // From flags to the options for loading a model and playing with it.
 
@@ -14,6 +15,9 @@ net::InferenceOptions InferenceFromFlags();
 // --model, or the run's folder of models.
 Path ModelPathFromFlags();
 std::shared_ptr<const net::CompiledModel> ModelFromFlags();
+// For commands that fall back on the built-in model when they are told of none and find none.
+Flags AnyModelFlags();
+store::ModelFollower AnyModelFromFlags(const Invocation& invocation);
 
 // The user's or the run's, or else what the first of the models that says so was trained with.
 float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/thread_pool.h"
 #include "cli/slurm.h"
+#include "go/sgf/charset.h"
 
 namespace kifumill::cli {
 namespace {
@@ -35,6 +36,16 @@ std::optional<preprocessing::Compression> CompressionFromFlags() {
   return preprocessing::ParseCompression(FLAGS_compression);
 }
 
+std::string EncodingFromFlags() {
+  if (!FLAGS_encoding.empty() && !go::IsSgfCharset(FLAGS_encoding)) {
+    throw UsageError(
+        fmt::format("--encoding={} is none that SGF can be in; try shift_jis, gbk, big5, euc-kr, "
+                    "latin1 or utf-8",
+                    Excerpt(FLAGS_encoding)));
+  }
+  return FLAGS_encoding;
+}
+
 void CheckListenFlag() {
   if (FLAGS_listen.empty()) return;
   if (!monitor::IsListenAddress(FLAGS_listen)) {
@@ -53,12 +64,17 @@ void CheckCanListen() {
   });
 }
 
-std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject, remote::Home* home) {
-  if (FLAGS_listen.empty()) return nullptr;
+monitor::HttpOptions HttpFromFlags() {
   monitor::HttpOptions options = {.certificate = FLAGS_tls_cert, .key = KeyFile()};
   for (const std::string_view host : Split(FLAGS_allowed_hosts, ", ")) {
     options.hosts.emplace_back(host);
   }
+  return options;
+}
+
+std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject, remote::Home* home) {
+  if (FLAGS_listen.empty()) return nullptr;
+  monitor::HttpOptions options = HttpFromFlags();
   if (home) home->Equip(options);
   auto monitor = std::make_unique<monitor::Monitor>(FLAGS_listen, std::move(subject), options);
   LOG_IF(WARNING, options.service && FLAGS_tls_cert.empty() && !monitor->is_on_loopback())

@@ -18,11 +18,14 @@ uint64_t SeedFromFlags();
 Seconds DurationFlag(const std::string& name);
 // Empty for "auto", which goes by each file's extension.
 std::optional<preprocessing::Compression> CompressionFromFlags();
+// Throws UsageError if SGF cannot be in it.
+std::string EncodingFromFlags();
 
 // Throws if --listen is no address, or the certificate is unusable.
 void CheckListenFlag();
 // Throws if the address is taken, so that a command can find that out before it writes.
 void CheckCanListen();
+monitor::HttpOptions HttpFromFlags();
 // Null without --listen. `home` admits its workers there, and must outlive the result.
 std::unique_ptr<monitor::Monitor> Listen(monitor::Subject subject, remote::Home* home = nullptr);
 

@@ -282,6 +282,13 @@ SETTING(kProcess, int32, models_per_run, 6,
         .min = 1, .max = 50)
 SETTING(kProcess, string, move_timeout, "60s",
         "How long an engine may take to reply before it counts as hung.", .form = Setting::kDuration)
+SETTING(kProcess, bool, against_people, false,
+        "Pass once the borders are closed, and leave dead stones on the board. Not for servers "
+        "that count every stone as alive, such as CGOS.")
+SETTING(kProcess, bool, ponder, false, "Think on the opponent's time.")
+SETTING(kProcess, string, gtp_name, "", "What to answer to the command name.")
+SETTING(kProcess, string, gtp_version, "",
+        "What to answer to the command version. Lizzie takes 0.17.")
 SETTING(kProcess, int64, example, 0,
         "Draw this example as a board with its policy, counting from 1.", .min = 0)
 SETTING(kProcess, string, tensor, "", "Of a checkpoint or model, print this tensor's values.")

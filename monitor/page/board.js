@@ -1,18 +1,18 @@
-// The latest games. Left alone, the board plays one after another; any control takes it over.
+// A board in SVG, with one unit between its lines. Points run row by row from the top left.
 
-import { byId, html, svg } from "./elements.js";
+import { svg } from "./elements.js";
 
 const COLUMNS = "ABCDEFGHJKLMNOPQRST";
-const MOVE_MILLISECONDS = 450;
-const RESTS_AT_END = 6;
 
-let emptySize = 0;
-let games = [];
-let game = null;
-let step = 0;
-let playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-let rests = 0;
-const watched = new WeakSet();
+export const placeOf = (point, size) => ({ x: point % size, y: Math.floor(point / size) });
+
+export const moveName = (move, size) =>
+  (move === size * size ? "pass" : COLUMNS[move % size] + (size - Math.floor(move / size)));
+
+export function circleAt(point, size, kind, r) {
+  const { x, y } = placeOf(point, size);
+  return svg("circle", { class: kind, cx: x, cy: y, r });
+}
 
 function starLines(size) {
   const edge = size >= 13 ? 3 : 2;
@@ -35,105 +35,17 @@ function emptyBoard(size) {
   return [...parts, ...stars.map(([cx, cy]) => svg("circle", { class: "star", cx, cy, r: 0.08 }))];
 }
 
-function describe({ move, value }, size) {
-  const parts = [`Move ${step} of ${game.steps.length - 1}`];
-  if (move === size * size) parts.push("pass");
-  else if (move !== undefined) parts.push(COLUMNS[move % size] + (size - Math.floor(move / size)));
-  if (Number.isFinite(value)) parts.push(`Black's chance ${Math.round(50 + 50 * value)}%`);
-  const origin = [game.result, game.model, game.worker].filter(Boolean);
-  return `${parts.join(" · ")}\n${origin.join(" · ")}`;
-}
-
-function draw() {
-  const size = game?.board_size ?? emptySize;
-  const board = byId("board");
+// `stones` maps points to "black" or "white". The stone of the `latest` move gets a ring.
+export function drawBoard(board, size, stones, latest) {
   board.setAttribute("viewBox", `-1 -1 ${size + 1} ${size + 1}`);
   board.replaceChildren(...emptyBoard(size));
-  byId("play").textContent = playing ? "Pause" : "Play";
-  if (!game) return;
-
-  const stones = new Map();
-  for (const changes of game.steps.slice(0, step + 1)) {
-    for (const point of changes.empty ?? []) stones.delete(point);
-    for (const color of ["black", "white"]) changes[color]?.forEach((p) => stones.set(p, color));
-  }
-  const circle = (kind, point, r) =>
-    svg("circle", { class: kind, cx: point % size, cy: Math.floor(point / size), r });
-  for (const [point, color] of stones) board.append(circle(color, point, 0.47));
-  const { move } = game.steps[step];
-  if (stones.has(move)) board.append(circle("latest", move, 0.22));
-
-  Object.assign(byId("slider"), { max: game.steps.length - 1, value: step });
-  byId("caption").textContent = describe(game.steps[step], size);
+  for (const [point, color] of stones) board.append(circleAt(point, size, color, 0.47));
+  if (stones.has(latest)) board.append(circleAt(latest, size, "latest", 0.22));
 }
 
-function drawList() {
-  const list = byId("game-list");
-  const focused = list.contains(document.activeElement) ? document.activeElement.title : null;
-  list.replaceChildren(...games.map((entry) => {
-    const button = html("button", { title: entry.file, "aria-pressed": entry === game },
-      `${entry.result} · ${entry.steps.length - 1}`);
-    button.onclick = () => open(entry, playing ? 0 : entry.steps.length - 1);
-    return button;
-  }));
-  if (focused === null) return;
-  const buttons = [...list.children];
-  (buttons.find(({ title }) => title === focused) ?? buttons.at(-1))?.focus({ preventScroll: true });
+// The point nearest to a pointer's event, or null beside the board.
+export function pointUnder(event, board, size) {
+  const place = new DOMPoint(event.clientX, event.clientY).matrixTransform(board.getScreenCTM().inverse());
+  const [x, y] = [Math.round(place.x), Math.round(place.y)];
+  return Math.min(x, y) >= 0 && Math.max(x, y) < size ? y * size + x : null;
 }
-
-function open(entry, at) {
-  [game, step, rests] = [entry, at, 0];
-  watched.add(entry);
-  drawList();
-  draw();
-}
-
-function seek(to) {
-  if (!game) return;
-  playing = false;
-  step = Math.min(Math.max(to, 0), game.steps.length - 1);
-  draw();
-}
-
-function advance() {
-  if (!playing || !game || document.hidden) return;
-  if (step < game.steps.length - 1) {
-    step++;
-    draw();
-  } else if (++rests >= RESTS_AT_END) {
-    const following = games[(games.indexOf(game) + 1) % games.length];
-    open(games.find((entry) => !watched.has(entry)) ?? following ?? game, 0);
-  }
-}
-
-// The game on the board stays there, even when newer ones push it off the list.
-export function showGames(latest, boardSize) {
-  emptySize = boardSize;
-  if (!game) draw();
-  const next = latest.map((entry) => games.find((old) => old.file === entry.file) ?? entry);
-  if (next.length === games.length && next.every((entry, i) => entry === games[i])) return;
-  games = next;
-  if (game) drawList();
-  else open(games[0], games[0].steps.length - 1);
-}
-
-const actions = {
-  first: ["Home", () => seek(0)],
-  back: ["ArrowLeft", () => seek(step - 1)],
-  play: [" ", () => { playing = !playing; draw(); }],
-  forward: ["ArrowRight", () => seek(step + 1)],
-  last: ["End", () => seek(Infinity)],
-};
-for (const [id, [key, act]] of Object.entries(actions)) {
-  byId(id).onclick = act;
-  // Elsewhere on the page, these keys scroll it or read a chart.
-  byId("games").addEventListener("keydown", (event) => {
-    const pressesButton = key === " " && event.target instanceof HTMLButtonElement;
-    if (event.key !== key || event.altKey || event.metaKey || pressesButton) return;
-    event.preventDefault();
-    act();
-  });
-}
-byId("slider").oninput = (event) => seek(event.target.valueAsNumber);
-setInterval(advance, MOVE_MILLISECONDS);
-draw();

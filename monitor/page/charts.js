@@ -44,7 +44,8 @@ export class Chart {
 
   // Each point has `x`, a `key` that names it, and `values`, which go by `names` and may have gaps.
   // It may have a `range` around its first value. `tick` labels the x axis, at multiples of `unit`.
-  draw(points, names, { empty, fromZero = false, tick = number, unit = 1 }) {
+  // The y axis has room for the values in `span` too.
+  draw(points, names, { empty, fromZero = false, span = [], tick = number, unit = 1 }) {
     const left = this.#points[this.#index()];
     this.#points = points.filter(({ x, values }) => Number.isFinite(x) && values.some(Number.isFinite));
     this.#names = names;
@@ -60,7 +61,7 @@ export class Chart {
       this.#caption.replaceChildren();
       return;
     }
-    const all = this.#points.flatMap(({ values, range = [] }) => [...values, ...range]).filter(Number.isFinite);
+    const all = this.#points.flatMap(({ values, range = [] }) => [...values, ...range, ...span]).filter(Number.isFinite);
     const levels = levelsAround(fromZero ? 0 : Math.min(...all), Math.max(...all));
     const [first, last] = [this.#points[0].x, this.#points.at(-1).x];
     const x = (value) => LEFT + ((value - first) / (last - first || 1)) * (width - LEFT - RIGHT);
@@ -80,6 +81,15 @@ export class Chart {
       this.#cursor,
     );
     this.#readOut();
+  }
+
+  // The point that the caption reads out.
+  get reading() {
+    return this.#points[this.#index()];
+  }
+
+  follow(key) {
+    this.#choose({ key });
   }
 
   #band(x, y) {

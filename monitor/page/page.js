@@ -1,6 +1,6 @@
 // Polls status.json and shows it.
 
-import { showGames } from "./board.js";
+import { showGames } from "./games.js";
 import { duration, showCurves } from "./curves.js";
 import { byId, html, number } from "./elements.js";
 

@@ -16,8 +16,10 @@ const net::CompiledModel& SmallestModel() {
 }
 
 // The first argument of loadsgf is taken as the file's contents, so that no real file is opened.
+// Nor may printsgf write one.
 std::string WithOwnFile(std::string_view line) {
   const arena::GtpRequest request(line);
+  if (request.command() == "printsgf") return request.id() + " printsgf";
   if (request.command() != "loadsgf" || request.size() == 0) return std::string(line);
   return fmt::format("{} loadsgf {} {}", request.id(), FileWith(request.Word(0)).string(),
                      request.size() > 1 ? request.Word(1) : "");

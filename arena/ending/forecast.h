@@ -1,0 +1,37 @@
+#pragma once
+
+#include "arena/ending/playouts.h"
+#include "mcts/search.h"
+
+namespace kifumill::arena {
+
+// The score and the owners that a search's position will end with, from playouts that begin with
+// its moves in proportion to their visits. The search may go on meanwhile, but must keep its root.
+// Figures are for Black, and 0 until a playout has ended.
+class Forecast {
+ public:
+  // The search must have evaluated its root before any playout begins.
+  Forecast(const mcts::Search& search, go::Evaluator& evaluator);
+
+  // Works for one call of the network, and begins further playouts as earlier ones end.
+  void Step();
+  // Brings those under way to their end, and further ones until there have been `playouts`.
+  void Complete(int playouts);
+
+  int playouts() const { return playouts_.all().games; }
+  int64_t evaluations() const { return playouts_.evaluations(); }
+  float ownership(go::Point point) const;
+  float score() const { return playouts_.all().score(); }
+  float score_deviation() const { return playouts_.all().score_deviation(); }
+  // Near score() for a move with few playouts.
+  float ScoreAfter(go::Move move) const;
+
+ private:
+  void BeginPlayout();
+
+  const mcts::Search& search_;
+  Random random_;
+  Playouts playouts_;
+};
+
+}  // namespace kifumill::arena

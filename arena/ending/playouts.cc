@@ -1,0 +1,98 @@
+#include "arena/ending/playouts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "go/pass_alive.h"
+#include "go/tactics.h"
+
+namespace kifumill::arena {
+namespace {
+
+// Smaller sacrifices kill eyes. Larger ones only throw a seki away.
+constexpr int kLargestSacrifice = 3;
+// Drawn straight from the policy, a hundred moves hold a blunder or two.
+constexpr float kSharpness = 2;
+
+bool GivesAwayChain(const go::Position& position, go::Point point) {
+  if (!IsSelfAtari(position.board(), point, position.to_play())) return false;
+  go::Board after = position.board();
+  after.Place(point, position.to_play());
+  return std::ssize(ChainAt(after, point)) > kLargestSacrifice;
+}
+
+// A move by the policy, but a pass only when nothing else is worth playing.
+go::Move PlayoutMove(const go::Position& position, std::span<float> logits, Random& random) {
+  const go::Ownership settled = PassAliveOwnership(position.board());
+  bool any = false;
+  for (go::Point point = 0; point < position.pass(); ++point) {
+    const bool playable = settled[point] == go::Color::kEmpty &&
+                          position.Check(point) == go::Legality::kLegal &&
+                          !FillsOwnEye(position, point) && !GivesAwayChain(position, point);
+    logits[point] = playable ? kSharpness * logits[point] : -HUGE_VALF;
+    any |= playable;
+  }
+  logits.back() = -HUGE_VALF;
+  return any ? DrawMove(position, logits, random) : position.pass();
+}
+
+}  // namespace
+
+void Endings::Add(const go::Position& end) {
+  const go::Ownership owners = FinalOwnership(end.board());
+  for (go::Point point = 0; point < end.pass(); ++point) {
+    black[point] += owners[point] == go::Color::kBlack;
+    white[point] += owners[point] == go::Color::kWhite;
+  }
+  const double lead = Score(owners, end.komi());
+  score_sum += lead;
+  squared_score_sum += lead * lead;
+  ++games;
+}
+
+float Endings::Share(go::Point point, go::Color owner) const {
+  const int owned = owner == go::Color::kBlack   ? black[point]
+                    : owner == go::Color::kWhite ? white[point]
+                                                 : games - black[point] - white[point];
+  return static_cast<float>(owned) / static_cast<float>(std::max(games, 1));
+}
+
+float Endings::score() const { return static_cast<float>(score_sum / std::max(games, 1)); }
+
+float Endings::score_deviation() const {
+  const double variance = squared_score_sum / std::max(games, 1) - std::pow(score(), 2);
+  return static_cast<float>(std::sqrt(std::max(variance, 0.0)));
+}
+
+void Playouts::Add(const go::Board& board, go::Color to_play, float komi, int label) {
+  games_.push_back({go::Position(board, to_play, komi), label});
+}
+
+void Playouts::Step() {
+  const go::InputFormat input = evaluator_.input_format();
+  const size_t points = input.points();
+  const size_t moves = input.moves();
+  std::vector<go::PlaneBits> planes(games_.size() * points);
+  std::vector<float> logits(games_.size() * moves);
+  std::vector<float> values(games_.size());
+  for (size_t i = 0; i < games_.size(); ++i) {
+    ComputePlanes(games_[i].position, input.features,
+                  std::span(planes).subspan(i * points, points));
+  }
+  evaluator_.Evaluate(planes, logits, values);
+  evaluations_ += std::ssize(games_);
+  for (size_t i = 0; i < games_.size(); ++i) {
+    auto& [position, label] = games_[i];
+    position.Play(PlayoutMove(position, std::span(logits).subspan(i * moves, moves), random_));
+    if (!position.game_over()) continue;
+    all_.Add(position);
+    by_label_[label].Add(position);
+  }
+  std::erase_if(games_, [](const Game& game) { return game.position.game_over(); });
+}
+
+void Playouts::Finish() {
+  while (!games_.empty()) Step();
+}
+
+}  // namespace kifumill::arena

@@ -1,0 +1,132 @@
+#include <glog/logging.h>
+#include <nlohmann/json.hpp>
+
+#include "analysis/analysis.h"
+#include "analysis/output_folder.h"
+#include "analysis/study_source.h"
+#include "base/progress.h"
+#include "cli/options/playing.h"
+#include "cli/options/process.h"
+#include "cli/signals.h"
+
+namespace kifumill::cli {
+namespace {
+
+analysis::Options AnalysisFromFlags(const Invocation& invocation) {
+  auto model = AnyModelFromFlags(invocation).model();
+  if (invocation.Has("board_size")) model = model->OnBoard(FLAGS_board_size);
+  const arena::BotOptions bot = BotFromFlags(1);
+  return {.model = model,
+          .output_dir = FLAGS_output_dir,
+          .search = {.algorithm = bot.algorithm, .readouts = bot.readouts, .puct = bot.puct},
+          .features = invocation.Has("input_features") ? go::ParseFeatureSet(FLAGS_input_features)
+                                                       : model->input().features,
+          .layout = RecordLayoutFromFlags(invocation, model->layout()),
+          .td_lambda = static_cast<float>(FLAGS_td_lambda),
+          .komi = KomiFor(invocation, {model.get()}),
+          .encoding = EncodingFromFlags(),
+          .compression = CompressionFromFlags(),
+          .threads = ThreadsFromFlags(),
+          .searches_per_thread = FLAGS_parallel_games,
+          .cache_bytes = bot.cache_bytes,
+          .seed = SeedFromFlags(),
+          .on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); }};
+}
+
+void PrintAnalysisSummary(const analysis::Summary& summary, double seconds) {
+  std::string text =
+      fmt::format("Analyzed {} games with {} positions into {} in {}.", summary.games,
+                  summary.positions, FLAGS_output_dir, FormatDuration(seconds));
+  if (summary.games_there_already > 0) {
+    text += fmt::format("\n{} of them were there already.", summary.games_there_already);
+  }
+  if (summary.skipped > 0) text += fmt::format("\nSkipped {} games or files.", summary.skipped);
+  PrintSummary({{"games", summary.games},
+                {"positions", summary.positions},
+                {"games_there_already", summary.games_there_already},
+                {"skipped", summary.skipped},
+                {"evaluations", summary.evaluations},
+                {"evaluations_per_second", static_cast<double>(summary.evaluations) / seconds},
+                {"seconds", seconds}},
+               text);
+}
+
+int RunAnalysis(const std::vector<Path>& files, analysis::Options options) {
+  LOG(INFO) << "Analyzing with " << options.model->Describe();
+  const Stopwatch clock;
+  const StopOnSignal signals;
+  options.stop = signals.token();
+  std::optional<Progress> progress(std::in_place);
+  const analysis::Summary summary = Analyze(files, options, [&](const analysis::Summary& so_far) {
+    if (!progress->due()) return;
+    progress->Show(fmt::format("{} of {} files read, {} games and {} positions written",
+                               so_far.inputs_read, files.size(), so_far.games, so_far.positions));
+  });
+  progress.reset();
+  if (options.stop.stop_requested()) {
+    Fail("stopped after {} games; the same command analyzes the rest", summary.games);
+  }
+  LOG_IF(WARNING, summary.games_at_other_komi > 0)
+      << summary.games_at_other_komi << " games have another komi than the model's "
+      << options.model->komi().value_or(0) << ", so it misjudges them";
+  PrintAnalysisSummary(summary, clock.seconds());
+  return BatchStatus(summary.games, summary.skipped);
+}
+
+Job PrepareAnalyze(Invocation& invocation) {
+  if (invocation.arguments.empty())
+    throw UsageError("analyze needs SGF or record files, or folders");
+  if (FLAGS_output_dir.empty()) throw UsageError("--output_dir must name a folder");
+  const std::vector<Path> files = analysis::FindInputs(invocation.arguments, FLAGS_output_dir);
+  const analysis::Options options = AnalysisFromFlags(invocation);
+  CheckOutputFolder(options);
+  return [=] { return RunAnalysis(files, options); };
+}
+
+const Registration kAnalyzeCommand({
+    .name = "analyze",
+    .summary = "Search every position of some games, to review them or to train on them.",
+    .arguments = "SGF_OR_RECORDS...",
+    .example = "kifumill analyze --model=run/models --output_dir=reviewed games/",
+    .flags = Join(
+        {AnyModelFlags(),
+         {{.name = "output_dir",
+           .default_value = "analysis",
+           .help =
+               "Gets annotated SGF, lines of JSON and records. What is there is not done again."},
+          {.name = "num_readouts", .own = true, .help = "Readouts for each position."},
+          {.name = "search", .own = true},
+          {.name = "komi", .help = "For games that state none. Unless given, it is the model's."},
+          {.name = "board_size",
+           .own = true,
+           .default_value = "0",
+           .help = "Take games on this board in place of the model's, if its weights fit."},
+          {.name = "input_features",
+           .own = true,
+           .help = "The planes of the records that it writes. Unless given, they are the model's."},
+          {.name = "input_layout",
+           .own = true,
+           .help = "The order of those planes, and of records that do not state theirs. Unless "
+                   "given, it is the model's."},
+          {.name = "td_lambda",
+           .own = true,
+           .default_value = "0",
+           .help = "The value target: 0 is the search's value, 1 the game's result."},
+          {.name = "parallel_games",
+           .own = true,
+           .help = "Positions that each thread searches at once."}},
+         FlagsOf({Group::kPlayingToWin}),
+         {{"encoding"},
+          {.name = "compression",
+           .help = "Take every input as records of this form; auto goes by the extension."},
+          {"cache_size_mb"},
+          {"threads"},
+          {"seed"},
+          {.name = "strict", .help = "Exit with status 1 if any game was skipped."},
+          {"json"}}}),
+    .elsewhere = "model",
+    .prepare = PrepareAnalyze,
+});
+
+}  // namespace
+}  // namespace kifumill::cli
