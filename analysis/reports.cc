@@ -17,6 +17,9 @@ std::optional<float> LossAt(const Study& study, size_t index) {
   const Turn& turn = study.turns[index];
   if (turn.played == turn.result.move) return 0;
   if (index + 1 == study.turns.size()) return std::nullopt;
+  // The search counts dead stones as alive, but players who both pass have agreed on them.
+  const go::Move pass = turn.position.pass();
+  if (turn.played == pass && study.turns[index + 1].played == pass) return std::nullopt;
   const float fall = turn.result.value - study.turns[index + 1].result.value;
   return std::max(fall * Sign(turn.position.to_play()) / 2, 0.0F);
 }

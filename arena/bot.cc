@@ -28,6 +28,15 @@ Bot::Bot(const net::CompiledModel& model, const BotOptions& options, uint64_t se
                                                        .puct = options.puct}),
       random_(seed) {}
 
+void Bot::SetBans(std::vector<mcts::Ban> bans, Manner manner) {
+  // The search would take passing back for a count with the dead stones alive, and try little else.
+  if (manner == Manner::kCourteous && position().consecutive_passes() > 0) {
+    bans.push_back({.color = position().to_play(), .moves = {}, .depth = 1});
+    bans.back().moves.set(position().pass());
+  }
+  search_.SetBans(std::move(bans));
+}
+
 void Bot::Think(int readouts, const std::function<bool()>& interrupt) {
   search_.Restart(readouts);
   do {
@@ -42,14 +51,17 @@ std::optional<go::Move> Bot::ChooseMove(Manner manner) {
   const go::Position& now = position();
   const float sign = Sign(now.to_play());
   const mcts::SearchResult result = search_.Result(random_);
-  const bool is_courteous = manner == Manner::kCourteous;
-  if (result.value * sign < -options_.resign_threshold &&
-      sign * SettledScore(now.board(), now.komi()).value_or(0) <= 0 &&
-      (!is_courteous || IsHopelessAgainstPeople(search_, evaluator_))) {
+  const bool despairs = result.value * sign < -options_.resign_threshold &&
+                        sign * SettledScore(now.board(), now.komi()).value_or(0) <= 0;
+  if (manner != Manner::kCourteous) {
+    if (despairs) return std::nullopt;
+    return MoveAgainstPrograms(search_, result, manner == Manner::kCleanUp);
+  }
+  const go::Move move = MoveAgainstPeople(search_, result, evaluator_);
+  if (despairs && move != now.pass() && IsHopelessAgainstPeople(search_, evaluator_)) {
     return std::nullopt;
   }
-  return is_courteous ? MoveAgainstPeople(search_, result, evaluator_)
-                      : MoveAgainstPrograms(search_, result, manner == Manner::kCleanUp);
+  return move;
 }
 
 }  // namespace kifumill::arena

@@ -35,7 +35,8 @@ class Bot {
 
   void SetPosition(const go::Position& position) { search_.Reset(position); }
   void Play(go::Move move) { search_.Play(move); }
-  void SetBans(std::vector<mcts::Ban> bans) { search_.SetBans(std::move(bans)); }
+  // For the next search, which will be followed by ChooseMove(manner).
+  void SetBans(std::vector<mcts::Ban> bans, Manner manner = Manner::kStrict);
   void Reseed(uint64_t seed) { random_ = Random(seed); }
 
   // Searches for `readouts`, or until `interrupt` returns true or the tree takes 1 GB.

@@ -70,8 +70,12 @@ json Thinker::Reply(const json& request) {
 json Thinker::Judge(const json& request) {
   constexpr size_t kMovesShown = 5;
   constexpr int kPlayouts = 32;
-  const go::Position position =
+  go::Position position =
       go::Replay(GameFrom(request.at("game")), IntegerIn(request, "moves", 0, kMaxMovesOfGame));
+  // To the network, a pass invites a count with the dead stones alive. People mean no such thing.
+  if (position.consecutive_passes() > 0) {
+    position = go::Position(position.board(), position.to_play(), position.komi());
+  }
   arena::Bot& bot = Search(position, request);
   json judgment = {{"black_chance", ChanceOf(bot.search().Result(seeds_).value)},
                    {"best", json::array()}};
@@ -113,6 +117,7 @@ arena::Bot& Thinker::BotAt(go::Position position) {
 arena::Bot& Thinker::Search(const go::Position& position, const json& request) {
   const int readouts = IntegerIn(request, "readouts", 1, kMaxReadouts);
   arena::Bot& bot = BotAt(position);
+  bot.SetBans({}, arena::Manner::kCourteous);
   bot.Think(readouts, [&] { return stop_.stop_requested(); });
   return bot;
 }

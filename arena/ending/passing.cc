@@ -74,12 +74,13 @@ go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult&
                            go::Evaluator& evaluator) {
   const go::Position& now = search.position();
   const std::optional<Count> count = JudgeIfEnding(now, evaluator);
-  if (!count) return result.move == now.pass() ? AnythingButPass(search) : result.move;
+  const bool has_move = result.move != now.pass() && !FillsOwnEye(now, result.move);
+  if (!count) return has_move ? result.move : AnythingButPass(search);
 
   // A point that changes hands moves the score by two.
   const bool is_decided = std::abs(count->score) > 2.0F * static_cast<float>(count->open.size());
   if (count->open.empty() || (is_decided && now.consecutive_passes() > 0)) return now.pass();
-  if (!is_decided && result.move != now.pass()) return result.move;
+  if (!is_decided && has_move) return result.move;
   // Sure of the outcome, the search would as soon fill its own area.
   const auto closing = BestMoveWhere(search, [&](go::Point p) {
     return std::ranges::binary_search(count->open, p) && !FillsOwnEye(now, p) &&
@@ -88,7 +89,7 @@ go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult&
   constexpr float kTolerance = 0.1F;
   const bool is_safe = closing && (closing->visits == 0 || closing->mean_value() + kTolerance >
                                                                result.value * Sign(now.to_play()));
-  return is_safe ? closing->move : result.move;
+  return is_safe ? closing->move : has_move ? result.move : now.pass();
 }
 
 bool IsHopelessAgainstPeople(const mcts::Search& search, go::Evaluator& evaluator) {

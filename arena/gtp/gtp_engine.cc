@@ -170,7 +170,6 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
 
   Bot& bot = game_.bot();
   game_.GiveTurnTo(wanted.color);
-  bot.SetBans(wanted.bans);
   std::optional<Forecast> forecast;
   if (dialect == Dialect::kKataGo) forecast.emplace(bot.search(), bot.evaluator());
   const auto report = [&] {
@@ -187,12 +186,13 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
   constexpr int kFewestPlayouts = 8;
 
   if (then_move) {
-    const std::optional<go::Move> move = Choose(wanted.color, manner(), meanwhile);
+    const std::optional<go::Move> move = Choose(wanted.color, manner(), wanted.bans, meanwhile);
     const bool is_timed = ClockOf(wanted.color).Budget(game_.position()).has_value();
     if (forecast && !is_timed) forecast->Complete(kFewestPlayouts);
     report();
     return fmt::format("play {}\n", Commit(wanted.color, move));
   }
+  bot.SetBans(wanted.bans);
   bot.Think(kUnlimitedReadouts, [&] {
     meanwhile();
     // Where the search needs no evaluations, the playouts would otherwise get no turn.
@@ -206,12 +206,14 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
 }
 
 std::optional<go::Move> GtpEngine::Choose(go::Color color, Manner manner,
+                                          std::vector<mcts::Ban> bans,
                                           const std::function<void()>& meanwhile) {
   game_.GiveTurnTo(color);
   std::optional<double> budget = ClockOf(color).Budget(game_.position());
   // Judging whether the game is over takes time too.
   if (budget && manner == Manner::kCourteous) *budget /= 2;
   Bot& bot = game_.bot();
+  bot.SetBans(std::move(bans), manner);
   bot.Think(budget && options_.clock_decides ? kUnlimitedReadouts : options_.bot.readouts, [&] {
     if (meanwhile) meanwhile();
     return budget && since_command_.seconds() > *budget && bot.search().readouts() > 0;

@@ -49,7 +49,7 @@ class GtpEngine {
   std::string Analyze(const GtpRequest& request, Dialect dialect, bool then_move);
 
   // Thinks, and calls `meanwhile` as it does. Empty to resign.
-  std::optional<go::Move> Choose(go::Color color, Manner manner,
+  std::optional<go::Move> Choose(go::Color color, Manner manner, std::vector<mcts::Ban> bans = {},
                                  const std::function<void()>& meanwhile = {});
   // Plays what Choose gave, and returns its text.
   std::string Commit(go::Color color, std::optional<go::Move> move);

@@ -91,7 +91,7 @@ const Registration kAnalyzeCommand({
     .flags = Join(
         {AnyModelFlags(),
          {{.name = "output_dir",
-           .default_value = "analysis",
+           .default_value = "analyzed",
            .help =
                "Gets annotated SGF, lines of JSON and records. What is there is not done again."},
           {.name = "num_readouts", .own = true, .help = "Readouts for each position."},

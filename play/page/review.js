@@ -13,10 +13,13 @@ byId("chances").onclick = () => chart.reading && seek(chart.reading.x);
 
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
 
+const isFinalPass = (step) =>
+  session.view.frames.slice(step).every(({ move }) => move === session.view.game.size ** 2);
+
 // The model's own choice loses nothing: any change then comes from seeing further.
 function lossOf({ move, color }, step) {
   const [before, after] = [session.judgments.get(step - 1), session.judgments.get(step)];
-  if (!before || !after || before.best[0]?.move === move) return 0;
+  if (!before || !after || isFinalPass(step) || before.best[0]?.move === move) return 0;
   return (before.black_chance - after.black_chance) * (color === "black" ? 1 : -1);
 }
 
@@ -38,7 +41,7 @@ function drawWorst() {
 }
 
 export function drawReview() {
-  const points = [...session.judgments].map(([x, { black_chance }]) => ({ x, key: `move ${x}`, values: [100 * black_chance] }));
+  const points = [...session.judgments].map(([x, { black_chance }]) => ({ x, key: `move ${x}`, values: [Math.round(100 * black_chance)] }));
   chart.draw([], [], { empty: "" });
   chart.draw(points, ["Black"], { empty: "Thinking", span: [0, 100] });
   chart.follow(`move ${session.step}`);

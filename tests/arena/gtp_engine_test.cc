@@ -15,10 +15,17 @@ using testing::StartsWith;
 class GtpEngineTest : public testing::Test {
  protected:
   void Start(net::Network network, int readouts = 4) {
+    Start(test::Compiled(std::move(network)),
+          {.bot = {.readouts = readouts, .resign_threshold = 1}});
+  }
+  void StartTrained(const GtpOptions& options = {.bot = {.readouts = 16}}) {
+    Start(test::TrainedModel(), options);
+  }
+  void Start(std::shared_ptr<const net::CompiledModel> model, const GtpOptions& options) {
     engine_.reset();
-    model_ = test::Compiled(std::move(network));
+    model_ = std::move(model);
     polls_ = 0;
-    engine_.emplace(*model_, GtpOptions{.bot = {.readouts = readouts, .resign_threshold = 1}},
+    engine_.emplace(*model_, options,
                     GtpEngine::Channel{[this](std::string_view text) { written_ += text; },
                                        [this](Seconds) { return ++polls_ % 20 < 2; }});
   }
@@ -60,7 +67,7 @@ TEST_F(GtpEngineTest, AnswersTheAdministrativeCommands) {
   EXPECT_EQ(Ask(" 12\tNAME # a comment\r"), "=12 kifumill");
   EXPECT_THAT(Ask("version"), MatchesRegex("= [0-9.]+"));
   const std::string list = Ask("list_commands").substr(2);
-  EXPECT_EQ(Split(list, "\n").size(), 24);
+  EXPECT_EQ(Split(list, "\n").size(), 31);
   for (const auto name : Split(list, "\n")) {
     EXPECT_EQ(Ask(fmt::format("known_command {}", name)), "= true");
   }
@@ -87,6 +94,14 @@ TEST_F(GtpEngineTest, RefusesMalformedLinesAndChangesNothing) {
                            "play w A1",
                            "genmove",
                            "boardsize 19",
+                           "boardsize 9 13",
+                           "komi 6 5",
+                           "play b C3 D4",
+                           "undo 2",
+                           "kgs-rules house",
+                           "kgs-time_settings byoyomi 1",
+                           "lz-analyze avoid b A1",
+                           "kata-analyze ownership maybe",
                            "boardsize 99999999999",
                            "komi nan",
                            "komi 1e999",
@@ -197,7 +212,8 @@ TEST_F(GtpEngineTest, StonesInSekiAreNotDead) {
   // Each has one eye in a corner, and they share the liberty on C3.
   Do("loadsgf " + Sgf("(;SZ[5]AB[ab:ae][ba:be][ca:cb]AW[da:de][ea:ed][cd:ce])"));
   EXPECT_EQ(Ask("final_status_list dead"), "=");
-  EXPECT_THAT(Ask("final_status_list alive"), StartsWith("= B5 C5 D5"));
+  EXPECT_EQ(Ask("final_status_list alive"), "=");
+  EXPECT_THAT(Ask("final_status_list seki"), MatchesRegex("= B5 C5 [^\n]*\nD5 E5 [^\n]*"));
   EXPECT_THAT(Ask("final_status_list unknown"), StartsWith("?"));
 }
 
@@ -208,6 +224,120 @@ TEST_F(GtpEngineTest, DoesNotPassIntoALossWhileTheGameIsOpen) {
   EXPECT_NE(Ask("genmove b"), "= pass");
   Do("komi -30");
   EXPECT_EQ(Ask("genmove b"), "= pass");
+}
+
+TEST_F(GtpEngineTest, LoadsAndPrintsSgfUnderAnyName) {
+  const Path file = dir_ / "my  game 2";
+  Do("fixed_handicap 2;play w E5;play b pass;komi 0.5;printsgf " + file.string());
+  EXPECT_EQ(Ask("printsgf"), "= " + std::string(Trim(test::Read(file))));
+  const std::string board = Ask("showboard");
+  for (const std::string& name : {file.string(), '"' + file.string() + '"'}) {
+    Do("clear_board;loadsgf " + name);
+    EXPECT_EQ(Ask("showboard"), board);
+    Do("loadsgf " + name + " 1");
+    EXPECT_EQ(Stones(), 2);
+  }
+  Do("loadsgf " + Sgf("(;SZ[9]C[two\n\n\nparagraphs];B[aa])"));
+  EXPECT_THAT(Ask("printsgf -"), EndsWith("B[aa])"));
+}
+
+TEST_F(GtpEngineTest, RegGenmovePlaysNothing) {
+  EXPECT_THAT(Ask("reg_genmove b"), MatchesRegex("= [A-HJ][1-9]"));
+  EXPECT_EQ(Stones(), 0);
+}
+
+TEST_F(GtpEngineTest, AMoveWithAnalysisAlwaysShowsSome) {
+  EXPECT_THAT(Ask("lz-genmove_analyze b 100000"), MatchesRegex("=\ninfo move [^\n]*\nplay .*"));
+  const std::string reply = Ask("kata-genmove_analyze w 100000 ownership true minmoves 9");
+  EXPECT_THAT(reply, ContainsRegex("winrate 0\\.[0-9]+ scoreMean -?[0-9.]+ .* order 8 pv"));
+  const std::string owners = reply.substr(reply.find("ownership "));
+  EXPECT_EQ(Split(owners, " \n").size(), 1 + 81 + 2);
+}
+
+TEST_F(GtpEngineTest, AvoidAndAllowBindOneSearchOnly) {
+  EXPECT_THAT(Ask("lz-genmove_analyze allow b A1,pass 1 avoid b pass 1 b interval 9"),
+              EndsWith("\nplay A1"));
+  EXPECT_THAT(
+      Ask("lz-genmove_analyze w allow w B7 1 allow w C7 1 allow b J9 2 minmoves 5"),
+      MatchesRegex("=\n(info move [BC]7 [^v]*visits [^v]* pv [BC]7( J9[^i]*)? ?){2}\nplay [BC]7"));
+  EXPECT_THAT(Ask("lz-genmove_analyze b minmoves 20"), ContainsRegex("order 19 "));
+}
+
+TEST_F(GtpEngineTest, APoolingModelTakesAnyBoard) {
+  StartTrained();
+  Do("boardsize 13;play b N13;genmove w");
+  EXPECT_EQ(Stones(), 2);
+  Do("loadsgf " + Sgf("(;SZ[7];B[dd])"));
+  EXPECT_THAT(Ask("genmove w"), MatchesRegex("= [B-F][2-6]"));
+  EXPECT_EQ(Ask("boardsize 4"), "? unacceptable size");
+}
+
+// Black has the five columns on the left, where C5 is dead.
+constexpr const char* kClosed = "SZ[9]AB[ea:ei][ba:bi][ac][af]AW[fa:fi][ha:hi][ic][if][ce]";
+
+TEST_F(GtpEngineTest, ScoresAFinishedGameWhoseRecordHasNoPasses) {
+  StartTrained();
+  Do("loadsgf " + Sgf(fmt::format("(;{}KM[7.5])", kClosed)));
+  EXPECT_EQ(Ask("final_score") + Ask("final_status_list dead"), "= B+1.5= C5");
+}
+
+TEST_F(GtpEngineTest, AgainstPeopleItPassesOnceTheBordersAreClosed) {
+  StartTrained({.bot = {.readouts = 16, .resign_threshold = 1}});
+  Do("loadsgf " + Sgf(fmt::format("(;{}KM[7.5])", kClosed)));
+  EXPECT_NE(Ask("reg_genmove b"), "= pass");
+  Do("kgs-rules chinese");
+  EXPECT_EQ(Ask("reg_genmove b"), "= pass");
+  EXPECT_EQ(Ask("reg_genmove w"), "= pass");
+  Do("loadsgf " + Sgf(fmt::format("(;{}KM[0.5];AE[ea]AB[da])", kClosed)));
+  EXPECT_EQ(Ask("reg_genmove b"), "= E9");
+  Do("play w pass");
+  EXPECT_EQ(Ask("genmove b"), "= pass");
+  Do("clear_board;play b pass");
+  EXPECT_NE(Ask("genmove w"), "= pass");
+}
+
+TEST_F(GtpEngineTest, AgainstPeopleAHandicapIsNoReasonToResign) {
+  StartTrained({.bot = {.readouts = 16}, .against_people = true});
+  Do("fixed_handicap 9");
+  EXPECT_THAT(Ask("genmove w"), MatchesRegex("= [A-HJ][1-9]"));
+}
+
+TEST_F(GtpEngineTest, KgsRulesPayWhiteForTheHandicap) {
+  Do("komi 0.5;fixed_handicap 4");
+  for (const auto& [rules, score] :
+       {std::pair("chinese", "= B+76.5"), {"aga", "= B+77.5"}, {"new_zealand", "= B+80.5"}}) {
+    Do(fmt::format("kgs-rules {}", rules));
+    EXPECT_EQ(Ask("final_score"), score);
+  }
+}
+
+TEST_F(GtpEngineTest, ALongGameIsNotCountedAsItStands) {
+  StartTrained({.bot = {.readouts = 32}});
+  Do("loadsgf " + Sgf("(;SZ[9]KM[7.5]AB[ga:gi][ba:bi][ac][af]AW[ha:hi][ic][if][ce])"));
+  // C5 spoils Black's area, so a count of the stones would lose.
+  for (int i = 0; i < 200; ++i) engine_->Execute(i % 2 == 0 ? "play b pass" : "play w pass");
+  Do("play w E1");
+  EXPECT_THAT(Ask("genmove b"), MatchesRegex("= [A-HJ][1-9]"));
+}
+
+TEST_F(GtpEngineTest, PondersOnlyAfterItsOwnMove) {
+  Start(model_, {.bot = {.readouts = 4, .resign_threshold = 1}, .ponder = true});
+  polls_ = 1;
+  Do("play b E5;name");
+  EXPECT_EQ(polls_, 1);
+  Do("genmove w");
+  EXPECT_EQ(polls_, 20);
+}
+
+TEST_F(GtpEngineTest, AnswersToAnotherNameIfTold) {
+  Start(model_, {.name = "KataGo", .version = "0.17"});
+  EXPECT_EQ(Ask("name") + Ask("version"), "= KataGo= 0.17");
+}
+
+TEST(GameClock, TakesPeriodsLeftForOneMoveEach) {
+  GameClock clock = GameClock::WithPeriodForEachMove(0, 10);
+  clock.Set(10, 5);
+  EXPECT_NEAR(clock.Budget(go::Position(9)).value(), 8.8, 1e-9);
 }
 
 TEST(GameClock, SharesOutMainTimeAndPeriods) {

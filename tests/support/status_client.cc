@@ -10,16 +10,17 @@
 
 namespace kifumill::test {
 
-std::string FetchFrom(const Process& process, std::string_view path) {
-  constexpr std::string_view kLoopback = "http://127.0.0.1:";
-  if (!Eventually([&] { return process.err().find(kLoopback) != std::string::npos; })) return "";
-  const std::string log = process.err();
-  const int port = std::stoi(log.substr(log.find(kLoopback) + kLoopback.size()));
+namespace {
 
+constexpr std::string_view kLoopback = "http://127.0.0.1:";
+
+}  // namespace
+
+std::string Exchange(const std::string& url, std::string_view request) {
+  const int port = std::stoi(url.substr(url.find(kLoopback) + kLoopback.size()));
   const int connection = socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
   EXPECT_EQ(connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
-  const std::string request = fmt::format("GET {} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n", path);
   send(connection, request.data(), request.size(), MSG_NOSIGNAL);
   std::string response;
   std::array<char, 4096> buffer{};
@@ -28,6 +29,11 @@ std::string FetchFrom(const Process& process, std::string_view path) {
   }
   close(connection);
   return response;
+}
+
+std::string FetchFrom(const Process& process, std::string_view path) {
+  if (!Eventually([&] { return process.err().find(kLoopback) != std::string::npos; })) return "";
+  return Exchange(process.err(), fmt::format("GET {} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n", path));
 }
 
 }  // namespace kifumill::test

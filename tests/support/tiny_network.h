@@ -36,6 +36,13 @@ inline std::shared_ptr<const net::CompiledModel> Compiled(net::Network network) 
                                                     net::InferenceOptions{net::Precision::kFp32});
 }
 
+// The built-in one, for tests that need judgment.
+inline std::shared_ptr<const net::CompiledModel> TrainedModel() {
+  static const auto kModel = std::make_shared<const net::CompiledModel>(
+      SourceFile("pretrained/9x9.minigo"), net::InferenceOptions{net::Precision::kFp32});
+  return kModel;
+}
+
 inline Path WriteTinyModel(const Path& path, int board_size = 5, uint64_t seed = 1) {
   net::Network network(TinyArchitecture(board_size), seed);
   net::ExportModel(network, path);

@@ -1,0 +1,35 @@
+#include "tests/cli/tiny_run.h"
+
+namespace kifumill::cli {
+namespace {
+
+using AnalyzeCommandTest = TinyRunTest;
+
+TEST_F(AnalyzeCommandTest, RelabelsARunsGamesForTraining) {
+  Do("bootstrap --board_size=5 --trunk_layers=1 --conv_width=8 --komi=2.5");
+  Do("selfplay --num_games=3 --num_readouts=2 --holdout_pct=0");
+  const Words output = {"--output_dir", dir_ / "out", run_.selfplay()};
+  const test::Outcome first = Do("analyze --num_readouts=3", output);
+  EXPECT_EQ(first.json()["games"], 3);
+  EXPECT_EQ(first.json()["positions"], ExamplesIn(run_.selfplay()).size());
+  EXPECT_EQ(ExamplesIn(dir_ / "out").at(0).provenance->komi, 2.5);
+  ExpectRefusal("analyze", "with --num_readouts=3; give that", output);
+
+  const test::Outcome trained =
+      test::Kifumill({"train", "--board_size=5", "--trunk_layers=1", "--conv_width=8", "--steps=1",
+                      "--batch_size=4", "--save", dir_ / "fitted", dir_ / "out"});
+  EXPECT_EQ(trained.status, 0) << trained.err;
+}
+
+TEST_F(AnalyzeCommandTest, OtherBoardsNeedTheFlag) {
+  test::Write(dir_ / "a.sgf", "(;SZ[7];B[dd])");
+  Words words = {"analyze", "--model=built-in", "--output_dir", dir_ / "out", dir_ / "a.sgf"};
+  const test::Outcome skipped = test::Kifumill(words);
+  EXPECT_EQ(skipped.status, 1);
+  EXPECT_THAT(skipped.err, testing::HasSubstr("a.sgf: game 1: its board is 7x7, not 9x9; see"));
+  words.insert(words.end(), {"--board_size=7", "--num_readouts=2"});
+  EXPECT_EQ(test::Kifumill(words).status, 0);
+}
+
+}  // namespace
+}  // namespace kifumill::cli
