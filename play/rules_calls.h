@@ -4,8 +4,8 @@
 
 #include "go/game_record.h"
 
-// The page's calls that need only the rules. docs/playing.md lists their keys. They throw an Error
-// that is worded for the player, or nlohmann's for a request that the page would never send.
+// The page's calls that need only the rules. They throw an Error that is worded for the player, or
+// nlohmann's for a request that the page would never send.
 
 namespace kifumill::play {
 
