@@ -31,4 +31,8 @@ std::optional<int> CpusInAffinity();
 // It may do nothing.
 void PreferHugePages(void* memory, size_t bytes);
 
+// Asks to use AMX's registers, whose 8 KB the system must then save for each thread.
+bool EnableAmx();
+bool HasArmDotProducts();
+
 }  // namespace kifumill::platform

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/clock.h"
@@ -35,11 +36,12 @@ void FailToStartThread(int64_t number, int threads, const std::exception& cause)
   Fail("cannot start thread {} of {}: {}; ask for fewer --threads", number, threads, cause.what());
 }
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads) : shares_(std::max(threads, 1)), in_use_(threads) {
   workers_.reserve(threads);
   try {
     while (size() < threads) {
-      workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+      workers_.emplace_back(
+          [this, number = size()](const std::stop_token& stop) { Work(number, stop); });
     }
   } catch (const std::exception& error) {
     // No destructor will run, and the workers so far would sleep through their joining.
@@ -52,21 +54,29 @@ ThreadPool::~ThreadPool() { Dismiss(); }
 
 void ThreadPool::Dismiss() {
   for (std::jthread& worker : workers_) worker.request_stop();
+  Use(std::numeric_limits<int>::max());
   round_ += 2;
   round_.notify_all();
 }
 
+void ThreadPool::Use(int threads) {
+  if (in_use_.exchange(threads) < threads) in_use_.notify_all();
+}
+
 void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task) {
-  if (count <= 1 || workers_.empty() || busy_.exchange(true)) {
+  if (count <= 1 || workers_.empty() || in_use_ <= 1 || busy_.exchange(true)) {
     for (int64_t i = 0; i < count; ++i) task(i);
     return;
   }
   task_ = &task;
-  count_ = count;
-  next_ = 0;
+  sharers_ = std::clamp(in_use_.load(), 1, size());
+  for (int i = 0; i < sharers_; ++i) {
+    shares_[i].next = count * i / sharers_;
+    shares_[i].end = count * (i + 1) / sharers_;
+  }
   ++round_;
   round_.notify_all();
-  RunTasks();
+  RunTasks(0);
   // A worker that has not come by now, perhaps for want of a CPU, is not waited for.
   ++round_;
   for (uint32_t left = working_; left != 0;) left = AwaitChange(working_, left);
@@ -76,21 +86,25 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
   if (failure) std::rethrow_exception(failure);
 }
 
-void ThreadPool::Work(const std::stop_token& stop) {
+void ThreadPool::Work(int number, const std::stop_token& stop) {
   for (uint32_t round = round_; !stop.stop_requested(); round = AwaitChange(round_, round)) {
+    for (int used = in_use_; number >= used; used = in_use_) in_use_.wait(used);
     if (round % 2 == 0) continue;
     ++working_;
-    if (round_ == round) RunTasks();
+    if (round_ == round) RunTasks(number);
     --working_;
     working_.notify_one();
   }
 }
 
-void ThreadPool::RunTasks() {
+void ThreadPool::RunTasks(int number) {
   try {
-    for (int64_t i = next_++; i < count_; i = next_++) (*task_)(i);
+    for (int turn = 0; turn < sharers_; ++turn) {
+      Share& share = shares_[(number + turn) % sharers_];
+      for (int64_t i = share.next++; i < share.end; i = share.next++) (*task_)(i);
+    }
   } catch (...) {
-    next_ = count_;
+    for (Share& share : shares_) share.next = share.end;
     const std::scoped_lock lock(failure_mutex_);
     if (!failure_) failure_ = std::current_exception();
   }

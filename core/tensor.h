@@ -81,6 +81,7 @@ class Tensor {
   Tensor CastTo(DType dtype) const;
   // Takes a private copy of the elements if they are shared, so that writing is safe.
   void Unshare();
+  bool is_shared() const { return data_.use_count() > 1; }
 
  private:
   // Uninitialized. Throws unless `shape` has `count` elements.

@@ -1,6 +1,7 @@
 #include "go/board.h"
 
 #include <algorithm>
+#include <concepts>
 
 #include "base/error.h"
 #include "base/random.h"
@@ -29,20 +30,46 @@ uint64_t ZobristKey(Point point, Color color) {
 // The distinct heads around one point.
 class Board::ChainSet {
  public:
-  void Insert(int16_t head) {
-    if (std::find(begin(), end(), head) == end()) heads_[size_++] = head;
+  // Without a branch, since none of them could be predicted.
+  ChainSet(const Board& board, Point point, Color color) {
+    const auto [a, b, c, d] = board.geometry_->neighbors(point);
+    const int first = board.head_[a], second = board.head_[b];
+    const int third = board.head_[c], fourth = board.head_[d];
+    AppendIf(first, board.at(a) == color);
+    AppendIf(second, board.at(b) == color, second != first);
+    AppendIf(third, board.at(c) == color, third != first, third != second);
+    AppendIf(fourth, board.at(d) == color, fourth != first, fourth != second, fourth != third);
   }
-  const int16_t* begin() const { return heads_.data(); }
-  const int16_t* end() const { return heads_.data() + size_; }
+  const int* begin() const { return heads_.data(); }
+  const int* end() const { return heads_.data() + size_; }
 
  private:
-  std::array<int16_t, 4> heads_{};
+  template <std::same_as<bool>... Conditions>
+  void AppendIf(int head, Conditions... conditions) {
+    heads_[size_] = head;
+    size_ += (int{conditions} & ...);
+  }
+
+  std::array<int, 4> heads_{};
   int size_ = 0;
 };
 
-Board::Board(int size) : geometry_(&Geometry::Of(size)) {
+Board::Board(int size) : geometry_(&Geometry::Of(size)), stones_{}, next_{}, chains_{} {
   stones_[points()] = kEdge;
   head_.fill(kNoChain);
+}
+
+Board& Board::operator=(const Board& other) {
+  if (this == &other) return *this;
+  geometry_ = other.geometry_;
+  hash_ = other.hash_;
+  const int used = points() + 1;
+  std::copy_n(other.stones_.begin(), used, stones_.begin());
+  std::copy_n(other.head_.begin(), used, head_.begin());
+  std::copy_n(other.next_.begin(), used, next_.begin());
+  std::copy_n(other.chains_.begin(), used, chains_.begin());
+  chains_[kNoChain] = {};
+  return *this;
 }
 
 Board::Board(int size, std::span<const Color> stones) : Board(size) {
@@ -83,7 +110,7 @@ bool Board::WouldCapture(Point point, Color color) const {
 
 uint64_t Board::HashAfter(Point point, Color color) const {
   uint64_t hash = hash_ ^ ZobristKey(point, color);
-  for (const Point head : ChainsAround(point, Opponent(color))) {
+  for (const Point head : ChainSet(*this, point, Opponent(color))) {
     if (chains_[head].liberties > 1) continue;
     Point stone = head;
     do {
@@ -105,21 +132,13 @@ int Board::Place(Point point, Color color) {
   return captured;
 }
 
-Board::ChainSet Board::ChainsAround(Point point, Color color) const {
-  ChainSet heads;
-  for (const Point neighbor : geometry_->neighbors(point)) {
-    if (at(neighbor) == color) heads.Insert(head_[neighbor]);
-  }
-  return heads;
-}
-
 void Board::AddStone(Point point, Color color) {
   stones_[point] = color;
   hash_ ^= ZobristKey(point, color);
-  for (const Point head : ChainsAround(point, Opponent(color))) --chains_[head].liberties;
+  for (const Point head : ChainSet(*this, point, Opponent(color))) --chains_[head].liberties;
 
   // The largest neighbouring chain takes in the new stone and the other chains.
-  const ChainSet friends = ChainsAround(point, color);
+  const ChainSet friends(*this, point, color);
   Point head = point;
   chains_[point] = {};
   next_[point] = point;
@@ -159,7 +178,7 @@ int Board::RemoveChain(Point head) {
     stones_[stone] = Color::kEmpty;
     head_[stone] = kNoChain;
     hash_ ^= ZobristKey(stone, color);
-    for (const Point captor : ChainsAround(stone, Opponent(color))) ++chains_[captor].liberties;
+    for (const Point captor : ChainSet(*this, stone, Opponent(color))) ++chains_[captor].liberties;
     stone = next_[stone];
   } while (stone != head);
   return chains_[head].stones;

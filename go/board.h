@@ -16,6 +16,9 @@ class Board {
   explicit Board(int size);
   // Throws if a chain would have no liberty.
   Board(int size, std::span<const Color> stones);
+  // Search and ladders copy boards all the time, so these touch only the points that there are.
+  Board(const Board& other) { *this = other; }
+  Board& operator=(const Board& other);
 
   const Geometry& geometry() const { return *geometry_; }
   int size() const { return geometry_->size(); }
@@ -48,18 +51,17 @@ class Board {
   };
   class ChainSet;
 
-  ChainSet ChainsAround(Point point, Color color) const;
   void AddStone(Point point, Color color);
   void Join(Point stone, Point head);
   int RemoveChain(Point head);
 
-  const Geometry* geometry_;
+  const Geometry* geometry_ = nullptr;
   uint64_t hash_ = 0;
   // Each has one entry past the last point, for the edge.
-  std::array<Color, kMaxPoints + 1> stones_{};
-  std::array<int16_t, kMaxPoints + 1> head_{};
-  std::array<int16_t, kMaxPoints + 1> next_{};
-  std::array<Chain, kMaxPoints + 1> chains_{};
+  std::array<Color, kMaxPoints + 1> stones_;
+  std::array<int16_t, kMaxPoints + 1> head_;
+  std::array<int16_t, kMaxPoints + 1> next_;
+  std::array<Chain, kMaxPoints + 1> chains_;
 };
 
 // The stones of the chain that has one at `stone`.

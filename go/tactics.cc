@@ -20,43 +20,56 @@ class LadderReader {
       : stone_(stone), defender_(board.at(stone)), moves_left_(10 * board.size()) {}
 
   bool AtariCatches(const Board& board, Point liberty) {
-    const Color attacker = Opponent(defender_);
-    if (board.IsSuicide(liberty, attacker) || --moves_left_ < 0) return false;
-    // Extending into the open gets three liberties. Most readings end here, without a copy.
-    const auto [first, second] = board.TwoLiberties(stone_);
-    const Point exit = liberty == first ? second : first;
-    const bool touches = std::ranges::count(board.geometry().neighbors(exit), liberty) > 0;
-    if (EmptyNeighbors(board, exit) - touches >= 3) return false;
-
+    if (!MayCatch(board, liberty)) return false;
     Board after = board;
-    after.Place(liberty, attacker);
-    return IsCaught(after);
+    return CatchesOn(after, liberty);
   }
 
-  bool IsCaught(const Board& board) {
+  // The last line that is read from a board is played on it, so a plain ladder needs few copies.
+  bool IsCaughtOn(Board& board) {
     if (board.liberties(stone_) > 1) return false;
     Point stone = stone_;
     do {
       for (const Point neighbor : board.geometry().neighbors(stone)) {
-        if (board.at(neighbor) == Opponent(defender_) && board.liberties(neighbor) == 1 &&
-            Escapes(board, board.TwoLiberties(neighbor).first)) {
-          return false;
-        }
+        if (board.at(neighbor) != Opponent(defender_) || board.liberties(neighbor) != 1) continue;
+        Board after = board;
+        if (EscapesOn(after, board.TwoLiberties(neighbor).first)) return false;
       }
       stone = board.next_in_chain(stone);
     } while (stone != stone_);
-    return !Escapes(board, board.TwoLiberties(stone_).first);
+    return !EscapesByExtending(board, board.TwoLiberties(stone_).first);
   }
 
  private:
-  bool Escapes(const Board& board, Point move) {
+  bool MayCatch(const Board& board, Point liberty) {
+    if (board.IsSuicide(liberty, Opponent(defender_)) || --moves_left_ < 0) return false;
+    // Extending into the open gets three liberties. Most readings end here.
+    const auto [first, second] = board.TwoLiberties(stone_);
+    const Point exit = liberty == first ? second : first;
+    const bool touches = std::ranges::count(board.geometry().neighbors(exit), liberty) > 0;
+    return EmptyNeighbors(board, exit) - touches < 3;
+  }
+
+  bool CatchesOn(Board& board, Point liberty) {
+    board.Place(liberty, Opponent(defender_));
+    return IsCaughtOn(board);
+  }
+
+  // Plain cases count as a move, but need not be played.
+  bool EscapesByExtending(Board& board, Point move) {
+    if (board.IsSuicide(move, defender_)) return false;
+    const bool is_open = EmptyNeighbors(board, move) >= 3;
+    if (!is_open && !IsSelfAtari(board, move, defender_)) return EscapesOn(board, move);
+    return --moves_left_ < 0 || is_open;
+  }
+
+  bool EscapesOn(Board& board, Point move) {
     if (board.IsSuicide(move, defender_)) return false;
     if (--moves_left_ < 0) return true;
-    Board after = board;
-    after.Place(move, defender_);
-    if (after.liberties(stone_) != 2) return after.liberties(stone_) > 2;
-    const auto [first, second] = after.TwoLiberties(stone_);
-    return !AtariCatches(after, first) && !AtariCatches(after, second);
+    board.Place(move, defender_);
+    if (board.liberties(stone_) != 2) return board.liberties(stone_) > 2;
+    const auto [first, second] = board.TwoLiberties(stone_);
+    return !AtariCatches(board, first) && !(MayCatch(board, second) && CatchesOn(board, second));
   }
 
   Point stone_;
@@ -88,7 +101,8 @@ bool IsSelfAtari(const Board& board, Point point, Color color) {
 }
 
 bool IsCaughtInLadder(const Board& board, Point stone) {
-  return LadderReader(board, stone).IsCaught(board);
+  Board scratch = board;
+  return LadderReader(board, stone).IsCaughtOn(scratch);
 }
 
 bool StartsLadder(const Board& board, Point stone, Point liberty) {

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include <glog/logging.h>
+
+#include "core/kernels/extensions.h"
 #include "go/geometry.h"
 #include "train/objective.h"
 #include "train/optimizer_choice.h"
@@ -14,7 +17,13 @@ bool UsesBf16(const LearnerOptions& options) {
   if (options.precision == Precision::kBf16 && !possible) {
     Fail("bf16 needs a CPU with AVX-512 BF16, and the avx512 kernels");
   }
-  return possible && options.precision != Precision::kFp32;
+  if (options.precision != Precision::kBf16) {
+    return options.precision != Precision::kFp32 && core::HasFastBf16(options.path);
+  }
+  if (!core::HasFastBf16(options.path)) {
+    LOG_FIRST_N(WARNING, 1) << "On this CPU, bf16 trains more slowly than fp32";
+  }
+  return true;
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ class Learner {
 
   // Returns the losses before the update. Throws Diverged, if they are not finite.
   Losses Step(const Batch& batch);
+  // At most options.threads. It changes no result.
+  void UseThreads(int threads) { pool_.Use(threads); }
   // Throws Diverged, if a variable is not finite.
   void CheckVariables();
 

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/settings/inheritance.h"
-#include "core/kernels/kernel_path.h"
+#include "core/kernels/extensions.h"
 
 namespace kifumill::cli {
 namespace {
@@ -70,9 +70,10 @@ std::string CommandHelp(const Command& command) {
 }
 
 std::string Version() {
-  return fmt::format("kifumill {}\nkernels: {}{}{}\n", KIFUMILL_VERSION,
-                     core::Name(core::BestKernelPath()), core::SupportsVnni() ? " vnni" : "",
-                     core::SupportsBf16() ? " bf16" : "");
+  return fmt::format(
+      "kifumill {}\nkernels: {}{}{}{}\n", KIFUMILL_VERSION, core::Name(core::BestKernelPath()),
+      core::HasDots(core::BestKernelPath()) ? " vnni" : "", core::SupportsBf16() ? " bf16" : "",
+      core::HasAmx(core::BestKernelPath()) ? " amx" : "");
 }
 
 }  // namespace kifumill::cli

@@ -17,26 +17,43 @@ struct Register {
   std::optional<float> scalar = std::nullopt;
 };
 
-Register RegisterFor(Tensor& tensor) {
-  if (tensor.dtype() == DType::kBool) return {.truths = tensor.mutable_data<bool>()};
-  return {.floats = tensor.mutable_data()};
+// An input's register is never written.
+Register RegisterFor(const Tensor& tensor) {
+  if (tensor.dtype() == DType::kBool) return {.truths = const_cast<bool*>(tensor.data<bool>())};
+  return {.floats = const_cast<float*>(tensor.data())};
+}
+
+// An input that the first of `rest` reads and may overwrite, since none of the others reads it.
+const Tensor* Overwritable(std::span<const Operand> inputs,
+                           std::span<const ElementwiseProgram::Instruction> rest,
+                           const TensorSpec& result) {
+  for (const int i : rest[0].operands) {
+    if (i >= std::ssize(inputs) || !inputs[i].expendable || *inputs[i].spec != result) continue;
+    const auto reads = [&](const auto& later) { return std::ranges::count(later.operands, i) > 0; };
+    if (std::ranges::none_of(rest.subspan(1), reads)) return inputs[i].value;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-std::vector<Tensor> ElementwiseProgram::Run(const std::vector<Tensor>& inputs,
-                                            const Shape& shape) const {
+Tensors ElementwiseProgram::Run(std::span<const Operand> inputs, const Shape& shape) const {
   std::vector<Register> registers;
   registers.reserve(inputs.size() + instructions.size());
-  for (Tensor input : inputs) {
-    registers.push_back(input.size() == 1
-                            ? Register{.scalar = input.CastTo(DType::kFloat32).scalar()}
-                            : RegisterFor(input));
+  for (const Operand& input : inputs) {
+    const Tensor& tensor = *input.value;
+    registers.push_back(tensor.size() == 1
+                            ? Register{.scalar = tensor.CastTo(DType::kFloat32).scalar()}
+                            : RegisterFor(tensor));
   }
-  std::vector<Tensor> outputs;
-  for (const Instruction& instruction : instructions) {
-    if (instruction.output) outputs.push_back(Tensor::Uninitialized({*instruction.output, shape}));
-    registers.push_back(instruction.output ? RegisterFor(outputs.back()) : Register());
+  Tensors outputs;
+  for (std::span rest = instructions; !rest.empty(); rest = rest.subspan(1)) {
+    if (const std::optional<DType> dtype = rest[0].output) {
+      const TensorSpec spec = {*dtype, shape};
+      const Tensor* used = Overwritable(inputs, rest, spec);
+      outputs.push_back(used ? *used : Tensor::Uninitialized(spec));
+    }
+    registers.push_back(rest[0].output ? RegisterFor(outputs.back()) : Register());
   }
 
   const Device& device = CurrentDevice();

@@ -3,8 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "core/kernels/elementwise.h"
-#include "core/tensor.h"
+#include "core/ops/op.h"
 
 namespace kifumill::core {
 
@@ -20,7 +19,7 @@ struct ElementwiseProgram {
   };
 
   // Each input is float32 or bool, and has one element or as many as `shape`.
-  std::vector<Tensor> Run(const std::vector<Tensor>& inputs, const Shape& shape) const;
+  Tensors Run(std::span<const Operand> inputs, const Shape& shape) const;
 
   std::vector<Instruction> instructions;
 };

@@ -1,99 +1,152 @@
 #include "core/executor.h"
 
 #include "core/device.h"
+#include "core/graphs/duplicates.h"
 #include "core/graphs/steps.h"
 #include "core/ops/op.h"
 #include "core/tensors/buffer_pool.h"
 
 namespace kifumill::core {
+
+// What all runs of a graph share. A run keeps its tensors in one array of slots.
+struct Itinerary {
+  Itinerary(Graph planned, bool fuse) : graph(std::move(planned)), steps(PlanSteps(graph, fuse)) {
+    for (const Node& node : graph.nodes()) {
+      first_slots.push_back(fixed.size());
+      fixed.insert(fixed.end(), node.outputs.size(), FixedValue(node));
+    }
+  }
+  Itinerary(const Itinerary&) = delete;
+  Itinerary& operator=(const Itinerary&) = delete;
+
+  size_t SlotOf(Output tensor) const { return first_slots[tensor.node] + tensor.port; }
+
+  Graph graph;
+  std::vector<Step> steps;
+  std::vector<size_t> first_slots;   // Of each node's outputs.
+  std::vector<const Tensor*> fixed;  // For each slot.
+};
+
 namespace {
 
 // The tensors of one run.
 class Frame {
  public:
-  Frame(const Graph& graph, const Tensors& inputs) : graph_(graph), values_(graph.nodes().size()) {
-    if (inputs.size() != graph.inputs().size()) {
-      Fail("the graph takes {} inputs, but got {}", graph.inputs().size(), inputs.size());
+  Frame(const Itinerary& itinerary, const Tensors& inputs)
+      : itinerary_(itinerary), graph_(itinerary.graph), slots_(itinerary.fixed.size()) {
+    if (inputs.size() != graph_.inputs().size()) {
+      Fail("the graph takes {} inputs, but got {}", graph_.inputs().size(), inputs.size());
     }
-    for (size_t i = 0; i < values_.size(); ++i) values_[i].resize(graph.nodes()[i].outputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const Output input = graph.inputs()[i];
-      if (!graph.spec(input).Accepts(inputs[i].spec())) {
-        Fail("input \"{}\" takes {}, but got {}", graph.node(input).name, Format(graph.spec(input)),
-             Format(inputs[i].spec()));
+      const Output input = graph_.inputs()[i];
+      if (!graph_.spec(input).Accepts(inputs[i].spec())) {
+        Fail("input \"{}\" takes {}, but got {}", graph_.node(input).name,
+             Format(graph_.spec(input)), Format(inputs[i].spec()));
       }
-      At(input) = inputs[i];
+      Slot(input) = inputs[i];
     }
   }
 
-  void Run(const Step& step) {
-    if (step.nodes.size() == 1 || !RunFused(step)) {
-      for (const int index : step.nodes) {
-        const Node& node = graph_.nodes()[index];
-        values_[index] = NamingNode(node.name, node.op(), [&] {
-          return node.def->Run(Collect(node.inputs), node.attributes);
-        });
+  Tensors Run() {
+    for (const Step& step : itinerary_.steps) {
+      if (step.nodes.size() == 1) {
+        RunNode(step.nodes[0], step.last_uses);
+      } else if (!RunFused(step)) {
+        for (const int index : step.nodes) RunNode(index, {});
       }
+      for (const Output tensor : step.last_uses) Slot(tensor) = {};
     }
-    for (const Output tensor : step.last_uses) At(tensor) = {};
-  }
-
-  Tensors Collect(const std::vector<Output>& sources) {
-    Tensors tensors;
-    tensors.reserve(sources.size());
-    for (const Output source : sources) tensors.push_back(At(source));
-    return tensors;
+    Tensors outputs;
+    for (const Output output : graph_.outputs()) outputs.push_back(Read(output));
+    return outputs;
   }
 
  private:
-  Tensor& At(Output tensor) { return values_[tensor.node][tensor.port]; }
+  Tensor& Slot(Output tensor) { return slots_[itinerary_.SlotOf(tensor)]; }
+  const Tensor& Read(Output tensor) {
+    const Tensor* fixed = itinerary_.fixed[itinerary_.SlotOf(tensor)];
+    return fixed ? *fixed : Slot(tensor);
+  }
+
+  void Collect(const std::vector<Output>& sources, std::span<const Output> last_uses) {
+    operands_.clear();
+    for (const Output source : sources) {
+      const Tensor& tensor = Read(source);
+      operands_.push_back({.spec = &tensor.spec(),
+                           .value = &tensor,
+                           .expendable = &tensor == &Slot(source) && !tensor.is_shared() &&
+                                         std::ranges::count(last_uses, source) > 0});
+    }
+  }
+
+  // Whether the graph already knew all that the op's checks could look at.
+  bool WasChecked(const Node& node) {
+    const auto was_known = [&](Output input) {
+      const Tensor& tensor = Read(input);
+      return tensor.spec() == graph_.spec(input) &&
+             (!IsInteger(tensor.dtype()) || graph_.constant(input));
+    };
+    return std::ranges::all_of(node.inputs, was_known) &&
+           std::ranges::all_of(node.outputs, IsFullyKnown, &TensorSpec::shape);
+  }
+
+  void RunNode(int index, std::span<const Output> last_uses) {
+    const Node& node = graph_.nodes()[index];
+    Collect(node.inputs, last_uses);
+    Tensors results = NamingNode(node.name, node.op(), [&] {
+      return node.def->compute(
+          {operands_, node.attributes,
+           WasChecked(node) ? node.outputs : node.def->Infer(operands_, node.attributes)});
+    });
+    for (int port = 0; port < std::ssize(node.outputs); ++port) {
+      Slot({index, port}) = std::move(results[port]);
+    }
+  }
 
   // False if dimensions that were unknown when the chain was formed turn out to differ.
   bool RunFused(const Step& step) {
-    const Tensors inputs = Collect(step.inputs);
+    Collect(step.inputs, step.last_uses);
     Shape shape;
-    for (const Tensor& input : inputs) {
-      if (shape.empty()) shape = input.shape();
-      if (!input.shape().empty() && input.shape() != shape) return false;
+    for (const Operand& input : operands_) {
+      if (shape.empty()) shape = input.spec->shape;
+      if (!input.spec->shape.empty() && input.spec->shape != shape) return false;
     }
-    const Tensors outputs = step.program.Run(inputs, shape);
-    for (size_t i = 0; i < outputs.size(); ++i) At(step.outputs[i]) = outputs[i];
+    Tensors outputs = step.program.Run(operands_, shape);
+    for (size_t i = 0; i < outputs.size(); ++i) Slot(step.outputs[i]) = std::move(outputs[i]);
     return true;
   }
 
+  const Itinerary& itinerary_;
   const Graph& graph_;
-  std::vector<Tensors> values_;
+  Tensors slots_;
+  std::vector<Operand> operands_;  // Of the present step.
 };
-
-Tensors RunSteps(const Graph& graph, const std::vector<Step>& steps, const Tensors& inputs) {
-  Frame frame(graph, inputs);
-  for (const Step& step : steps) frame.Run(step);
-  return frame.Collect(graph.outputs());
-}
 
 }  // namespace
 
 struct Executor::Plan {
-  std::vector<Step> steps;
-  BufferPool buffers = {};
+  explicit Plan(const Graph& graph) : itinerary(WithoutDuplicates(graph), /*fuse=*/true) {}
+
+  Itinerary itinerary;
+  BufferPool buffers;
 };
 
 Executor::Executor(GraphPtr graph)
-    : graph_(std::move(graph)),
-      plan_(std::make_shared<const Plan>(Plan{PlanSteps(*graph_, /*fuse=*/true)})) {}
+    : graph_(std::move(graph)), plan_(std::make_shared<const Plan>(*graph_)) {}
 
-size_t Executor::num_steps() const { return plan_->steps.size(); }
+size_t Executor::num_steps() const { return plan_->itinerary.steps.size(); }
 
 size_t Executor::allocations() const { return plan_->buffers.allocations(); }
 
 Tensors Executor::Run(const Tensors& inputs) const {
   const BufferPool::Scope reuse(plan_->buffers);
-  return RunSteps(*graph_, plan_->steps, inputs);
+  return Frame(plan_->itinerary, inputs).Run();
 }
 
 Tensors RunReference(const Graph& graph, const Tensors& inputs) {
   const DeviceScope plain({.path = KernelPath::kPortable, .reference = true});
-  return RunSteps(graph, PlanSteps(graph, /*fuse=*/false), inputs);
+  const Itinerary itinerary(graph, /*fuse=*/false);
+  return Frame(itinerary, inputs).Run();
 }
 
 }  // namespace kifumill::core

@@ -31,7 +31,7 @@ std::vector<Step> GroupNodes(const Graph& graph, bool fuse) {
   };
   for (int i = 0; i < std::ssize(needed); ++i) {
     const Node& node = graph.nodes()[i];
-    if (!needed[i] || node.op() == "Placeholder") continue;
+    if (!needed[i] || node.op() == "Placeholder" || FixedValue(node)) continue;
     if (fuse && IsFusable(graph, node)) {
       const bool fits = !chain.empty() && chain.size() < kMaxChainLength &&
                         graph.spec({chain[0]}).shape == node.outputs[0].shape;
@@ -75,6 +75,11 @@ void CompileChain(const Graph& graph, const std::set<Output>& read_later, Step& 
 }
 
 }  // namespace
+
+const Tensor* FixedValue(const Node& node) {
+  if (node.op() == "Const") return &node.attributes.Get<Tensor>("value");
+  return node.attributes.contains("_handle") ? &node.attributes.Get<Tensor>("_handle") : nullptr;
+}
 
 std::vector<Step> PlanSteps(const Graph& graph, bool fuse) {
   std::vector<Step> steps = GroupNodes(graph, fuse);

@@ -16,8 +16,11 @@ struct Step {
   std::vector<Output> last_uses = {};
 };
 
+// The value of a node that always has the same, or null.
+const Tensor* FixedValue(const Node& node);
+
 // The order in which to run the nodes that the graph's outputs and side effects need, apart from
-// its placeholders.
+// its placeholders and fixed values.
 std::vector<Step> PlanSteps(const Graph& graph, bool fuse);
 
 }  // namespace kifumill::core

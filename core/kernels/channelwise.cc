@@ -48,12 +48,28 @@ void SumChannelsKernel(ChannelOperand a, ChannelOperand b, int64_t period, int64
                        float* sums) {
   std::fill_n(sums, 2 * period, 0.0F);
   float* products = sums + period;
-  ForEachVector(period, count, [=](auto tag, int64_t i, int64_t c) HWY_ATTR {
-    const auto x = hn::LoadU(tag, a.data + i) - hn::LoadU(tag, a.coefficients + c);
-    const auto y = hn::LoadU(tag, b.data + i) - hn::LoadU(tag, b.coefficients + c);
-    hn::StoreU(hn::LoadU(tag, sums + c) + x, tag, sums + c);
-    hn::StoreU(hn::MulAdd(x, y, hn::LoadU(tag, products + c)), tag, products + c);
-  });
+  const auto add_rows = [=](auto tag, int64_t first, int64_t rows, int64_t c) HWY_ATTR {
+    auto sum = hn::LoadU(tag, sums + c);
+    auto product = hn::LoadU(tag, products + c);
+    for (int64_t i = first; i < first + rows * period; i += period) {
+      const auto x = hn::LoadU(tag, a.data + i) - hn::LoadU(tag, a.coefficients + c);
+      const auto y = hn::LoadU(tag, b.data + i) - hn::LoadU(tag, b.coefficients + c);
+      sum += x;
+      product = hn::MulAdd(x, y, product);
+    }
+    hn::StoreU(sum, tag, sums + c);
+    hn::StoreU(product, tag, products + c);
+  };
+  // A few rows at a time, so that each addition need not wait for the store of the one before.
+  constexpr int64_t kRows = 8;
+  int64_t done = 0;
+  for (; done + kRows * period <= count; done += kRows * period) {
+    ForEachVector(period, period, [=](auto tag, int64_t i, int64_t c) HWY_ATTR {
+      add_rows(tag, done + i, kRows, c);
+    });
+  }
+  ForEachVector(period, count - done,
+                [=](auto tag, int64_t i, int64_t c) HWY_ATTR { add_rows(tag, done + i, 1, c); });
 }
 
 void RoundToBytesKernel(ChannelOperand a, int64_t period, int64_t count, uint8_t* out) {

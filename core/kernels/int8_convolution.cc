@@ -1,85 +1,106 @@
-// Rounding and packing of int8 filters, and the convolution as a plain loop over that packing.
+// An int8 convolution goes row by row: one of the methods sums a row's products, and the sums
+// become floats and bytes while they are in the nearest cache.
 
 #include "core/kernels/int8_convolution.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
+#include <limits>
+#include <optional>
 
-namespace kifumill::core {
+#include "core/kernels/amx.h"
+#include "core/kernels/dispatch.h"
+#include "core/kernels/int8_rows.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/kernels/int8_convolution.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kifumill::core::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t kBlock = kInt8Block;
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::ScalableTag<float> kTag;
+constexpr int kLanes = hn::MaxLanes(kTag);
+using Vec = hn::Vec<decltype(kTag)>;
 
-int64_t WeightIndex(const Int8Filter& filter, int tap, int64_t input, int64_t output) {
-  const int64_t group = (output / kBlock * 3 + tap / 3) * filter.input_groups + input / 4;
-  return ((group * 3 + tap % 3) * kBlock + output % kBlock) * 4 + input % 4;
-}
-
-uint8_t ToByte(float steps) {
-  return static_cast<uint8_t>(std::lrint(steps > 0 ? std::min(steps, 255.0F) : 0));
-}
-
-int32_t SumAt(const Int8Filter& filter, Images images, const uint8_t* input, int64_t pixel,
-              int64_t channel) {
-  int32_t sum = 0;
-  for (int tap = 0; tap < 9; ++tap) {
-    const int64_t y = pixel / images.width % images.height + tap / 3 - 1;
-    const int64_t x = pixel % images.width + tap % 3 - 1;
-    if (y < 0 || y >= images.height || x < 0 || x >= images.width) continue;
-    const uint8_t* bytes =
-        input + (pixel + (tap / 3 - 1) * images.width + tap % 3 - 1) * filter.padded_inputs;
-    const int8_t* weights = &filter.weights[WeightIndex(filter, tap, 0, channel)];
-    for (int64_t group = 0; group < filter.input_groups; ++group) {
-      for (int i = 0; i < 4; ++i) sum += bytes[group * 4 + i] * weights[group * 3 * kBlock * 4 + i];
-    }
-  }
-  return sum;
+HWY_INLINE void StoreBytes(Vec steps, uint8_t* bytes) {
+#if HWY_TARGET == HWY_AVX3
+  // Highway takes three times as many instructions, which beside AMX would show.
+  _mm512_mask_cvtusepi32_storeu_epi8(bytes, 0xffff, _mm512_maskz_cvtps_epu32(0xffff, steps.raw));
+#else
+  const hn::Rebind<uint8_t, decltype(kTag)> narrow;
+  hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(hn::Min(steps, hn::Set(kTag, 255)))), narrow,
+             bytes);
+#endif
 }
 
 }  // namespace
 
-Int8Filter::Int8Filter(std::span<const float> hwio, std::span<const float> input_steps,
-                       int64_t outputs)
-    : input_groups((std::ssize(input_steps) + 3) / 4),
-      padded_inputs(PadChannels(std::ssize(input_steps))),
-      padded_outputs(PadChannels(outputs)),
-      weights(9 * input_groups * 4 * PadChannels(outputs, kBlock)),
-      scales(padded_outputs) {
-  const int64_t inputs = std::ssize(input_steps);
-  for (int64_t output = 0; output < outputs; ++output) {
-    const auto weight = [&](int64_t i) {
-      return hwio[i * outputs + output] * input_steps[i % inputs];
-    };
-    float largest = 0;
-    for (int64_t i = 0; i < 9 * inputs; ++i) largest = std::max(largest, std::abs(weight(i)));
-    scales[output] = largest / 127;
-    if (!std::isnormal(scales[output])) continue;
-    for (int64_t i = 0; i < 9 * inputs; ++i) {
-      weights[WeightIndex(*this, static_cast<int>(i / inputs), i % inputs, output)] =
-          static_cast<int8_t>(std::lrint(weight(i) / scales[output]));
+// For `pixels` from `first` on, and the block of channels that begins with `channel`.
+void FinishRow(const Int8Filter& filter, const int32_t* sums, int64_t first, int pixels,
+               int64_t channel, const Epilogue& epilogue, const Int8Output& output) {
+  const Vec floor = hn::Set(kTag, epilogue.relu ? 0 : -std::numeric_limits<float>::infinity());
+  const int64_t stride = filter.padded_outputs;
+  const float* residual = epilogue.residual;
+  const auto [floats, bytes, inverse_steps] = output;
+  for (int64_t c = channel; c < std::min(channel + kInt8Block, stride); c += kLanes) {
+    const Vec scale = hn::LoadU(kTag, &filter.scales[c]);
+    const Vec bias = hn::LoadU(kTag, epilogue.bias + c);
+    const Vec inverse_step = bytes ? hn::LoadU(kTag, inverse_steps + c) : scale;
+    const int32_t* sum = sums + c - channel;
+    for (int64_t at = first * stride + c; at < (first + pixels) * stride;
+         at += stride, sum += kInt8Block) {
+      const auto whole = hn::Load(hn::RebindToSigned<decltype(kTag)>(), sum);
+      Vec value = hn::MulAdd(hn::ConvertTo(kTag, whole), scale, bias);
+      if (residual) value += hn::LoadU(kTag, residual + at);
+      value = hn::Max(value, floor);
+      if (floats) hn::StoreU(value, kTag, floats + at);
+      if (bytes) StoreBytes(value * inverse_step, bytes + at);
     }
   }
 }
 
-bool HasFastInt8(KernelPath path) { return path == KernelPath::kAvx512 && SupportsVnni(); }
+}  // namespace kifumill::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-void ConvolveInt8([[maybe_unused]] KernelPath path, const Int8Filter& filter, Images images,
-                  const uint8_t* input, const Epilogue& epilogue, const Int8Output& output) {
-#ifdef __x86_64__
-  if (HasFastInt8(path) && images.width >= kMinInt8Width && images.width <= kMaxInt8Width) {
-    return ConvolveVnni(filter, images, input, epilogue, output);
-  }
-#endif
-  const int64_t pixels = int64_t{images.count} * images.height * images.width;
-  for (int64_t at = 0; at < pixels * filter.padded_outputs; ++at) {
-    const int64_t channel = at % filter.padded_outputs;
-    const int32_t sum = SumAt(filter, images, input, at / filter.padded_outputs, channel);
-    float value = std::fma(static_cast<float>(sum), filter.scales[channel], epilogue.bias[channel]);
-    if (epilogue.residual) value += epilogue.residual[at];
-    if (epilogue.relu) value = std::max(value, 0.0F);
-    if (output.floats) output.floats[at] = value;
-    if (output.bytes) output.bytes[at] = ToByte(value * output.inverse_steps[channel]);
+#if HWY_ONCE
+namespace kifumill::core {
+
+void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, const uint8_t* input,
+                  const Epilogue& epilogue, const Int8Output& output) {
+  const auto finish_row = KIFUMILL_KERNEL(path, FinishRow);
+  const int64_t row_bytes = images.width * filter.padded_inputs;
+  std::optional<AmxImage> bordered;
+  if (filter.method == Int8Method::kAmx) bordered.emplace(images, filter.padded_inputs);
+  const Int8RowKernel sum_row = bordered ? nullptr : RowKernelFor(path, filter.method);
+
+  for (int64_t index = 0; index < images.count; ++index) {
+    const uint8_t* image = input + index * images.height * row_bytes;
+    for (int y = 0; bordered && y < images.height; ++y) {
+      std::memcpy(bordered->row(y), image + y * row_bytes, row_bytes);
+    }
+    for (int64_t channel = 0; channel < filter.padded_outputs; channel += kInt8Block) {
+      const auto finish = [&](int y, const void* sums) {
+        finish_row(filter, static_cast<const int32_t*>(sums),
+                   (index * images.height + y) * images.width, images.width, channel, epilogue,
+                   output);
+      };
+      if (bordered) {
+        bordered->Convolve<AmxType::kInt8>(&filter.weights[filter.IndexOf(0, 0, channel)], finish);
+        continue;
+      }
+      for (int y = 0; y < images.height; ++y) {
+        alignas(64) int32_t sums[kMaxInt8Width * kInt8Block];
+        sum_row({filter, images, image, y, channel}, sums);
+        finish(y, sums);
+      }
+    }
   }
 }
 
 }  // namespace kifumill::core
+#endif

@@ -35,14 +35,9 @@ std::vector<KernelPath> SupportedKernelPaths() {
   return paths;
 }
 
-bool SupportsBf16() { return __builtin_cpu_supports("avx512bf16"); }
-bool SupportsVnni() { return __builtin_cpu_supports("avx512vnni"); }
-
 #else
 
 std::vector<KernelPath> SupportedKernelPaths() { return {KernelPath::kPortable}; }
-bool SupportsBf16() { return false; }
-bool SupportsVnni() { return false; }
 
 #endif
 

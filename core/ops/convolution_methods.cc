@@ -1,6 +1,9 @@
 #include "core/ops/convolution_methods.h"
 
 #include "core/device.h"
+#include "core/kernels/amx.h"
+#include "core/kernels/amx_convolution.h"
+#include "core/kernels/extensions.h"
 #include "core/kernels/winograd.h"
 #include "core/ops/matrix.h"
 
@@ -61,41 +64,86 @@ WinogradShape WinogradShapeOf(const Convolution& c) {
   return {ImagesOf(c, 1), c.filter_shape[2], c.filter_shape[3], CurrentDevice().bf16};
 }
 
-Tensor WinogradFilterGradient(const Convolution& c) {
+// Sums over the tasks what correlate(images, x, dy, part) gives, which is `size` floats.
+template <typename Correlate>
+Tensor SumOverImages(const Convolution& c, int64_t size, Correlate correlate) {
   const Device& device = CurrentDevice();
-  const WinogradShape shape = WinogradShapeOf(c);
-  const Tensor x = WithChannels(c.input, shape.padded_inputs());
-  const Tensor dy = WithChannels(c.output, shape.padded_outputs());
+  const Tensor x = WithChannels(c.input, PadChannels(c.filter_shape[2]));
+  const Tensor dy = WithChannels(c.output, PadChannels(c.filter_shape[3]));
   const int64_t grain = ImagesPerTask(c);
-  const int64_t size = shape.transformed_size();
   Tensor parts = Tensor::Uninitialized({.shape = {(c.window.batch + grain - 1) / grain, size}});
   float* sum = parts.mutable_data();
   device.ForEachRange(c.window.batch, grain, [&](int64_t begin, int64_t end) {
-    CorrelateWinograd(device.path, shape, ImagesOf(c, end - begin), ImageAt(x, begin),
-                      ImageAt(dy, begin), sum + begin / grain * size);
+    correlate(ImagesOf(c, end - begin), ImageAt(x, begin), ImageAt(dy, begin),
+              sum + begin / grain * size);
   });
-  for (const float* part = sum + size; part != sum + parts.size(); part += size) {
-    MapElements(device.path, Elementwise::kAdd, sum, part, part, size, sum);
-  }
-  return Tensor::Of(c.filter_shape, shape.FilterGradient(std::span(sum, size)));
+  constexpr int64_t kSumsPerTask = 2048;
+  device.ForEachRange(size, kSumsPerTask, [&](int64_t begin, int64_t end) {
+    for (int64_t at = size + begin; at < parts.size(); at += size) {
+      MapElements(device.path, Elementwise::kAdd, sum + begin, sum + at, sum + at, end - begin,
+                  sum + begin);
+    }
+  });
+  return parts;
+}
+
+// The forward pass or the input's gradient, by convolve(images, from, to).
+template <typename Convolve>
+Tensor MapImages(const Convolution& c, Convolve convolve) {
+  const Tensor& given = c.pass == kForward ? c.input : c.output;
+  const Tensor source = WithChannels(given, PadChannels(given.shape().back()));
+  Shape padded = c.result_shape();
+  padded.back() = PadChannels(padded.back());
+  Tensor result = Tensor::Uninitialized({DType::kFloat32, padded});
+  const int64_t image_size = result.size() / c.window.batch;
+  CurrentDevice().ForEachRange(c.window.batch, ImagesPerTask(c), [&](int64_t begin, int64_t end) {
+    convolve(ImagesOf(c, end - begin), ImageAt(source, begin),
+             result.mutable_data() + begin * image_size);
+  });
+  return WithChannels(result, c.result_shape().back());
 }
 
 Tensor ConvolveWithWinograd(const Convolution& c) {
-  if (c.pass == kFilterGradient) return WinogradFilterGradient(c);
-  const Device& device = CurrentDevice();
-  const WinogradFilter filter(WinogradShapeOf(c), c.filter.values(),
-                              /*adjoint=*/c.pass == kInputGradient);
-  const Tensor source =
-      WithChannels(c.pass == kForward ? c.input : c.output, filter.shape().padded_inputs());
-  Shape padded = c.result_shape();
-  padded.back() = filter.shape().padded_outputs();
-  Tensor result = Tensor::Uninitialized({DType::kFloat32, padded});
-  const int64_t image_size = result.size() / c.window.batch;
-  device.ForEachRange(c.window.batch, ImagesPerTask(c), [&](int64_t begin, int64_t end) {
-    ConvolveWinograd(device.path, filter, ImagesOf(c, end - begin), ImageAt(source, begin), {},
-                     result.mutable_data() + begin * image_size);
-  });
-  return WithChannels(result, c.result_shape().back());
+  const KernelPath path = CurrentDevice().path;
+  const WinogradShape shape = WinogradShapeOf(c);
+  if (c.pass != kFilterGradient) {
+    const WinogradFilter filter(shape, c.filter.values(), /*adjoint=*/c.pass == kInputGradient);
+    return MapImages(c, [&](Images images, const float* from, float* to) {
+      ConvolveWinograd(path, filter, images, from, {}, to);
+    });
+  }
+  const int64_t size = shape.transformed_size();
+  const Tensor sum =
+      SumOverImages(c, size, [&](Images images, const float* x, const float* dy, float* part) {
+        CorrelateWinograd(path, shape, images, x, dy, part);
+      });
+  return Tensor::Of(c.filter_shape, shape.FilterGradient(sum.values().first(size)));
+}
+
+Tensor ConvolveWithAmx(const Convolution& c) {
+  const int64_t inputs = c.filter_shape[2];
+  const int64_t outputs = c.filter_shape[3];
+  if (c.pass != kFilterGradient) {
+    const AmxFilter filter(c.filter.values(), inputs, outputs,
+                           /*adjoint=*/c.pass == kInputGradient);
+    return MapImages(c, [&](Images images, const float* from, float* to) {
+      ConvolveAmx(filter, images, from, to);
+    });
+  }
+  const int64_t row = PadChannels(inputs, kAmxBlock);
+  const int64_t tap_size = PadChannels(outputs, kAmxBlock) * row;
+  const Tensor sum = SumOverImages(
+      c, 9 * tap_size, [&](Images images, const float* x, const float* dy, float* part) {
+        CorrelateAmx(images, x, PadChannels(inputs), dy, PadChannels(outputs), part);
+      });
+  Tensor gradient = Tensor::Uninitialized({.shape = c.filter_shape});
+  float* to = gradient.mutable_data();
+  for (const float* tap = sum.data(); tap != sum.data() + 9 * tap_size; tap += tap_size) {
+    for (int64_t in = 0; in < inputs; ++in) {
+      for (int64_t out = 0; out < outputs; ++out) *to++ = tap[out * row + in];
+    }
+  }
+  return gradient;
 }
 
 }  // namespace
@@ -107,7 +155,10 @@ Tensor Convolve(const Convolution& convolution) {
   }
   if (!device.reference && !convolution.depthwise) {
     if (convolution.window.IsSameSize(1)) return ConvolvePointwise(convolution);
-    if (convolution.window.IsSameSize(3)) return ConvolveWithWinograd(convolution);
+    if (convolution.window.IsSameSize(3)) {
+      return device.bf16 && HasAmx(device.path) ? ConvolveWithAmx(convolution)
+                                                : ConvolveWithWinograd(convolution);
+    }
   }
   return ConvolveByDefinition(convolution);
 }

@@ -54,18 +54,31 @@ Specs InferElementwise(Elementwise op, const OpCall& call) {
   return {{Compares(op) ? DType::kBool : dtype, shape}};
 }
 
+Tensors ComputeOnFloats(const ElementwiseProgram& program, const OpCall& call) {
+  const Shape& shape = call.outputs[0].shape;
+  std::array<Tensor, 3> repeated;
+  std::array<Operand, 3> inputs;
+  std::ranges::copy(call.inputs, inputs.begin());
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    if (call.tensor(i).size() == 1 || call.shape(i) == shape) continue;
+    repeated[i] = BroadcastTensor(call.tensor(i), shape);
+    inputs[i] = {&repeated[i].spec(), &repeated[i], nullptr, !repeated[i].is_shared()};
+  }
+  return program.Run(std::span(inputs).first(call.inputs.size()), shape);
+}
+
 Tensors ComputeElementwise(Elementwise op, const OpCall& call) {
   const TensorSpec& spec = call.outputs[0];
-  const bool floats = call.inputs.back().spec->dtype == DType::kFloat32;
+  const int last = static_cast<int>(call.inputs.size()) - 1;
+  const std::array<int, 3> operands = {0, std::min(1, last), last};
+  if (call.dtype(last) == DType::kFloat32) {
+    return ComputeOnFloats({{{op, operands, spec.dtype}}}, call);
+  }
+
   Tensors inputs;
   for (const Operand& input : call.inputs) {
-    const Tensor tensor = floats ? *input.value : input.value->CastTo(DType::kInt64);
-    inputs.push_back(floats && tensor.size() == 1 ? tensor : BroadcastTensor(tensor, spec.shape));
+    inputs.push_back(BroadcastTensor(input.value->CastTo(DType::kInt64), spec.shape));
   }
-  const int last = static_cast<int>(inputs.size()) - 1;
-  const std::array<int, 3> operands = {0, std::min(1, last), last};
-  if (floats) return ElementwiseProgram{{{op, operands, spec.dtype}}}.Run(inputs, spec.shape);
-
   Tensor result = Tensor::Uninitialized({DType::kInt64, spec.shape});
   for (int64_t i = 0; i < result.size(); ++i) {
     const auto at = [&](int operand) { return inputs[operands[operand]].data<int64_t>()[i]; };

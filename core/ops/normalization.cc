@@ -26,9 +26,10 @@ class ChannelPasses {
   double rows() const { return static_cast<double>(size_) / channels_; }
 
   // a * a_scale + b * b_scale + shift. `b` may be null.
-  Tensor Combine(const Tensor& a, const PerChannel& a_scale, const Tensor* b,
+  Tensor Combine(const Operand& first, const PerChannel& a_scale, const Tensor* b,
                  const PerChannel& b_scale, const PerChannel& shift) const {
-    Tensor result = Tensor::Uninitialized(a.spec());
+    const Tensor& a = *first.value;
+    Tensor result = first.expendable ? a : Tensor::Uninitialized(a.spec());
     const PerChannel scales[] = {Repeated(a_scale), Repeated(b_scale), Repeated(shift)};
     device_.ForEachRange(size_, block_ * kBlocksPerTask, [&](int64_t begin, int64_t end) {
       CombineChannels(device_.path, {a.data() + begin, scales[0].data()},
@@ -74,7 +75,9 @@ class ChannelPasses {
 
   PerChannel Repeated(const PerChannel& values) const {
     PerChannel repeated(period_);
-    for (int64_t i = 0; !values.empty() && i < period_; ++i) repeated[i] = values[i % channels_];
+    for (int64_t i = 0; !values.empty() && i < period_; i += channels_) {
+      std::ranges::copy(values, &repeated[i]);
+    }
     return repeated;
   }
 
@@ -103,7 +106,7 @@ Specs InferBiasAdd(const OpCall& call) {
 
 Tensors ComputeBiasAdd(const OpCall& call) {
   const ChannelPasses passes(call.tensor(0));
-  return {passes.Combine(call.tensor(0), PerChannel(passes.channels(), 1), nullptr, {},
+  return {passes.Combine(call.inputs[0], PerChannel(passes.channels(), 1), nullptr, {},
                          call.tensor(1).ToVector())};
 }
 
@@ -143,7 +146,7 @@ Tensors ComputeBatchNorm(const OpCall& call) {
     scale[c] /= std::sqrt(variance[c] + EpsilonOf(call.attributes));
     shift[c] -= mean[c] * scale[c];
   }
-  return {passes.Combine(x, scale, nullptr, {}, shift), Tensor::Vector(mean),
+  return {passes.Combine(call.inputs[0], scale, nullptr, {}, shift), Tensor::Vector(mean),
           Tensor::Vector(unbiased), Tensor::Vector(mean), Tensor::Vector(variance)};
 }
 
@@ -183,7 +186,7 @@ Tensors ComputeBatchNormGrad(const OpCall& call) {
     x_scale[c] = -dy_scale[c] * means.product[c] / variance;
     shift[c] = -dy_scale[c] * means.a[c] - x_scale[c] * mean[c];
   }
-  return {passes.Combine(dy, dy_scale, &x, x_scale, shift), Tensor::Vector(d_scale),
+  return {passes.Combine(call.inputs[0], dy_scale, &x, x_scale, shift), Tensor::Vector(d_scale),
           Tensor::Vector(d_offset)};
 }
 

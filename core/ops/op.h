@@ -15,6 +15,8 @@ struct Operand {
   const TensorSpec* spec = nullptr;
   const Tensor* value = nullptr;
   const Shape* shape_of = nullptr;  // Set if the input is the shape of a tensor with this one.
+  // Nothing will read these elements again, so a result may take their memory while it is cached.
+  bool expendable = false;
 };
 
 using Specs = std::vector<TensorSpec>;

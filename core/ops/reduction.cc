@@ -4,6 +4,7 @@
 
 #include "core/ops.h"
 #include "core/ops/families.h"
+#include "core/tensors/parallel_walk.h"
 
 namespace kifumill::core {
 namespace {
@@ -40,10 +41,14 @@ void Reduce(const Tensor& input, const Shape& collapsed, Tensor& result) {
   // Long sums of floats lose digits that a double keeps.
   using Total = std::conditional_t<std::is_floating_point_v<T>, double, uint64_t>;
   std::vector<Total> totals(result.size(), kReduction == Reduction::kProduct);
-  const T* in = input.data<T>();
-  ForEachStrided(input.shape(), strides, [&](int64_t from, int64_t to) {
-    totals[to] = kReduction == Reduction::kProduct ? totals[to] * in[from] : totals[to] + in[from];
-  });
+  const auto take = [in = input.data<T>(), out = totals.data()](int64_t from, int64_t to) {
+    out[to] = kReduction == Reduction::kProduct ? out[to] * in[from] : out[to] + in[from];
+  };
+  if (strides[0] == 0) {
+    ForEachStrided(input.shape(), strides, take);
+  } else {
+    ForEachStridedInParallel(input.shape(), strides, take);
+  }
   for (int64_t i = 0; i < result.size(); ++i) {
     if (kReduction == Reduction::kMean)
       totals[i] /= static_cast<Total>(input.size()) / result.size();

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/tensors/buffer_pool.h"
+#include "core/tensors/parallel_walk.h"
 #include "core/variable_storage.h"
 
 namespace kifumill::core {
@@ -119,7 +120,7 @@ Tensor Tensor::CastTo(DType dtype) const {
 void Tensor::Unshare() {
   // use_count() orders nothing. Changing the count does, so that a reader on another thread is
   // done before we write.
-  const bool shared = data_.use_count() > 1;
+  const bool shared = is_shared();
   const Tensor original = *this;
   if (shared) *this = FromBytes(original.spec(), original.bytes());
 }
@@ -177,7 +178,8 @@ Tensor BroadcastTensor(const Tensor& tensor, const Shape& shape) {
   VisitType(tensor.dtype(), [&]<typename T>(T) {
     const T* in = tensor.data<T>();
     T* out = result.mutable_data<T>();
-    ForEachStrided(shape, strides, [&](int64_t index, int64_t from) { out[index] = in[from]; });
+    ForEachStridedInParallel(shape, strides,
+                             [=](int64_t index, int64_t from) { out[index] = in[from]; });
   });
   return result;
 }

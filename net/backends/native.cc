@@ -1,3 +1,5 @@
+#include <glog/logging.h>
+
 #include "core/freeze.h"
 #include "net/backends/backend.h"
 #include "net/backends/engine.h"
@@ -21,11 +23,9 @@ class FusedBackend final : public Backend {
                           int8.error.acceptable() ? "accurate" : "inaccurate", int8.error.policy_kl,
                           int8.error.value);
     if (!demanded && !int8.error.acceptable()) return;
-    const core::KernelPath path = program_->path;
     program_ = int8.program;
     identity_ = Mix(identity_);
-    kernel_ =
-        fmt::format("{}-int8", Name(core::HasFastInt8(path) ? path : core::KernelPath::kPortable));
+    kernel_ = fmt::format("{}-int8", Name(program_->path));
   }
 
   std::unique_ptr<go::Evaluator> NewEvaluator() const override {
@@ -79,7 +79,14 @@ std::unique_ptr<Backend> NewNativeBackend(Model model, const InferenceOptions& o
     return unfused;
   }
   CheckOutputs(*fused);
-  if (demands_int8 || (options.precision == Precision::kAuto && core::HasFastInt8(options.path))) {
+  const core::Int8Method method = core::Int8Methods(options.path).back();
+  const bool is_faster = method >= core::Int8Method::kDots;
+  if (demands_int8 && !is_faster) {
+    LOG_FIRST_N(WARNING, 1) << "Without instructions for dot products, int8 is "
+                            << (method == core::Int8Method::kLoop ? "far slower" : "hardly faster")
+                            << " than fp32 on the " << Name(options.path) << " kernels";
+  }
+  if (demands_int8 || (options.precision == Precision::kAuto && is_faster)) {
     fused->TryInt8(plan, demands_int8);
   }
   return fused;

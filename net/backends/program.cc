@@ -17,7 +17,7 @@ int GroupSize(const Program& program, bool int8) {
 }
 
 Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const Program::Slot& to,
-                    int board_size, std::span<const float> input_steps) {
+                    core::KernelPath path, int board_size, std::span<const float> input_steps) {
   Program::Layer packed = {layer.kind, layer.input, layer.other, layer.activation};
   packed.bias.assign(layer.bias.begin(), layer.bias.end());
   packed.bias.resize(to.stride);
@@ -25,7 +25,7 @@ Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const P
     packed.picks.push_back(pick / from.channels * from.stride + pick % from.channels);
   }
   if (layer.kind == Plan::Kind::kConvolution && !input_steps.empty()) {
-    packed.int8.emplace(layer.weights, input_steps, to.channels);
+    packed.int8.emplace(core::Int8Methods(path).back(), layer.weights, input_steps, to.channels);
   } else if (layer.kind == Plan::Kind::kConvolution) {
     packed.winograd.emplace(
         core::WinogradShape({1, board_size, board_size}, from.channels, to.channels),
@@ -88,7 +88,7 @@ Program::Program(const Plan& plan, core::KernelPath kernel_path, const ByteSteps
     slots.push_back({slot, static_cast<int>(core::PadChannels(slot.channels))});
   }
   for (size_t i = 0; i < plan.layers.size(); ++i) {
-    layers.push_back(Pack(plan.layers[i], slots[plan.layers[i].input], slots[i + 1],
+    layers.push_back(Pack(plan.layers[i], slots[plan.layers[i].input], slots[i + 1], path,
                           input.board_size,
                           int8 ? steps[plan.layers[i].input] : std::span<const float>()));
   }

@@ -61,6 +61,19 @@ TEST(ThreadPool, AWorkerThatComesLateNeverRunsAFinishedLoop) {
   }
 }
 
+TEST(ThreadPool, FinishesEveryLoopWhileItsThreadsComeAndGo) {
+  ThreadPool pool(4);
+  const std::thread::id caller = std::this_thread::get_id();
+  for (int loop = 0; loop < 500; ++loop) {
+    const int threads = 1 + loop * 7 % 4;
+    pool.Use(threads);
+    std::vector<std::thread::id> by(9);
+    pool.ForEach(9, [&](int64_t i) { by[i] = std::this_thread::get_id(); });
+    ASSERT_EQ(std::ranges::count(by, std::thread::id()), 0);
+    ASSERT_TRUE(threads > 1 || std::ranges::count(by, caller) == 9);
+  }
+}
+
 TEST(ThreadPool, RethrowsAndStaysUsable) {
   ThreadPool pool(3);
   EXPECT_ERROR(pool.ForEach(9, [](int64_t) { Fail("broken"); }), "broken");

@@ -157,8 +157,30 @@ TEST(Function, RefusesBranchesAndLoopsThatChangeType) {
 TEST(Executor, FusesAChainIntoOneStep) {
   Function selu(ScaledElu);
   const Executor& traced = selu.Concrete({kFloatVector});
-  const size_t constants = std::ranges::count(OpsOf(traced.graph()), "Const");
-  EXPECT_EQ(traced.num_steps(), constants + 2);  // The chain, and the output's Identity.
+  EXPECT_EQ(traced.num_steps(), 2);  // The chain, and the output's Identity.
+}
+
+TEST(Executor, WorksOutEqualNodesOnce) {
+  Function twice([](const Values& x) { return Values{Exp(x[0] * 2) + Exp(x[0] * 2) + x[0] * 3}; });
+  EXPECT_EQ(twice.Concrete({TensorSpec{}}).num_steps(), 6);
+  EXPECT_FLOAT_EQ(twice({1.0})[0].tensor().scalar(), 2 * std::exp(2.0F) + 3);
+}
+
+TEST(Executor, OverwritesNothingThatCanStillBeRead) {
+  const Tensor constant = Tensor::Vector<float>({1, -2});
+  const Variable variable("v", Tensor::Vector<float>({3, -4}));
+  Function f([&](const Values& x) {
+    const Value shared = Concat({x[0], x[0]}, 0);
+    const Value alias = Reshape(shared, {2, 2});
+    return Values{Relu(x[0]), Relu(constant), Relu(variable), Sum(Relu(shared)), Sum(alias)};
+  });
+  const Tensor input = Tensor::Vector<float>({5, -6});
+  const Values results = f({input});
+  EXPECT_EQ(results[3].tensor().scalar(), 10);
+  EXPECT_EQ(results[4].tensor().scalar(), -2);
+  EXPECT_THAT(input.ToVector(), testing::ElementsAre(5, -6));
+  EXPECT_THAT(constant.ToVector(), testing::ElementsAre(1, -2));
+  EXPECT_THAT(variable.value().ToVector(), testing::ElementsAre(3, -4));
 }
 
 TEST(Executor, FusedAndUnfusedAgreeOnRandomGraphs) {

@@ -121,7 +121,7 @@ TEST(Kernels, ExponentialsHoldAtTheExtremes) {
 TEST(Kernels, Int8ConvolutionIsExactOnEveryBoardSize) {
   Random random(4);
   for (int size = kMinInt8Width; size <= kMaxInt8Width; ++size) {
-    const int64_t inputs = 1 + size % 7;
+    const int64_t inputs = size % 4 == 1 ? 4 * size : 1 + size % 7;
     const int64_t outputs = size % 3 == 0 ? 35 : size % 3 == 1 ? 18 : 3;
     const Images images = {2, 3, size};
     const int64_t pixels = 2 * 3 * size;
@@ -129,32 +129,57 @@ TEST(Kernels, Int8ConvolutionIsExactOnEveryBoardSize) {
       return RandomUniform(low, high)({DType::kInt32, shape}, random).CastTo(DType::kFloat32);
     };
     const Tensor x = whole({2, 3, size, inputs}, 0, 256);
-    Tensor weights = whole({3, 3, inputs, outputs}, -127, 127);
+    // Every method then has a scale of 1, and the first pair of each output is at its limit.
+    Tensor weights = whole({3, 3, inputs, outputs}, -63, 63);
+    std::fill_n(weights.mutable_data(), 2 * outputs, 0);
     std::fill_n(weights.mutable_data(), outputs, 127);
     const DeviceScope by_definition({.reference = true});
     const Tensor expected = Conv2D(x, weights).tensor();
 
-    const Int8Filter filter(weights.values(), std::vector(inputs, 1.0F), outputs);
-    std::vector<uint8_t> bytes(pixels * filter.padded_inputs);
+    const int64_t padded_inputs = PadChannels(inputs);
+    const int64_t padded_outputs = PadChannels(outputs);
+    std::vector<uint8_t> bytes(pixels * padded_inputs);
     for (int64_t i = 0; i < x.size(); ++i)
-      bytes[i / inputs * filter.padded_inputs + i % inputs] = x.data()[i];
-    const size_t count = pixels * filter.padded_outputs;
-    const std::vector bias(filter.padded_outputs, 3.0F);
-    const std::vector inverse_steps(filter.padded_outputs, 1.0F / 128);
+      bytes[i / inputs * padded_inputs + i % inputs] = x.data()[i];
+    const size_t count = pixels * padded_outputs;
+    const std::vector bias(padded_outputs, 3.0F);
+    const std::vector inverse_steps(padded_outputs, 1.0F / 128);
     const std::vector residual(count, -40.0F);
     for (const KernelPath path : SupportedKernelPaths()) {
-      std::vector<float> floats(count);
-      std::vector<uint8_t> rounded(count);
-      ConvolveInt8(path, filter, images, bytes.data(),
-                   {bias.data(), residual.data(), /*relu=*/true},
-                   {floats.data(), rounded.data(), inverse_steps.data()});
-      int wrong = 0;
-      for (int64_t i = 0; i < expected.size(); ++i) {
-        const int64_t at = i / outputs * filter.padded_outputs + i % outputs;
-        const float value = std::max(expected.data()[i] - 37, 0.0F);
-        wrong += floats[at] != value || rounded[at] != std::min(std::rint(value / 128), 255.0F);
+      for (const Int8Method method : Int8Methods(path)) {
+        const Int8Filter filter(method, weights.values(), std::vector(inputs, 1.0F), outputs);
+        std::vector<float> floats(count);
+        std::vector<uint8_t> rounded(count);
+        ConvolveInt8(path, filter, images, bytes.data(),
+                     {bias.data(), residual.data(), /*relu=*/true},
+                     {floats.data(), rounded.data(), inverse_steps.data()});
+        int wrong = 0;
+        for (int64_t i = 0; i < expected.size(); ++i) {
+          const int64_t at = i / outputs * padded_outputs + i % outputs;
+          const float value = std::max(expected.data()[i] - 37, 0.0F);
+          wrong += floats[at] != value || rounded[at] != std::min(std::rint(value / 128), 255.0F);
+        }
+        EXPECT_EQ(wrong, 0) << Name(path) << ", method " << static_cast<int>(method) << ", width "
+                            << size;
       }
-      EXPECT_EQ(wrong, 0) << Name(path) << " on width " << size;
+    }
+  }
+}
+
+TEST(Kernels, Int8SumsOfTheLargestBytesDoNotSaturate) {
+  constexpr int64_t kChannels = 32;
+  const std::vector<uint8_t> bytes(25 * kChannels, 255);
+  const std::vector bias(kChannels, 0.0F);
+  for (const KernelPath path : SupportedKernelPaths()) {
+    for (const Int8Method method : Int8Methods(path)) {
+      for (const float weight : {1.0F, -1.0F}) {
+        const Int8Filter filter(method, std::vector(9 * kChannels * kChannels, weight),
+                                std::vector(kChannels, 1.0F), kChannels);
+        std::vector<float> sums(25 * kChannels);
+        ConvolveInt8(path, filter, {1, 5, 5}, bytes.data(), {bias.data()}, {sums.data()});
+        EXPECT_NEAR(sums[12 * kChannels] / (9 * kChannels * 255), weight, 0.01)
+            << Name(path) << ", method " << static_cast<int>(method);
+      }
     }
   }
 }

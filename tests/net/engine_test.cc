@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "core/function.h"
+#include "core/kernels/int8_convolution.h"
 #include "core/ops.h"
 #include "net/backends/graph_evaluator.h"
 #include "net/backends/plan.h"
@@ -226,18 +227,22 @@ TEST(Engine, MatchesTensorFlowOnMinigosModels) {
 TEST(Engine, Int8StaysCloseToTensorFlowOnARealModel) {
   SKIP_WITHOUT_FIXTURES();
   const Outputs expected = TensorFlowOutputs("000001-cgos");
-  const Outputs actual = FixtureOutputs("000001-cgos", {Precision::kInt8});
-  ASSERT_EQ(actual.size(), expected.size());
-  double policy_kl = 0;
-  double value_error = 0;
-  for (size_t i = 0; i < expected.size(); ++i) {
-    for (size_t move = 0; move + 1 < expected[i].size(); ++move) {
-      policy_kl += expected[i][move] * std::log(expected[i][move] / actual[i][move]);
+  for (const core::KernelPath path : core::SupportedKernelPaths()) {
+    // The plain loop is slow, and gives the same sums as the dot products.
+    if (path != core::BestKernelPath() && core::Int8Methods(path).size() == 1) continue;
+    const Outputs actual = FixtureOutputs("000001-cgos", {Precision::kInt8, path});
+    ASSERT_EQ(actual.size(), expected.size());
+    double policy_kl = 0;
+    double value_error = 0;
+    for (size_t i = 0; i < expected.size(); ++i) {
+      for (size_t move = 0; move + 1 < expected[i].size(); ++move) {
+        policy_kl += expected[i][move] * std::log(expected[i][move] / actual[i][move]);
+      }
+      value_error += std::abs(expected[i].back() - actual[i].back());
     }
-    value_error += std::abs(expected[i].back() - actual[i].back());
+    EXPECT_LT(policy_kl / expected.size(), 0.01) << Name(path);
+    EXPECT_LT(value_error / expected.size(), 0.02) << Name(path);
   }
-  EXPECT_LT(policy_kl / expected.size(), 0.01);
-  EXPECT_LT(value_error / expected.size(), 0.02);
 }
 
 }  // namespace
