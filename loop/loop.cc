@@ -1,6 +1,5 @@
 #include "loop/loop.h"
 
-#include <future>
 #include <utility>
 
 #include "store/models.h"
@@ -9,7 +8,7 @@ namespace kifumill::loop {
 namespace {
 
 Options WithThreadsToTrain(Options options) {
-  options.trainer.learner.threads = std::max(options.trainer.learner.threads / 2, 1);
+  options.trainer.learner.threads = std::min(options.trainer.learner.threads, kMaxThreadsToTrain);
   return options;
 }
 
@@ -50,15 +49,18 @@ Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
 
   Summary summary;
   gather::DiskBudget budget = {.max_bytes = options_.max_disk_bytes};
-  for (bool last = false; !last && !end.stop_requested();) {
-    const int64_t steps = CollectExamples(end.get_token());
-    last = OutOfGames();
+  Players players(worker_, options_.selfplay.threads,
+                  options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
+                  end.get_token());
+  while (!out_of_games_ && !end.stop_requested()) {
+    const int64_t steps = CollectExamples(players);
     if (steps == 0 || end.stop_requested()) break;
     report(MakeModel(steps, end.get_token()));
     ++summary.generations;
     budget.keep_examples = WindowSize(options_.trainer.supply.window, trainer_.examples_seen());
     budget.Keep(gatherer_);
   }
+  players.Finish();
   gatherer_.Flush();
   summary.model = store::ListModels(options_.gather.run.models(), options_.gather.run.fs()).back();
   summary.games = worker_.totals().games;
@@ -67,30 +69,34 @@ Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
   return summary;
 }
 
-int64_t Loop::CollectExamples(const std::stop_token& stop) {
+int64_t Loop::CollectExamples(Players& players) {
   const int64_t due = trainer_.steps_per_model();
   int64_t steps = trainer_.Refresh();
   do {
-    if (steps < due) worker_.Play(TargetFor(due - steps), stop);
+    if (steps < due) {
+      worker_.SetPace({.examples = ExamplesFor(2 * due - steps)});
+      out_of_games_ = !players.PlayUntil(ExamplesFor(due - steps));
+    }
+    const selfplay::Totals played = worker_.totals();
+    worker_.Flush();
     const gather::Summary gathered = gatherer_.FlushRecent();
-    examples_gathered_ = worker_.totals().examples;
+    examples_gathered_ = played.examples;
     steps = trainer_.Refresh();
-    CheckProgress(gathered, stop.stop_requested() || OutOfGames());
-  } while (steps < due && !stop.stop_requested() && !OutOfGames());
+    CheckProgress(played, gathered);
+  } while (steps < due && !out_of_games_);
   // Imported games or other workers may have brought much more, which is worth several models.
   return std::min(steps, 2 * due);
 }
 
-void Loop::CheckProgress(const gather::Summary& gathered, bool is_last) {
+void Loop::CheckProgress(const selfplay::Totals& played, const gather::Summary& gathered) {
   // A read may fail once or twice, and then succeed.
   constexpr int kMaxFruitlessRounds = 3;
-  const selfplay::Totals played = worker_.totals();
   const int64_t games = played.games - played.holdout_games;
   if (std::exchange(examples_at_progress_, trainer_.examples_seen()) < trainer_.examples_seen()) {
     games_at_progress_ = games;
     fruitless_rounds_ = 0;
   }
-  if (games == games_at_progress_ || (++fruitless_rounds_ < kMaxFruitlessRounds && !is_last))
+  if (games == games_at_progress_ || (++fruitless_rounds_ < kMaxFruitlessRounds && !out_of_games_))
     return;
 
   std::string cause = trainer_.chunks().trouble();
@@ -102,37 +108,41 @@ void Loop::CheckProgress(const gather::Summary& gathered, bool is_last) {
 
 store::HistoryEntry Loop::MakeModel(int64_t steps, const std::stop_token& stop) {
   const selfplay::Totals played = worker_.totals();
-  selfplay::Target target = TargetFor(trainer_.steps_per_model());
-  target.resting_threads = options_.trainer.learner.threads;
-  std::packaged_task<void(std::stop_token)> play([&](const std::stop_token& done) {
-    if (target.resting_threads < options_.selfplay.threads) worker_.Play(target, done);
-  });
-  std::future<void> finished = play.get_future();
-  std::jthread players(std::move(play));
-
-  trainer_.Train(steps, stop);
-  train::Candidate candidate = trainer_.Checkpoint();
   const selfplay::Totals before = std::exchange(reported_, played);
+  const int64_t due = trainer_.steps_per_model();
+  // Play may get one model further ahead, so that it does not wait while this one is published.
+  selfplay::Pace pace = {.examples = ExamplesFor(2 * due)};
+  const double example_seconds =
+      (played.search_seconds + played.network_seconds - before.search_seconds -
+       before.network_seconds) /
+      static_cast<double>(std::max<int64_t>(played.examples - before.examples, 1));
+
+  Stopwatch lap;
+  trainer_.Train(steps, stop, [&](int64_t steps_left) {
+    const double step_seconds = lap.Lap() * std::max(pace.resting_threads, 1);
+    const auto wanted = std::max<int64_t>(ExamplesFor(due) - worker_.totals().examples, 0);
+    pace.resting_threads =
+        ThreadsToTrain(options_.selfplay.threads, step_seconds * static_cast<double>(steps_left),
+                       example_seconds * static_cast<double>(wanted));
+    worker_.SetPace(pace);
+    return pace.resting_threads;
+  });
+  worker_.SetPace({.examples = pace.examples});
+
+  train::Candidate candidate = trainer_.Checkpoint();
   candidate.entry.games = played.games - before.games;
   candidate.entry.evaluations = played.evaluations - before.evaluations;
   rater_.Judge(candidate, played.evaluations, stop);
   trainer_.Publish(candidate);
-  players.request_stop();
-  finished.get();
+  if (!out_of_games_ && !stop.stop_requested()) worker_.FollowModels();
   return candidate.entry;
 }
 
-selfplay::Target Loop::TargetFor(int64_t steps) const {
+int64_t Loop::ExamplesFor(int64_t steps) const {
   const train::TrainerOptions& trainer = options_.trainer;
   const double kept = 1 - options_.selfplay.game.holdout_fraction;
   const double examples_per_step = trainer.learner.batch_size / trainer.supply.train_ratio / kept;
-  return {
-      .games_finished = options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
-      .examples = examples_gathered_ + static_cast<int64_t>(examples_per_step * steps) + 1};
-}
-
-bool Loop::OutOfGames() const {
-  return options_.max_games > 0 && worker_.totals().games >= options_.max_games;
+  return examples_gathered_ + static_cast<int64_t>(examples_per_step * steps) + 1;
 }
 
 }  // namespace kifumill::loop

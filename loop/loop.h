@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gather/disk_budget.h"
+#include "loop/players.h"
 #include "loop/rater.h"
-#include "selfplay/worker.h"
 
 namespace kifumill::loop {
 
@@ -24,9 +24,9 @@ struct Summary {
   double seconds = 0;
 };
 
-// Self-play, gather, train and publish in turn. A step of a small network keeps few cores busy, so
-// training takes half the threads while the others play on towards the next model; then all play.
-// All state is in the run directory, so a new Loop carries on where any other ended.
+// Gather, train and publish in turn, while self-play works towards the next model on every core
+// that training does not need. All state is in the run directory, so a new Loop carries on where
+// any other ended.
 class Loop {
  public:
   // Throws if another gatherer has the run. `owner` must outlive it.
@@ -47,13 +47,12 @@ class Loop {
 
  private:
   // Plays until the trainer may take a model's steps, and returns how many it may.
-  int64_t CollectExamples(const std::stop_token& stop);
-  void CheckProgress(const gather::Summary& gathered, bool is_last);
+  int64_t CollectExamples(Players& players);
+  void CheckProgress(const selfplay::Totals& played, const gather::Summary& gathered);
   // Trains, rates and publishes.
   store::HistoryEntry MakeModel(int64_t steps, const std::stop_token& stop);
-  // Where play may pause with the examples for `steps` more.
-  selfplay::Target TargetFor(int64_t steps) const;
-  bool OutOfGames() const;
+  // The worker's count of examples at which there are enough for `steps` more.
+  int64_t ExamplesFor(int64_t steps) const;
 
   const Options options_;
   const Stopwatch clock_;
@@ -68,6 +67,7 @@ class Loop {
   int64_t examples_at_progress_ = trainer_.examples_seen();
   int64_t games_at_progress_ = 0;
   int fruitless_rounds_ = 0;
+  bool out_of_games_ = false;  // Play has ended, and all its games are on disk.
 };
 
 }  // namespace kifumill::loop

@@ -13,6 +13,11 @@ void Dispatcher::SetTarget(const Target& target) {
   target_ = target;
 }
 
+void Dispatcher::SetPace(const Pace& pace) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(pace_, pace) != pace) changed_.notify_all();
+}
+
 void Dispatcher::SetModel(std::shared_ptr<const net::CompiledModel> model) {
   model->WarnIfTrainedAtOther(options_.game.komi);
   std::unique_lock lock(mutex_);
@@ -62,6 +67,7 @@ void Dispatcher::FinishGame(GameLog game) {
     totals_.resignations += game.ending == Ending::kResignation;
   }
   sink_.Submit(std::move(game));
+  changed_.notify_all();
 }
 
 void Dispatcher::Count(const Work& work) {
@@ -73,9 +79,21 @@ void Dispatcher::Count(const Work& work) {
   totals_.network_seconds += work.network_seconds;
 }
 
-bool Dispatcher::should_pause() const {
-  const std::scoped_lock lock(mutex_);
-  return totals_.games >= target_.games_finished || totals_.examples >= target_.examples;
+bool Dispatcher::AwaitTurn(int thread, const std::stop_token& stop) {
+  const auto is_at_target = [&] {
+    return totals_.games >= target_.games_finished || totals_.examples >= target_.examples;
+  };
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, stop, [&] {
+    return is_at_target() ||
+           (thread < options_.threads - pace_.resting_threads && totals_.examples < pace_.examples);
+  });
+  return !stop.stop_requested() && !is_at_target();
+}
+
+bool Dispatcher::AwaitExamples(int64_t examples, Seconds patience, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, stop, patience, [&] { return totals_.examples >= examples; });
 }
 
 bool Dispatcher::all_begun() const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <limits>
 #include <mutex>
 
+#include "base/clock.h"
 #include "selfplay/game_filer.h"
 #include "selfplay/resignation.h"
 #include "selfplay/totals.h"
@@ -17,8 +19,15 @@ struct Target {
   // Play pauses at either of these, and unfinished games carry on in the next spell.
   int64_t games_finished = kNoLimit;
   int64_t examples = kNoLimit;
-  // Threads that sit this spell out, so that other work has their cores. Their games wait.
-  int resting_threads = 0;
+  bool shows_progress = true;
+};
+
+// Holds threads back within a spell. Their games wait.
+struct Pace {
+  int64_t examples = Target::kNoLimit;  // All rest once the worker has made this many.
+  int resting_threads = 0;              // So that other work has their cores.
+
+  bool operator==(const Pace&) const = default;
 };
 
 // One round of one thread.
@@ -36,6 +45,7 @@ class Dispatcher {
   Dispatcher(const Options& options, GameSink& sink);
 
   void SetTarget(const Target& target);
+  void SetPace(const Pace& pace);
   // The games of the model before go to disk now, so that none waits for a file to fill.
   void SetModel(std::shared_ptr<const net::CompiledModel> model);
   // For max_games_per_model: how many games of the present model other workers have saved.
@@ -50,7 +60,11 @@ class Dispatcher {
   void FinishGame(GameLog game);
   void Count(const Work& work);
 
-  bool should_pause() const;
+  // Waits while thread number `thread` is to rest. False at the target, or after `stop`.
+  bool AwaitTurn(int thread, const std::stop_token& stop);
+  // Until the worker has made so many, but at most for `patience`. False if it has not.
+  bool AwaitExamples(int64_t examples, Seconds patience, const std::stop_token& stop);
+
   bool all_begun() const;
   // No game is under way, and none may begin until there is a new model or the hold ends.
   bool waiting() const;
@@ -64,7 +78,9 @@ class Dispatcher {
   const Options& options_;
   GameSink& sink_;
   mutable std::mutex mutex_;
+  std::condition_variable_any changed_;  // The pace, or the count of games.
   Target target_;
+  Pace pace_;
   std::shared_ptr<const net::CompiledModel> model_;
   Random seeds_;
   ResignationMonitor resignation_;

@@ -3,7 +3,7 @@
 namespace kifumill::selfplay {
 
 void Player::Play(size_t max_games, const std::stop_token& stop) {
-  while (!stop.stop_requested() && !dispatcher_.should_pause()) {
+  while (dispatcher_.AwaitTurn(number_, stop)) {
     while (games_.size() < max_games) {
       std::unique_ptr<Game> game = dispatcher_.BeginGame();
       if (!game) break;

@@ -9,8 +9,8 @@ namespace kifumill::selfplay {
 // leaves are evaluated together. All games use the newest model, whichever began them.
 class Player {
  public:
-  Player(Dispatcher& dispatcher, mcts::EvaluationCache& cache)
-      : dispatcher_(dispatcher), cache_(cache) {}
+  Player(int number, Dispatcher& dispatcher, mcts::EvaluationCache& cache)
+      : number_(number), dispatcher_(dispatcher), cache_(cache) {}
 
   // Keeps up to `max_games` going until the dispatcher's target or `stop`. Unfinished games carry
   // on in the next call.
@@ -20,6 +20,7 @@ class Player {
   void FollowModel();
   void PlayRound();
 
+  const int number_;
   Dispatcher& dispatcher_;
   mcts::EvaluationCache& cache_;
   std::shared_ptr<const net::CompiledModel> model_;

@@ -1,7 +1,6 @@
 #include "selfplay/worker.h"
 
 #include <future>
-#include <ranges>
 
 #include <glog/logging.h>
 
@@ -24,7 +23,7 @@ Worker::Worker(Options options, store::ModelFollower follower, FileSystem& fs)
       dispatcher_(options_, writer_) {
   dispatcher_.SetModel(follower_.model());
   LOG(INFO) << "Playing with " << follower_.model()->Describe();
-  for (int i = 0; i < options_.threads; ++i) players_.emplace_back(dispatcher_, cache_);
+  for (int i = 0; i < options_.threads; ++i) players_.emplace_back(i, dispatcher_, cache_);
 }
 
 void Worker::Play(const Target& target, const std::stop_token& stop) {
@@ -42,11 +41,10 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
       static_cast<size_t>(std::min<int64_t>(options_.games_per_thread, fair_share));
   std::stop_source halt;
   const std::stop_callback pass_on(stop, [&] { halt.request_stop(); });
-  const int active = options_.threads - target.resting_threads;
-  std::atomic<int> playing = active;
+  std::atomic<int> playing = options_.threads;
   std::vector<std::future<void>> threads;
   try {
-    for (Player& player : players_ | std::views::take(active)) {
+    for (Player& player : players_) {
       threads.push_back(std::async(std::launch::async, [&] {
         try {
           player.Play(max_games, halt.get_token());
@@ -63,7 +61,7 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
     const auto started = std::ssize(threads);
     threads.clear();
     writer_.Flush();
-    if (started < active) FailToStartThread(started + 1, active, error);
+    if (started < options_.threads) FailToStartThread(started + 1, options_.threads, error);
     throw;
   }
   halt.request_stop();
@@ -93,7 +91,7 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
                 << " games; waiting for a newer model";
     }
     was_waiting = waiting;
-    if (progress.due() && !waiting) {
+    if (target.shows_progress && progress.due() && !waiting) {
       const Totals now = totals();
       const bool bounded = target.games_begun != Target::kNoLimit;
       progress.Show(FormatProgress(now),
@@ -104,6 +102,7 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
 }
 
 void Worker::FollowModels() {
+  const std::scoped_lock lock(following_);
   if (follower_.Refresh()) {
     dispatcher_.SetModel(follower_.model());
     LOG_IF(INFO, options_.announce_models) << "Playing with " << follower_.model()->Describe();

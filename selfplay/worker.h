@@ -26,16 +26,24 @@ class Worker {
 
   // These may be called from any thread. While it is held, no game begins.
   void Hold(bool held) { dispatcher_.Hold(held); }
+  void SetPace(const Pace& pace) { dispatcher_.SetPace(pace); }
+  bool AwaitExamples(int64_t examples, Seconds patience, const std::stop_token& stop) {
+    return dispatcher_.AwaitExamples(examples, patience, stop);
+  }
+  // Writes the finished games.
+  void Flush() { writer_.Flush(); }
+  // Takes up a newer model now, and not at the next poll.
+  void FollowModels();
   Totals totals() const;
   std::shared_ptr<const net::CompiledModel> model() const { return dispatcher_.model(); }
 
  private:
-  void FollowModels();
   void Supervise(const Target& target, const std::stop_token& finished);
   bool IsAborted() const;
 
   const Options options_;
   FileSystem& fs_;
+  std::mutex following_;
   store::ModelFollower follower_;
   mcts::EvaluationCache cache_;
   GameWriter writer_;

@@ -68,7 +68,8 @@ int64_t Trainer::Refresh() {
   return options_.supply.train_ratio == 0 ? std::min(steps, steps_per_model()) : steps;
 }
 
-void Trainer::Train(int64_t steps, const std::stop_token& stop) {
+void Trainer::Train(int64_t steps, const std::stop_token& stop,
+                    const std::function<int(int64_t)>& threads_for) {
   if (IsDueToGrow(options_.growth, architecture(), learner_->global_step())) {
     learner_ = WithAnotherBlock(*learner_, options_.learner);
     LOG(INFO) << "At step " << learner_->global_step() << " the network grows to "
@@ -76,6 +77,7 @@ void Trainer::Train(int64_t steps, const std::stop_token& stop) {
   }
   Random random(options_.learner.seed, Mix(learner_->global_step()) + supply_->samples_trained());
   for (int64_t step = 0; step < steps && !stop.stop_requested(); ++step) {
+    if (threads_for) learner_->UseThreads(threads_for(steps - step));
     log_.Step(*learner_,
               supply_->Draw(options_.learner.batch_size, options_.learner.random_rotation, random),
               static_cast<double>(step) / static_cast<double>(steps));

@@ -51,8 +51,10 @@ class Trainer {
 
   // Reads new chunks, and returns how many steps the ratio now allows.
   int64_t Refresh();
-  // Up to as many as Refresh allowed.
-  void Train(int64_t steps, const std::stop_token& stop = {});
+  // Up to as many as Refresh allowed. `threads_for` is asked before each, with the steps that are
+  // left, how many of the learner's threads may work on it.
+  void Train(int64_t steps, const std::stop_token& stop = {},
+             const std::function<int(int64_t)>& threads_for = {});
   // Saves a checkpoint under the next number, and validates it on the newest holdout games. Throws
   // Diverged, and saves nothing, if the model is not finite or far worse than the last.
   Candidate Checkpoint();

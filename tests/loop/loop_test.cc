@@ -105,6 +105,15 @@ TEST_F(LoopTest, ASeedFixesTheModelsAndANewLoopCarriesOn) {
   EXPECT_LE(next.step * 8, next.examples * 0.25);
 }
 
+TEST(ThreadsToTrain, FollowsEachSidesShareOfTheWork) {
+  EXPECT_EQ(ThreadsToTrain(16, 1, 3), 4);
+  EXPECT_EQ(ThreadsToTrain(16, 0, 3), 1);
+  EXPECT_EQ(ThreadsToTrain(16, 0, 0), 1);
+  EXPECT_EQ(ThreadsToTrain(16, 1, 0), kMaxThreadsToTrain);
+  EXPECT_EQ(ThreadsToTrain(2, 1, 0), 2);
+  EXPECT_EQ(ThreadsToTrain(1, 1, 1), 1);
+}
+
 TEST_F(LoopTest, GamesPlayedDuringTrainingAreGatheredAndCounted) {
   options_.selfplay.threads = options_.trainer.learner.threads = 3;
   options_.selfplay.game.holdout_fraction = 0;

@@ -23,7 +23,7 @@ class WorkerProcess final : public Process, selfplay::GameSink {
     options_.seed = Entropy();
     dispatcher_.emplace(options_, static_cast<GameSink&>(*this));
     dispatcher_->SetModel(follower_.model());
-    player_.emplace(*dispatcher_, cache_);
+    player_.emplace(0, *dispatcher_, cache_);
   }
 
   // Two games are under way, so one may outlive its model.
