@@ -18,6 +18,9 @@ from gather_speed import KIFUMILL, after_a_million, gather_afresh, make_run, pin
 from spells import alternate, ratio, spread
 
 Spell = Callable[[], float]
+TACTICS = "--input_features=tactics"
+RECIPE = [TACTICS, "--network=pooling", "--value_head=mover", "--trunk_layers=6", "--batch_size=64"]
+RECIPE += ["--optimizer=muon", "--weight_decay=0.03", "--l2_strength=0", "--average_steps=1000"]
 
 
 def seconds_of(program: str, output: Path, *words: object) -> float:
@@ -32,6 +35,8 @@ def jobs(games: Path, scratch: Path) -> dict[str, Callable[[str], Spell]]:
     """Each makes a spell of a program."""
     out, records = scratch / "out", scratch / "records"
     seconds_of(KIFUMILL, records, "import", f"--output_dir={records}", games)
+    planes = scratch / "tactics"
+    seconds_of(KIFUMILL, planes, "import", f"--output_dir={planes}", TACTICS, games)
     run = make_run(scratch / "run", records)
     model = Path(__file__).resolve().parent.parent / "pretrained/9x9.minigo"
 
@@ -44,12 +49,15 @@ def jobs(games: Path, scratch: Path) -> dict[str, Callable[[str], Spell]]:
         )
 
     play = ["selfplay", f"--base_dir={out}", f"--model={model}"]
+    fit = ["train", f"--save={out}/net", "--steps=200", *RECIPE, planes]
     return {
         "`selfplay`, PUCT": command(*play, "--num_games=16"),
         "`selfplay`, Gumbel": command(
             *play, "--num_games=64", "--search=gumbel", "--num_readouts=16"
         ),
         "`train` on files": command("train", f"--save={out}/net", "--steps=20", records),
+        "`train`, the recipe's 6 blocks": command(*fit),
+        "`train`, the recipe's 6 blocks in fp32": command(*fit, "--precision=fp32"),
         "`run`": command("run", f"--base_dir={out}", "--num_games=200"),
         "`import`": command("import", f"--output_dir={out}", games),
         "`gather`": lambda program: lambda: gather_afresh(run, program=program).seconds,

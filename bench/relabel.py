@@ -64,7 +64,9 @@ def teaching(games: Path, scratch: Path, steps: int) -> None:
     print(kifumill("analyze", f"--output_dir={searches}", *search, *planes, games), end="")
     players = [f"--player={fit(searches, steps)}", f"--opponent={fit(moves, steps)}"]
     rules = ["--num_games=200", "--num_readouts=32", "--openings=built-in", "--komi=7.5"]
-    print(kifumill("match", *players, *rules, f"--base_dir={scratch / 'match'}", "--seed=1"), end="")
+    print(
+        kifumill("match", *players, *rules, f"--base_dir={scratch / 'match'}", "--seed=1"), end=""
+    )
 
 
 def main() -> None:

@@ -7,11 +7,13 @@ else meanwhile. The two sides take turns, and each figure is the median of its r
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -39,15 +41,38 @@ SMALL = Network(9, 9, 32)
 NETWORKS = [SMALL, Network(9, 9, 64), Network(19, 6, 96)]
 
 
-def output_of(*command: object) -> str:
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+@dataclass(frozen=True)
+class Way:
+    """Kernels that a lesser CPU would take. One that this CPU lacks is left out."""
+
+    label: str
+    kernel: str
+    precision: str
+    without: str
+    needs: str  # A word of `kifumill --version`.
+
+
+NARROWER = [
+    Way("int8 by AVX-512 VNNI", "avx512", "int8", "amx", "amx"),
+    Way("int8 by AVX-VNNI", "avx2", "int8", "amx", "amx"),
+    Way("fp32 by AVX-512", "avx512", "fp32", "", "avx512"),
+    Way("int8 by plain AVX-512", "avx512", "int8", "amx,dots", "avx512"),
+    Way("fp32 by AVX2", "avx2", "fp32", "", "avx"),
+    Way("int8 by plain AVX2", "avx2", "int8", "amx,dots", "avx"),
+]
+
+
+def output_of(*command: object, without: str = "") -> str:
+    environment = os.environ | {"KIFUMILL_WITHOUT": without}
+    words = list(map(str, command))
+    result = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise SystemExit(f"{command} failed:\n{result.stderr}")
     return result.stdout
 
 
-def json_of(*command: object) -> Any:
-    return json.loads(output_of(*command))
+def json_of(*command: object, without: str = "") -> Any:
+    return json.loads(output_of(*command, without=without))
 
 
 class Bench:
@@ -55,7 +80,9 @@ class Bench:
         self.program = build / "kifumill"
         self.scratch = scratch
         self.python = Path(output_of(ROOT / "scripts/conda-env", "peers").strip()) / "bin/python"
-        self.ceiling = json_of(*ONE_CORE, build / "bench/ceiling_bench")
+        self.peak = partial(json_of, *ONE_CORE, build / "bench/ceiling_bench")
+        self.ceiling = self.peak()
+        self.ways = [way for way in NARROWER if way.needs in output_of(self.program, "--version")]
         self.models = {network: self.bootstrap(network) for network in NETWORKS}
         self.models[SMALL] = small_model or self.models[SMALL]
         self.rates: dict[tuple[object, ...], list[float]] = defaultdict(list)
@@ -74,8 +101,11 @@ class Bench:
         rates = json_of(*ONE_CORE, self.python, ROOT / "bench/nn_peers.py", job, *size)
         for name, rate in rates.items():
             self.note(rate, name, network)
+        self.note(max(rates.values()), job, network)
 
-    def selfplay(self, network: Network, *flags: str, seconds: int = 0, threads: int = 1) -> Any:
+    def selfplay(
+        self, network: Network, *flags: str, seconds: int = 0, threads: int = 1, without: str = ""
+    ) -> Any:
         """Plays 16 whole games a thread, or for `seconds`."""
         prefix = ONE_CORE if threads == 1 else []
         if seconds:
@@ -83,22 +113,25 @@ class Bench:
         flags += ("--run_forever" if seconds else f"--num_games={16 * threads}",)
         flags += (f"--model={self.models[network]}", f"--base_dir={self.scratch / str(network)}")
         flags += (f"--threads={threads}", "--seed=1", "--json")
-        summary = json_of(*prefix, self.program, "selfplay", *flags)
+        summary = json_of(*prefix, self.program, "selfplay", *flags, without=without)
         return summary | {"rate": summary["evaluations"] / summary["seconds"]}
 
     def inference_round(self) -> None:
         for network in NETWORKS:
             self.peer("infer", network)
-            for precision in ("fp32", "int8") if self.ceiling["int8"] else ("fp32",):
-                seconds = 0 if network == SMALL else 4
-                flags = (f"--precision={precision}", "--cache_size_mb=0")
-                played = self.selfplay(network, *flags, seconds=seconds)
-                self.note(played["rate"], precision, network)
-                if network == SMALL and precision == "int8":
-                    rest = played["search_seconds"] + played["output_seconds"]
-                    self.shares.append(rest / (rest + played["network_seconds"]))
-        flags = ("--precision=fp32", "--cache_size_mb=0")
-        self.note(self.selfplay(SMALL, *flags, "--kernel=avx2", seconds=3)["rate"], "avx2")
+            # A random network may fail the test of accuracy that `auto` sets int8.
+            best = "auto" if network == SMALL else "int8" if self.ceiling["int8"] else "fp32"
+            flags = (f"--precision={best}", "--cache_size_mb=0")
+            played = self.selfplay(network, *flags, seconds=0 if network == SMALL else 4)
+            self.note(played["rate"], "best", network)
+            if network != SMALL:
+                continue
+            rest = played["search_seconds"] + played["output_seconds"]
+            self.shares.append(rest / (rest + played["network_seconds"]))
+            for way in self.ways:
+                kernels = (f"--precision={way.precision}", f"--kernel={way.kernel}", flags[1])
+                played = self.selfplay(SMALL, *kernels, seconds=2, without=way.without)
+                self.note(played["rate"], way)
         # A busy neighbour of either core spoils a spell, so this row gets more of them.
         for threads in (1, 2) * 2:
             played = self.selfplay(SMALL, "--cache_size_mb=0", seconds=2, threads=threads)
@@ -110,7 +143,7 @@ class Bench:
         self.peer("train", SMALL)
         records = self.scratch / str(SMALL) / "data/selfplay" / self.models[SMALL].stem
         for precision in ("fp32", "bf16") if self.ceiling["bf16"] else ("fp32",):
-            flags = [f"--precision={precision}", f"--save={self.scratch / 'net'}", "--steps=100"]
+            flags = [f"--precision={precision}", f"--save={self.scratch / 'net'}", "--steps=50"]
             trained = json_of(*ONE_CORE, self.program, "train", *flags, "--json", records)
             self.note(trained["examples"] / trained["seconds"], "train", precision)
 
@@ -119,34 +152,36 @@ class Bench:
     ) -> None:
         if ours and theirs:
             rates = f"{median(ours):,.0f} | {median(theirs):,.0f}"
-            limit = f"{ceiling:,.0f}" if ceiling else ""
-            print(f"| {label} | {rates} | {ratio(ours, theirs)} | {limit} |")
+            share = f"{median(ours) / ceiling:.0%}" if ceiling else ""
+            print(f"| {label} | {rates} | {ratio(ours, theirs)} | {share} |")
+
+    def peak_of(self, way: Way) -> float:
+        """Vectors of half the width are taken to do half as much."""
+        halved = way.kernel == "avx2" and "avx512" in output_of(self.program, "--version")
+        return float(self.peak(without=way.without)[way.precision]) / (2 if halved else 1)
 
     def print_table(self) -> None:
         rates = self.rates
         cpu = re.findall(r"(?:model name|cpu family)\s*: (.*)", Path("/proc/cpuinfo").read_text())
         peaks = ", ".join(f"{2e-9 * rate:.0f} in {name}" for name, rate in self.ceiling.items())
         print(f"{cpu[1]} (family {cpu[0]}). One core's peak, in G operations a second: {peaks}.\n")
-        print("| a second | kifumill | peer | ratio | direct ceiling |\n|---|--:|--:|--:|--:|")
-        for precision in ("fp32", "int8"):
-            for network in NETWORKS:
-                peer = rates[f"onnxruntime_{precision}", network]
-                ceiling = self.ceiling[precision] / network.multiplications()
-                label = f"self-play, {precision}, {network}"
-                self.print_row(label, rates[precision, network], peer, ceiling)
-        label = f"self-play, fp32 on AVX2 only, {SMALL}"
-        self.print_row(label, rates["avx2",], rates["onnxruntime_fp32", SMALL])
-        for precision in ("fp32", "bf16"):
+        print("| a second | kifumill | peer | ratio | of the peak |\n|---|--:|--:|--:|--:|")
+        for network in NETWORKS:
+            ceiling = (self.ceiling["int8"] or self.ceiling["fp32"]) / network.multiplications()
+            label = f"self-play, {network}"
+            self.print_row(label, rates["best", network], rates["infer", network], ceiling)
+        for way in self.ways:
+            peer = rates[f"onnxruntime_{way.precision}", SMALL]
+            ceiling = self.peak_of(way) / SMALL.multiplications()
+            self.print_row(f"self-play, {way.label}", rates[way,], peer, ceiling)
+        for precision in ("bf16", "fp32"):
             ceiling = self.ceiling[precision] / SMALL.multiplications() / 3
             ours, peer = rates["train", precision], rates[f"pytorch_{precision}", SMALL]
-            self.print_row(f"training, {precision}, {SMALL}", ours, peer, ceiling)
+            self.print_row(f"training, {precision}", ours, peer, ceiling)
         self.print_row(
             "self-play, two threads against one", rates["threads", 2], rates["threads", 1]
         )
-        if self.shares:
-            print(
-                f"\nSearch, features and output take {median(self.shares):.1%} of int8 self-play."
-            )
+        print(f"\nSearch, features and output take {median(self.shares):.1%} of self-play.")
         games = median(rates["games",])
         print(f"With the cache and settled endings, one core plays {games:,.0f} games an hour.")
 
