@@ -33,12 +33,13 @@ def speed(games: Path, scratch: Path, rounds: int) -> None:
 
     def rate(*words: object) -> float:
         shutil.rmtree(out, ignore_errors=True)
-        return float(summary_of(*words, *flags)["evaluations_per_second"])
+        summary = summary_of(*words, *flags)
+        return float(summary["evaluations"] / summary["seconds"])
 
     analyzing, playing = alternate(
         [
             lambda: rate("analyze", f"--output_dir={out}", games),
-            lambda: rate("selfplay", f"--base_dir={out}", "--run_forever", "--duration=10s"),
+            lambda: rate("selfplay", f"--base_dir={out}", "--num_games=64"),
         ],
         rounds,
     )
