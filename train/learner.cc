@@ -5,6 +5,7 @@
 #include <glog/logging.h>
 
 #include "core/kernels/extensions.h"
+#include "core/kernels/subnormals.h"
 #include "go/geometry.h"
 #include "train/objective.h"
 #include "train/optimizer_choice.h"
@@ -69,6 +70,7 @@ Losses Learner::Step(const Batch& batch) {
   const int64_t step = global_step() + 1;
 
   const core::DeviceScope scope(device_);
+  const core::SubnormalMode mode(/*flush=*/true);
   const core::Values losses = step_(StepArguments(
       batch, core::Tensor::Vector(std::vector<int32_t>(images.begin(), images.end()))));
   const float total = losses[0].tensor().scalar();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/kernels/subnormals.h"
+
 namespace kifumill::core {
 namespace {
 
@@ -15,7 +17,12 @@ void Device::ForEachRange(int64_t count, int64_t grain,
   const int64_t ranges = (count + grain - 1) / grain;
   const auto run = [&](int64_t i) { task(i * grain, std::min(count, (i + 1) * grain)); };
   if (pool) {
-    pool->ForEach(ranges, run);
+    // Or a result would depend on which thread took the range.
+    const bool flush = SubnormalMode::flushes();
+    pool->ForEach(ranges, [&](int64_t i) {
+      const SubnormalMode mode(flush);
+      run(i);
+    });
   } else {
     for (int64_t i = 0; i < ranges; ++i) run(i);
   }

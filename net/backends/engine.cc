@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "core/kernels/channelwise.h"
 #include "core/kernels/gemm.h"
+#include "core/kernels/subnormals.h"
 
 namespace kifumill::net {
 namespace {
@@ -49,6 +50,7 @@ Engine::Engine(std::shared_ptr<const Program> program, uint64_t identity)
 
 void Engine::Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                       std::span<float> values) {
+  const core::SubnormalMode mode(/*flush=*/true);
   const Program& program = *program_;
   const size_t points = program.input.points();
   const size_t moves = program.input.moves();

@@ -6,6 +6,7 @@
 #include "core/gradients.h"
 #include "core/initializers.h"
 #include "core/kernels/int8_convolution.h"
+#include "core/kernels/subnormals.h"
 #include "core/ops.h"
 #include "tests/support/testing.h"
 
@@ -182,6 +183,19 @@ TEST(Kernels, Int8SumsOfTheLargestBytesDoNotSaturate) {
       }
     }
   }
+}
+
+TEST(Kernels, EveryThreadTreatsSubnormalsAsTheCallerDoes) {
+  ThreadPool pool(3);
+  const DeviceScope scope({.pool = &pool});
+  const Value tiny = Tensor::Vector(std::vector<float>(1 << 20, 2e-38F));
+  float flushed = 1;
+  {
+    const SubnormalMode mode(/*flush=*/true);
+    flushed = Sum(tiny * 0.25 * 1e30).tensor().scalar();
+  }
+  EXPECT_EQ(flushed, 0);
+  EXPECT_GT(Sum(tiny * 0.25 * 1e30).tensor().scalar(), 0.005);
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "train/learner.h"
 
+#include <cmath>
+#include <limits>
+
 #include "core/ops.h"
 #include "net/first_layer.h"
 #include "preprocessing/record_reader.h"
@@ -67,6 +70,27 @@ TEST_F(LearnerTest, PartitionsAndThreadsDoNotChangeTheResult) {
   options_.partitions = 3;
   options_.threads = 2;
   EXPECT_NEAR(Train(4).second.total, plain, 1e-4);
+}
+
+TEST_F(LearnerTest, MomentumWithoutAGradientDecaysToZeroAndNotToSlowSubnormals) {
+  options_.optimizer.name = "momentum";
+  options_.threads = 2;
+  Learner learner(architecture_, options_);
+  std::vector<core::Variable> slots = learner.network().store().variables();
+  std::erase_if(slots, [](const auto& slot) { return !slot.name().ends_with("/Momentum"); });
+  for (const core::Variable& slot : slots) {
+    slot.Assign(slot.Read() + std::numeric_limits<float>::min());
+  }
+  Train(learner, 1);
+  int zeros = 0;
+  for (const core::Variable& slot : slots) {
+    const core::Tensor momentum = slot.value();
+    for (const float element : momentum.values<float>()) {
+      ASSERT_NE(std::fpclassify(element), FP_SUBNORMAL) << slot.name();
+      zeros += element == 0;
+    }
+  }
+  EXPECT_GT(zeros, 0);
 }
 
 TEST_F(LearnerTest, AccumulationAndClippingHoldTheUpdateBack) {
