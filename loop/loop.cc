@@ -29,6 +29,12 @@ const train::Trainer& CatchUp(train::Trainer& trainer, gather::Gatherer& gathere
   return trainer;
 }
 
+// Early on it is the number of models that counts, so what play made ahead waits for the next one.
+// Imported games or other workers may have brought much more, which is worth several large ones.
+int64_t StepsToTake(int64_t allowed, int64_t due, bool plays_ahead) {
+  return std::min(allowed, plays_ahead && allowed < 3 * due ? due : 2 * due);
+}
+
 }  // namespace
 
 Loop::Loop(const Options& options, store::RunOwner& owner)
@@ -53,9 +59,11 @@ Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
                   options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
                   end.get_token());
   while (!out_of_games_ && !end.stop_requested()) {
-    const int64_t steps = CollectExamples(players);
-    if (steps == 0 || end.stop_requested()) break;
-    report(MakeModel(steps, end.get_token()));
+    const int64_t allowed = CollectExamples(players);
+    if (allowed == 0 || end.stop_requested()) break;
+    const int64_t steps = StepsToTake(allowed, trainer_.steps_per_model(),
+                                      options_.selfplay.threads > 1 && !out_of_games_);
+    report(MakeModel(steps, allowed - steps, end.get_token()));
     ++summary.generations;
     budget.keep_examples = WindowSize(options_.trainer.supply.window, trainer_.examples_seen());
     budget.Keep(gatherer_);
@@ -84,8 +92,7 @@ int64_t Loop::CollectExamples(Players& players) {
     steps = trainer_.Refresh();
     CheckProgress(played, gathered);
   } while (steps < due && !out_of_games_);
-  // Imported games or other workers may have brought much more, which is worth several models.
-  return std::min(steps, 2 * due);
+  return steps;
 }
 
 void Loop::CheckProgress(const selfplay::Totals& played, const gather::Summary& gathered) {
@@ -106,12 +113,13 @@ void Loop::CheckProgress(const selfplay::Totals& played, const gather::Summary& 
        games - games_at_progress_, cause.empty() ? "" : ": ", cause);
 }
 
-store::HistoryEntry Loop::MakeModel(int64_t steps, const std::stop_token& stop) {
+store::HistoryEntry Loop::MakeModel(int64_t steps, int64_t spare_steps,
+                                    const std::stop_token& stop) {
   const selfplay::Totals played = worker_.totals();
   const selfplay::Totals before = std::exchange(reported_, played);
   const int64_t due = trainer_.steps_per_model();
   // Play may get one model further ahead, so that it does not wait while this one is published.
-  selfplay::Pace pace = {.examples = ExamplesFor(2 * due)};
+  selfplay::Pace pace = {.examples = ExamplesFor(2 * due - spare_steps)};
   const double example_seconds =
       (played.search_seconds + played.network_seconds - before.search_seconds -
        before.network_seconds) /
@@ -120,7 +128,8 @@ store::HistoryEntry Loop::MakeModel(int64_t steps, const std::stop_token& stop) 
   Stopwatch lap;
   trainer_.Train(steps, stop, [&](int64_t steps_left) {
     const double step_seconds = lap.Lap() * std::max(pace.resting_threads, 1);
-    const auto wanted = std::max<int64_t>(ExamplesFor(due) - worker_.totals().examples, 0);
+    const auto wanted =
+        std::max<int64_t>(ExamplesFor(due - spare_steps) - worker_.totals().examples, 0);
     pace.resting_threads =
         ThreadsToTrain(options_.selfplay.threads, step_seconds * static_cast<double>(steps_left),
                        example_seconds * static_cast<double>(wanted));

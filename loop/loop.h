@@ -49,8 +49,8 @@ class Loop {
   // Plays until the trainer may take a model's steps, and returns how many it may.
   int64_t CollectExamples(Players& players);
   void CheckProgress(const selfplay::Totals& played, const gather::Summary& gathered);
-  // Trains, rates and publishes.
-  store::HistoryEntry MakeModel(int64_t steps, const std::stop_token& stop);
+  // Trains, rates and publishes. The spare steps are allowed already, and left for the next.
+  store::HistoryEntry MakeModel(int64_t steps, int64_t spare_steps, const std::stop_token& stop);
   // The worker's count of examples at which there are enough for `steps` more.
   int64_t ExamplesFor(int64_t steps) const;
 
