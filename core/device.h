@@ -15,6 +15,9 @@ struct Device {
   bool bf16 = false;
   // Convolutions and matrix products as textbook loops, to check the fast ones against.
   bool reference = false;
+  // Lets the pool update different variables at once at the end of a graph, as an optimizer may. It
+  // changes no result, but the caller must hold no variable's lock.
+  bool updates_at_once = false;
 
   int threads() const { return pool ? pool->size() : 1; }
 

@@ -47,7 +47,8 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
       optimizer_(MakeOptimizer(options.optimizer, network_.store())),
       step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
       pool_(options.threads),
-      device_{options.path, &pool_, UsesBf16(options)},
+      device_{
+          .path = options.path, .pool = &pool_, .bf16 = UsesBf16(options), .updates_at_once = true},
       random_(options.seed, global_step()) {
   optimizer_->CreateSlots(network_.store().TrainableVariables());
   if (options.average_steps > 0)

@@ -3,6 +3,7 @@
 #include "core/device.h"
 #include "core/graphs/duplicates.h"
 #include "core/graphs/steps.h"
+#include "core/graphs/strands.h"
 #include "core/ops/op.h"
 #include "core/tensors/buffer_pool.h"
 
@@ -10,7 +11,10 @@ namespace kifumill::core {
 
 // What all runs of a graph share. A run keeps its tensors in one array of slots.
 struct Itinerary {
-  Itinerary(Graph planned, bool fuse) : graph(std::move(planned)), steps(PlanSteps(graph, fuse)) {
+  Itinerary(Graph planned, bool fuse)
+      : graph(std::move(planned)),
+        steps(PlanSteps(graph, fuse)),
+        strands(CutStrands(graph, steps)) {
     for (const Node& node : graph.nodes()) {
       first_slots.push_back(fixed.size());
       fixed.insert(fixed.end(), node.outputs.size(), FixedValue(node));
@@ -23,17 +27,39 @@ struct Itinerary {
 
   Graph graph;
   std::vector<Step> steps;
+  std::vector<size_t> strands;
   std::vector<size_t> first_slots;   // Of each node's outputs.
   std::vector<const Tensor*> fixed;  // For each slot.
 };
 
 namespace {
 
-// The tensors of one run.
+// One thread's work on the slots of one run.
 class Frame {
  public:
-  Frame(const Itinerary& itinerary, const Tensors& inputs)
-      : itinerary_(itinerary), graph_(itinerary.graph), slots_(itinerary.fixed.size()) {
+  Frame(const Itinerary& itinerary, Tensors& slots)
+      : itinerary_(itinerary), graph_(itinerary.graph), slots_(slots) {}
+
+  Tensors Run(const Tensors& inputs) {
+    Feed(inputs);
+    const std::vector<size_t>& strands = itinerary_.strands;
+    RunSteps(0, strands.front());
+    const Device device = CurrentDevice();
+    if (device.updates_at_once && strands.size() > 2) {
+      device.ForEachRange(std::ssize(strands) - 1, 1, [&](int64_t strand, int64_t next) {
+        const DeviceScope same(device);
+        Frame(itinerary_, slots_).RunSteps(strands[strand], strands[next]);
+      });
+    } else {
+      RunSteps(strands.front(), strands.back());
+    }
+    Tensors outputs;
+    for (const Output output : graph_.outputs()) outputs.push_back(Read(output));
+    return outputs;
+  }
+
+ private:
+  void Feed(const Tensors& inputs) {
     if (inputs.size() != graph_.inputs().size()) {
       Fail("the graph takes {} inputs, but got {}", graph_.inputs().size(), inputs.size());
     }
@@ -47,8 +73,8 @@ class Frame {
     }
   }
 
-  Tensors Run() {
-    for (const Step& step : itinerary_.steps) {
+  void RunSteps(size_t begin, size_t end) {
+    for (const Step& step : std::span(itinerary_.steps).subspan(begin, end - begin)) {
       if (step.nodes.size() == 1) {
         RunNode(step.nodes[0], step.last_uses);
       } else if (!RunFused(step)) {
@@ -56,12 +82,8 @@ class Frame {
       }
       for (const Output tensor : step.last_uses) Slot(tensor) = {};
     }
-    Tensors outputs;
-    for (const Output output : graph_.outputs()) outputs.push_back(Read(output));
-    return outputs;
   }
 
- private:
   Tensor& Slot(Output tensor) { return slots_[itinerary_.SlotOf(tensor)]; }
   const Tensor& Read(Output tensor) {
     const Tensor* fixed = itinerary_.fixed[itinerary_.SlotOf(tensor)];
@@ -118,9 +140,14 @@ class Frame {
 
   const Itinerary& itinerary_;
   const Graph& graph_;
-  Tensors slots_;
+  Tensors& slots_;
   std::vector<Operand> operands_;  // Of the present step.
 };
+
+Tensors Follow(const Itinerary& itinerary, const Tensors& inputs) {
+  Tensors slots(itinerary.fixed.size());
+  return Frame(itinerary, slots).Run(inputs);
+}
 
 }  // namespace
 
@@ -140,13 +167,13 @@ size_t Executor::allocations() const { return plan_->buffers.allocations(); }
 
 Tensors Executor::Run(const Tensors& inputs) const {
   const BufferPool::Scope reuse(plan_->buffers);
-  return Frame(plan_->itinerary, inputs).Run();
+  return Follow(plan_->itinerary, inputs);
 }
 
 Tensors RunReference(const Graph& graph, const Tensors& inputs) {
   const DeviceScope plain({.path = KernelPath::kPortable, .reference = true});
   const Itinerary itinerary(graph, /*fuse=*/false);
-  return Frame(itinerary, inputs).Run();
+  return Follow(itinerary, inputs);
 }
 
 }  // namespace kifumill::core

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "core/device.h"
 #include "core/gradients.h"
 #include "tests/core/helpers.h"
 
@@ -224,6 +225,39 @@ TEST(Executor, ReusesBuffersWithinAndBetweenRuns) {
   const Tensor kept = executor.Run({x})[0];
   executor.Run({Uniform({100, 50})});
   EXPECT_EQ(kept.bytes(), Transpose(x, {1, 0}).tensor().bytes());
+}
+
+TEST(Executor, UpdatesOfDifferentVariablesRunAtOnceAndThoseOfOneInOrder) {
+  ThreadPool pool(3);
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const auto final_values = [&](bool at_once) {
+      std::vector<Variable> variables;
+      variables.reserve(12);
+      for (int i = 0; i < 12; ++i) {
+        variables.emplace_back(std::to_string(i), Floats(std::vector<float>(300, i)));
+      }
+      Function step(
+          [&](const Values& inputs) {
+            Random random(seed);
+            Value shared = inputs[0] * 2;
+            for (int i = 0; i < 12; ++i) {
+              const auto any = [&] { return variables[random.Below(8) ? i : random.Below(12)]; };
+              const Value result = any().Read() * 0.5 + shared;
+              any().Assign(result);
+              if (random.Below(8) == 0) shared = result;
+            }
+            return Values{};
+          },
+          {{"x", kFloatVector}});
+      const DeviceScope scope({.pool = &pool, .updates_at_once = at_once});
+      for (int run = 0; run < 3; ++run) step({Floats(std::vector<float>(300, 1))});
+      std::vector<float> values;
+      values.reserve(12);
+      for (const Variable& each : variables) values.push_back(Sum(each.Read()).tensor().scalar());
+      return values;
+    };
+    ASSERT_EQ(final_values(true), final_values(false)) << seed;
+  }
 }
 
 TEST(Executor, ServesManyThreads) {
