@@ -67,8 +67,8 @@ int RunAnalysis(const std::vector<Path>& files, analysis::Options options) {
     Fail("stopped after {} games; the same command analyzes the rest", summary.games);
   }
   LOG_IF(WARNING, summary.games_at_other_komi > 0)
-      << summary.games_at_other_komi << " games have another komi than the model's "
-      << options.model->komi().value_or(0) << ", so it misjudges them";
+      << "The model assumes komi " << options.model->komi().value_or(0) << ", so it misjudges "
+      << summary.games_at_other_komi << " of these games, which have another";
   PrintAnalysisSummary(summary, clock.seconds());
   return BatchStatus(summary.games, summary.skipped);
 }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <map>
 
 #include <nlohmann/json.hpp>
 
@@ -116,10 +117,16 @@ TEST(Engine, Int8IsCloseToFp32AndAlikeOnEveryPath) {
       return OutputsInRandomGame(*CompiledModel(model, {precision, path}).NewEvaluator(), 11);
     };
     const Outputs exact = outputs(Precision::kFp32, core::BestKernelPath());
-    const Outputs fast = outputs(Precision::kInt8, core::BestKernelPath());
-    EXPECT_GT(LargestGap(fast, exact), 1e-6);
-    EXPECT_LT(LargestGap(fast, exact), 0.02);
-    EXPECT_LT(LargestGap(fast, outputs(Precision::kInt8, core::KernelPath::kPortable)), 5e-3);
+    // One method rounds the weights in a way of its own.
+    std::map<bool, Outputs> first_of_rounding;
+    for (const core::KernelPath path : core::SupportedKernelPaths()) {
+      const Outputs fast = outputs(Precision::kInt8, path);
+      EXPECT_GT(LargestGap(fast, exact), 1e-6) << Name(path);
+      EXPECT_LT(LargestGap(fast, exact), 0.02) << Name(path);
+      const bool in_pairs = core::Int8Methods(path).back() == core::Int8Method::kPairs;
+      EXPECT_LT(LargestGap(fast, first_of_rounding.try_emplace(in_pairs, fast).first->second), 5e-3)
+          << Name(path);
+    }
   }
 }
 
