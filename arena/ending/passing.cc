@@ -95,9 +95,9 @@ go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult&
 bool IsHopelessAgainstPeople(const mcts::Search& search, go::Evaluator& evaluator) {
   const go::Position& now = search.position();
   if (now.move_number() < now.pass() / 2) return false;
-  constexpr int kPlayouts = 16;
+  constexpr int kRoughPlayouts = 16;
   Forecast forecast(search, evaluator);
-  forecast.Complete(kPlayouts);
+  forecast.Complete(kRoughPlayouts);
   const float deficit = -forecast.score() * Sign(now.to_play());
   return deficit > static_cast<float>(2 * now.size()) + forecast.score_deviation();
 }

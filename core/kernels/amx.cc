@@ -33,7 +33,7 @@ void StoreTile([[maybe_unused]] char* to, [[maybe_unused]] int64_t stride) {
 
 template <int kTile>
 void MultiplyInto(AmxType type) {
-  if (type == AmxType::kInt8) {
+  if (type == AmxType::kInt8) {  // NOLINT(bugprone-branch-clone): it cannot read assembly.
     KIFUMILL_AMX("tdpbusd %%tmm%c2, %%tmm%c1, %%tmm%c0" : : "i"(kTile), "i"(4 + kTile / 2),
                  "i"(6 + kTile % 2));
   } else {

@@ -89,7 +89,7 @@ void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, cons
                    (index * images.height + y) * images.width, images.width, channel, epilogue,
                    output);
       };
-      if (bordered) {
+      if (sum_row == nullptr) {
         bordered->Convolve<AmxType::kInt8>(&filter.weights[filter.IndexOf(0, 0, channel)], finish);
         continue;
       }
