@@ -82,12 +82,13 @@ std::string AnnotatedSgf(const Study& study, const Options& options) {
 }
 
 std::string JsonLines(const Study& study) {
+  using Entry = nlohmann::ordered_json;
   const auto spell = [&](go::Move move) { return go::FormatMove(move, study.record.board_size); };
   std::string lines;
   for (size_t i = 0; i < study.turns.size(); ++i) {
     const Turn& turn = study.turns[i];
     const std::optional<float> loss = LossAt(study, i);
-    nlohmann::ordered_json best = nlohmann::ordered_json::array();
+    Entry best = Entry::array();
     for (const mcts::MoveStatistics& move : turn.best) {
       std::vector<std::string> variation;
       std::ranges::transform(move.variation, std::back_inserter(variation), spell);
@@ -97,19 +98,17 @@ std::string JsonLines(const Study& study) {
                       {"prior", Rounded(move.prior)},
                       {"variation", variation}});
     }
-    const nlohmann::ordered_json line = {
-        {"file", study.origin},
-        {"game", study.number},
-        {"move_number", MoveNumberAt(study, i)},
-        {"to_play", turn.position.to_play() == go::Color::kBlack ? "B" : "W"},
-        {"played",
-         turn.played ? nlohmann::ordered_json(spell(*turn.played)) : nlohmann::ordered_json()},
-        {"loss", loss ? nlohmann::ordered_json(Rounded(*loss)) : nlohmann::ordered_json()},
-        {"move", spell(turn.result.move)},
-        {"value", Rounded(turn.result.value)},
-        {"visits", turn.result.visits},
-        {"moves", best}};
-    lines += line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+    const Entry line = {{"file", study.origin},
+                        {"game", study.number},
+                        {"move_number", MoveNumberAt(study, i)},
+                        {"to_play", turn.position.to_play() == go::Color::kBlack ? "B" : "W"},
+                        {"played", turn.played ? Entry(spell(*turn.played)) : Entry()},
+                        {"loss", loss ? Entry(Rounded(*loss)) : Entry()},
+                        {"move", spell(turn.result.move)},
+                        {"value", Rounded(turn.result.value)},
+                        {"visits", turn.result.visits},
+                        {"moves", best}};
+    lines += line.dump(-1, ' ', false, Entry::error_handler_t::replace) + '\n';
   }
   return lines;
 }
