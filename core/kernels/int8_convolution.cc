@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <optional>
 
 #include "core/kernels/amx.h"
 #include "core/kernels/dispatch.h"
@@ -74,29 +73,34 @@ void ConvolveInt8(KernelPath path, const Int8Filter& filter, Images images, cons
                   const Epilogue& epilogue, const Int8Output& output) {
   const auto finish_row = KIFUMILL_KERNEL(path, FinishRow);
   const int64_t row_bytes = images.width * filter.padded_inputs;
-  std::optional<AmxImage> bordered;
-  if (filter.method == Int8Method::kAmx) bordered.emplace(images, filter.padded_inputs);
-  const Int8RowKernel sum_row = bordered ? nullptr : RowKernelFor(path, filter.method);
+  const int64_t image_bytes = images.height * row_bytes;
+  const auto finish = [&](int64_t index, int y, int64_t channel, const void* sums) {
+    finish_row(filter, static_cast<const int32_t*>(sums),
+               (index * images.height + y) * images.width, images.width, channel, epilogue, output);
+  };
 
-  for (int64_t index = 0; index < images.count; ++index) {
-    const uint8_t* image = input + index * images.height * row_bytes;
-    for (int y = 0; bordered && y < images.height; ++y) {
-      std::memcpy(bordered->row(y), image + y * row_bytes, row_bytes);
-    }
-    for (int64_t channel = 0; channel < filter.padded_outputs; channel += kInt8Block) {
-      const auto finish = [&](int y, const void* sums) {
-        finish_row(filter, static_cast<const int32_t*>(sums),
-                   (index * images.height + y) * images.width, images.width, channel, epilogue,
-                   output);
-      };
-      if (sum_row == nullptr) {
-        bordered->Convolve<AmxType::kInt8>(&filter.weights[filter.IndexOf(0, 0, channel)], finish);
-        continue;
+  if (filter.method == Int8Method::kAmx) {
+    AmxImage bordered(images, filter.padded_inputs);
+    for (int64_t index = 0; index < images.count; ++index) {
+      for (int y = 0; y < images.height; ++y) {
+        std::memcpy(bordered.row(y), input + index * image_bytes + y * row_bytes, row_bytes);
       }
+      for (int64_t channel = 0; channel < filter.padded_outputs; channel += kInt8Block) {
+        bordered.Convolve<AmxType::kInt8>(
+            &filter.weights[filter.IndexOf(0, 0, channel)],
+            [&](int y, const void* sums) { finish(index, y, channel, sums); });
+      }
+    }
+    return;
+  }
+
+  const Int8RowKernel sum_row = RowKernelFor(path, filter.method);
+  for (int64_t index = 0; index < images.count; ++index) {
+    for (int64_t channel = 0; channel < filter.padded_outputs; channel += kInt8Block) {
       for (int y = 0; y < images.height; ++y) {
         alignas(64) int32_t sums[kMaxInt8Width * kInt8Block];
-        sum_row({filter, images, image, y, channel}, sums);
-        finish(y, sums);
+        sum_row({filter, images, input + index * image_bytes, y, channel}, sums);
+        finish(index, y, channel, sums);
       }
     }
   }
