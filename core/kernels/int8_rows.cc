@@ -41,8 +41,11 @@ constexpr int kMaxVectors = HWY_TARGET == HWY_AVX2 ? 1 : 2;
 // and back.
 template <Int8Method kMethod>
 HWY_INLINE void AddDots(Vec& sums, Vec bytes, Vec weights) {
-#if HWY_ARCH_ARM_A64
-  asm(".arch_extension dotprod\n udot %0.4s, %1.16b, %2.16b"
+#if HWY_ARCH_ARM_A64 && defined(__ARM_FEATURE_DOTPROD)
+  asm("udot %0.4s, %1.16b, %2.16b" : "+w"(sums.raw) : "w"(bytes.raw), "w"(weights.raw));
+#elif HWY_ARCH_ARM_A64
+  // The build is for any Arm CPU, but only one with dot products gets here.
+  asm(".arch armv8.2-a+dotprod\n udot %0.4s, %1.16b, %2.16b"
       : "+w"(sums.raw)
       : "w"(bytes.raw), "w"(weights.raw));
 #else
