@@ -86,6 +86,7 @@ class Bench:
         self.models = {network: self.bootstrap(network) for network in NETWORKS}
         self.models[SMALL] = small_model or self.models[SMALL]
         self.rates: dict[tuple[object, ...], list[float]] = defaultdict(list)
+        self.kernels: dict[Network, str] = {}
         self.shares: list[float] = []
 
     def bootstrap(self, network: Network) -> Path:
@@ -120,10 +121,11 @@ class Bench:
         for network in NETWORKS:
             self.peer("infer", network)
             # A random network may fail the test of accuracy that `auto` sets int8.
-            best = "auto" if network == SMALL else "int8" if self.ceiling["int8"] else "fp32"
+            best = "int8" if network != SMALL and self.ceiling["int8"] else "auto"
             flags = (f"--precision={best}", "--cache_size_mb=0")
             played = self.selfplay(network, *flags, seconds=0 if network == SMALL else 4)
             self.note(played["rate"], "best", network)
+            self.kernels[network] = played["kernel"]
             if network != SMALL:
                 continue
             rest = played["search_seconds"] + played["output_seconds"]
@@ -168,7 +170,7 @@ class Bench:
         print("| a second | kifumill | peer | ratio | of the peak |\n|---|--:|--:|--:|--:|")
         for network in NETWORKS:
             ceiling = (self.ceiling["int8"] or self.ceiling["fp32"]) / network.multiplications()
-            label = f"self-play, {network}"
+            label = f"self-play, {network}, {self.kernels[network]}"
             self.print_row(label, rates["best", network], rates["infer", network], ceiling)
         for way in self.ways:
             peer = rates[f"onnxruntime_{way.precision}", SMALL]

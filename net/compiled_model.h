@@ -13,7 +13,7 @@ class Backend;
 struct Model;
 
 enum class Precision {
-  kAuto,  // int8 where the CPU makes it faster and the model stays accurate; TF32 on CUDA.
+  kAuto,  // int8 or int16, where it is faster and the model stays accurate; TF32 on CUDA.
   kFp32,
   kInt8,
 };

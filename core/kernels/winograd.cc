@@ -24,50 +24,13 @@
 
 #include <hwy/highway.h>
 
+#include "core/kernels/winograd_tiles.h"
+
 HWY_BEFORE_NAMESPACE();
-namespace kifumill::core::HWY_NAMESPACE {
+namespace kifumill::core::HWY_NAMESPACE::winograd {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> kTag;
-constexpr int kLanes = hn::MaxLanes(kTag);
-using Vec = hn::Vec<decltype(kTag)>;
-// Declare one with braces: on Arm, its default constructor cannot inline that of a vector.
-template <int kSize>
-using Line = std::array<Vec, kSize>;
-
-// k * a + b.
-HWY_INLINE Vec Mad(float k, Vec a, Vec b) { return hn::MulAdd(hn::Set(kTag, k), a, b); }
-
-// The transforms along one axis: B' d for the input, A' m for the output, and A y for the output's
-// gradient. They interpolate at 0, 1, -1, 2, for the larger tile -2, and infinity.
-struct InputTransform {
-  HWY_INLINE Line<5> operator()(const Line<5>& d) const {
-    const Vec odd = d[3] - d[1];
-    return {Mad(2, d[0] - d[2], odd), odd - (d[1] + d[2]), Mad(3, d[1] - d[2], odd), odd,
-            Mad(-2, odd, d[4] - d[2])};
-  }
-  HWY_INLINE Line<6> operator()(const Line<6>& d) const {
-    const Vec even1 = Mad(-4, d[2], d[4]), odd1 = Mad(-4, d[1], d[3]);
-    const Vec even2 = d[4] - d[2], odd2 = d[3] - d[1];
-    return {Mad(4, d[0] - d[2], even2), even1 + odd1,         even1 - odd1,
-            Mad(2, odd2, even2),        Mad(-2, odd2, even2), Mad(-4, odd2, d[5] - d[3])};
-  }
-};
-
-struct OutputTransform {
-  HWY_INLINE Line<3> operator()(const Line<5>& m) const {
-    const Vec sum = m[1] + m[2];
-    return {m[0] + sum + m[3], Mad(2, m[3], m[1] - m[2]), Mad(4, m[3], sum) + m[4]};
-  }
-  HWY_INLINE Line<4> operator()(const Line<6>& m) const {
-    const Vec sum1 = m[1] + m[2], difference1 = m[1] - m[2];
-    const Vec sum2 = m[3] + m[4], difference2 = m[3] - m[4];
-    return {m[0] + sum1 + sum2, Mad(2, difference2, difference1), Mad(4, sum2, sum1),
-            Mad(8, difference2, difference1) + m[5]};
-  }
-};
-
+// A y along one axis, for the output's gradient.
 struct GradientTransform {
   HWY_INLINE Line<5> operator()(const Line<3>& y) const {
     const Vec even = y[0] + y[2];
@@ -80,113 +43,6 @@ struct GradientTransform {
   }
 };
 
-// Applies `transform` down the columns of a square, then along the rows.
-template <int kFrom, int kTo, typename Transform, typename Load, typename Store>
-HWY_INLINE void TransformSquare(Transform transform, Load load, Store store) {
-  Line<kFrom> rows[kTo]{};
-#pragma GCC unroll 6
-  for (int x = 0; x < kFrom; ++x) {
-    Line<kFrom> column{};
-#pragma GCC unroll 6
-    for (int y = 0; y < kFrom; ++y) column[y] = load(y, x);
-    const Line<kTo> result = transform(column);
-#pragma GCC unroll 6
-    for (int y = 0; y < kTo; ++y) rows[y][x] = result[y];
-  }
-#pragma GCC unroll 6
-  for (int y = 0; y < kTo; ++y) {
-    const Line<kTo> result = transform(rows[y]);
-#pragma GCC unroll 6
-    for (int x = 0; x < kTo; ++x) store(y, x, result[x]);
-  }
-}
-
-// A square of pixels that may reach past the image.
-struct Square {
-  int64_t first_pixel;  // Counted through the batch.
-  int64_t width;        // The image's.
-  uint32_t rows;        // Bit k is set if row k is on the image.
-  uint32_t columns;
-
-  bool Has(int y, int x) const { return (rows >> y & 1) && (columns >> x & 1); }
-  int64_t Pixel(int y, int x) const { return first_pixel + y * width + x; }
-};
-
-// Walks the tiles of a batch in order.
-template <int kTile>
-class TileCursor {
- public:
-  explicit TileCursor(Images images) : images_(images) {}
-
-  int64_t total() const {
-    return int64_t{images_.count} * ((images_.height + kTile - 1) / kTile) *
-           ((images_.width + kTile - 1) / kTile);
-  }
-
-  // The next tile, with `margin` pixels around it.
-  Square Next(int margin) {
-    const auto on_image = [&](int start, int length) {
-      const int count = std::min(length - start, kTile + margin) + margin;
-      return ((1U << count) - 1) & (start < margin ? ~1U : ~0U);
-    };
-    const Square square = {
-        (image_ * images_.height + top_ - margin) * images_.width + left_ - margin, images_.width,
-        on_image(top_, images_.height), on_image(left_, images_.width)};
-    left_ += kTile;
-    if (left_ < images_.width) return square;
-    left_ = 0;
-    top_ += kTile;
-    if (top_ < images_.height) return square;
-    top_ = 0;
-    ++image_;
-    return square;
-  }
-
- private:
-  Images images_;
-  int64_t image_ = 0;
-  int top_ = 0;
-  int left_ = 0;
-};
-
-// Room for `count` matrices of `rows` by `columns`, which lasts until this thread's next call.
-class Matrices {
- public:
-  Matrices(int count, int64_t rows, int64_t columns)
-      // An odd number of cache lines apart, the matrices spread over all the cache's sets.
-      : stride_(rows * columns | kChannelMultiple) {
-    thread_local AlignedVector<float> memory;
-    if (std::ssize(memory) < count * stride_) memory.resize(count * stride_);
-    data_ = memory.data();
-  }
-
-  float* operator[](int index) const { return data_ + index * stride_; }
-  int64_t stride() const { return stride_; }
-
- private:
-  int64_t stride_;
-  float* data_;
-};
-
-// Transforms a square of `image` into one row of each of kPatch² matrices, `stride` apart.
-template <int kSide, int kPatch, typename Transform>
-HWY_INLINE void TransformIn(Transform transform, const Square square, const float* image,
-                            int64_t channels, float* row, int64_t stride) {
-  for (int64_t c = 0; c < channels; c += kLanes) {
-    float* out = row + c;
-    TransformSquare<kSide, kPatch>(
-        transform,
-        [&](int y, int x) HWY_ATTR {
-          return square.Has(y, x) ? hn::LoadU(kTag, image + square.Pixel(y, x) * channels + c)
-                                  : hn::Zero(kTag);
-        },
-        [&](int, int, Vec value) HWY_ATTR {
-          hn::Store(value, kTag, out);
-          out += stride;
-        });
-  }
-}
-
 template <int kTile>
 HWY_INLINE void TransformOut(const float* row, int64_t stride, const Square square,
                              int64_t channels, const Epilogue epilogue, float* image) {
@@ -194,7 +50,7 @@ HWY_INLINE void TransformOut(const float* row, int64_t stride, const Square squa
   const Vec floor = hn::Set(kTag, epilogue.relu ? 0 : -std::numeric_limits<float>::infinity());
   for (int64_t c = 0; c < channels; c += kLanes) {
     const Vec bias = epilogue.bias ? hn::LoadU(kTag, epilogue.bias + c) : hn::Zero(kTag);
-    TransformSquare<kPatch, kTile>(
+    TransformSquare<Vec, kPatch, kTile>(
         OutputTransform(),
         [&](int y, int x) HWY_ATTR {
           const Vec product = hn::Load(kTag, row + (y * kPatch + x) * stride + c);
@@ -318,7 +174,7 @@ void Correlate(KernelPath path, const WinogradShape& shape, Images images, const
 }
 
 }  // namespace
-}  // namespace kifumill::core::HWY_NAMESPACE
+}  // namespace kifumill::core::HWY_NAMESPACE::winograd
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
@@ -326,15 +182,15 @@ namespace kifumill::core {
 
 void ConvolveWinograd(KernelPath path, const WinogradFilter& filter, Images images,
                       const float* input, const Epilogue& epilogue, float* output) {
-  const auto kernel = filter.shape().tile() == 3 ? KIFUMILL_KERNEL(path, Convolve<3>)
-                                                 : KIFUMILL_KERNEL(path, Convolve<4>);
+  const auto kernel = filter.shape().tile() == 3 ? KIFUMILL_KERNEL(path, winograd::Convolve<3>)
+                                                 : KIFUMILL_KERNEL(path, winograd::Convolve<4>);
   kernel(path, filter, images, input, epilogue, output);
 }
 
 void CorrelateWinograd(KernelPath path, const WinogradShape& shape, Images images,
                        const float* input, const float* output_gradient, float* transformed) {
-  const auto kernel =
-      shape.tile() == 3 ? KIFUMILL_KERNEL(path, Correlate<3>) : KIFUMILL_KERNEL(path, Correlate<4>);
+  const auto kernel = shape.tile() == 3 ? KIFUMILL_KERNEL(path, winograd::Correlate<3>)
+                                        : KIFUMILL_KERNEL(path, winograd::Correlate<4>);
   kernel(path, shape, images, input, output_gradient, transformed);
 }
 

@@ -180,6 +180,8 @@ void Engine::RunConvolution(int index, int count) {
     ConvolveInt8(
         program_->path, *layer.int8, images, BytesOf(layer.input), epilogue,
         {FloatsOf(index + 1), BytesOf(index + 1), program_->slots[index + 1].inverse_steps.data()});
+  } else if (layer.int16) {
+    ConvolveInt16(*layer.int16, images, FloatsOf(layer.input), epilogue, FloatsOf(index + 1));
   } else {
     ConvolveWinograd(program_->path, *layer.winograd, images, FloatsOf(layer.input), epilogue,
                      FloatsOf(index + 1));

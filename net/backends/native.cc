@@ -16,17 +16,10 @@ class FusedBackend final : public Backend {
         identity_(identity),
         kernel_(fmt::format("{}-fp32", Name(path))) {}
 
-  // Goes over to int8 if that is accurate, or if it is `demanded`.
   void TryInt8(const Plan& plan, bool demanded) {
-    const Int8Program int8 = Quantize(plan, program_);
-    remark_ = fmt::format("int8 is {}: policy KL {:.4f}, value error {:.4f}",
-                          int8.error.acceptable() ? "accurate" : "inaccurate", int8.error.policy_kl,
-                          int8.error.value);
-    if (!demanded && !int8.error.acceptable()) return;
-    program_ = int8.program;
-    identity_ = Mix(identity_);
-    kernel_ = fmt::format("{}-int8", Name(program_->path));
+    Try("int8", QuantizeToInt8(plan, program_), demanded);
   }
+  void TryInt16() { Try("int16", QuantizeToInt16(program_), /*demanded=*/false); }
 
   std::unique_ptr<go::Evaluator> NewEvaluator() const override {
     return std::make_unique<Engine>(program_, identity_);
@@ -35,6 +28,18 @@ class FusedBackend final : public Backend {
   std::string remark() const override { return remark_; }
 
  private:
+  // Goes over to it if it is accurate, or if it is `demanded`.
+  void Try(std::string_view precision, const QuantizedProgram& quantized, bool demanded) {
+    const RoundingError& error = quantized.error;
+    remark_ =
+        fmt::format("{} is {}: policy KL {:.4f}, value error {:.4f}", precision,
+                    error.acceptable() ? "accurate" : "inaccurate", error.policy_kl, error.value);
+    if (!demanded && !error.acceptable()) return;
+    program_ = quantized.program;
+    identity_ = Mix(identity_);
+    kernel_ = fmt::format("{}-{}", Name(program_->path), precision);
+  }
+
   std::shared_ptr<const Program> program_;
   uint64_t identity_;
   std::string kernel_;
@@ -88,6 +93,8 @@ std::unique_ptr<Backend> NewNativeBackend(Model model, const InferenceOptions& o
   }
   if (demands_int8 || (options.precision == Precision::kAuto && is_faster)) {
     fused->TryInt8(plan, demands_int8);
+  } else if (options.precision == Precision::kAuto && options.path == core::KernelPath::kAvx2) {
+    fused->TryInt16();
   }
   return fused;
 }

@@ -2,6 +2,7 @@
 
 #include "core/kernels/int8_convolution.h"
 #include "core/kernels/winograd.h"
+#include "core/kernels/winograd_int16.h"
 #include "net/backends/plan.h"
 
 namespace kifumill::net {
@@ -32,6 +33,7 @@ struct Program {
     core::AlignedVector<float> bias = {};
     core::AlignedVector<float> matrix = {};
     std::optional<core::WinogradFilter> winograd = std::nullopt;
+    std::optional<core::Int16Filter> int16 = std::nullopt;
     std::optional<core::Int8Filter> int8 = std::nullopt;
     std::vector<int> picks = {};
 

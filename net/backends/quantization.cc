@@ -69,14 +69,14 @@ ByteSteps Calibrate(const Plan& plan, const std::shared_ptr<const Program>& fp32
   return steps;
 }
 
-Int8Error Compare(const std::shared_ptr<const Program>& fp32,
-                  const std::shared_ptr<const Program>& int8) {
+RoundingError Compare(const std::shared_ptr<const Program>& fp32,
+                      const std::shared_ptr<const Program>& quantized) {
   Engine exact(fp32, 0);
   Sample expected = PlayGames(exact, /*games=*/2, /*seed=*/2);
   Sample actual = expected;
-  Engine(int8, 0).Evaluate(actual.planes, actual.logits, actual.values);
+  Engine(quantized, 0).Evaluate(actual.planes, actual.logits, actual.values);
 
-  Int8Error error;
+  RoundingError error;
   const size_t moves = fp32->input.moves();
   const size_t count = expected.values.size();
   for (size_t i = 0; i < count; ++i) {
@@ -94,8 +94,17 @@ Int8Error Compare(const std::shared_ptr<const Program>& fp32,
 
 }  // namespace
 
-Int8Program Quantize(const Plan& plan, const std::shared_ptr<const Program>& fp32) {
+QuantizedProgram QuantizeToInt8(const Plan& plan, const std::shared_ptr<const Program>& fp32) {
   const auto program = std::make_shared<const Program>(plan, fp32->path, Calibrate(plan, fp32));
+  return {program, Compare(fp32, program)};
+}
+
+QuantizedProgram QuantizeToInt16(const std::shared_ptr<const Program>& fp32) {
+  const auto program = std::make_shared<Program>(*fp32);
+  for (Program::Layer& layer : program->layers) {
+    if (layer.winograd) layer.int16.emplace(*layer.winograd);
+    layer.winograd.reset();
+  }
   return {program, Compare(fp32, program)};
 }
 

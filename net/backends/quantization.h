@@ -4,8 +4,9 @@
 
 namespace kifumill::net {
 
-// How far int8 is from fp32, on average over positions that it was not calibrated on.
-struct Int8Error {
+// How far a quantized program is from fp32, on average over positions that it was not calibrated
+// on.
+struct RoundingError {
   double policy_kl = 0;
   double value = 0;
 
@@ -13,14 +14,17 @@ struct Int8Error {
   bool acceptable() const { return policy_kl < 0.01 && value < 0.02; }
 };
 
-struct Int8Program {
+struct QuantizedProgram {
   std::shared_ptr<const Program> program;
-  Int8Error error;
+  RoundingError error;
 };
 
 // Calibrates on games that the network plays against itself without search, so it needs nothing
 // from the user and gives the same result each time. Only convolutions whose input cannot be
 // negative run in int8, which leaves out those of a swish network.
-Int8Program Quantize(const Plan& plan, const std::shared_ptr<const Program>& fp32);
+QuantizedProgram QuantizeToInt8(const Plan& plan, const std::shared_ptr<const Program>& fp32);
+
+// Takes every convolution to int16. The program's path must be AVX2.
+QuantizedProgram QuantizeToInt16(const std::shared_ptr<const Program>& fp32);
 
 }  // namespace kifumill::net

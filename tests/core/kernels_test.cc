@@ -7,6 +7,7 @@
 #include "core/initializers.h"
 #include "core/kernels/int8_convolution.h"
 #include "core/kernels/subnormals.h"
+#include "core/kernels/winograd_int16.h"
 #include "core/ops.h"
 #include "tests/support/testing.h"
 
@@ -181,6 +182,73 @@ TEST(Kernels, Int8SumsOfTheLargestBytesDoNotSaturate) {
         EXPECT_NEAR(sums[12 * kChannels] / (9 * kChannels * 255), weight, 0.01)
             << Name(path) << ", method " << static_cast<int>(method);
       }
+    }
+  }
+}
+
+// The relative error of int16 on each image, with the epilogue's bias and residual.
+std::vector<double> Int16Errors(const Tensor& x, const Tensor& weights) {
+  const Images images = {static_cast<int>(x.shape()[0]), static_cast<int>(x.shape()[1]),
+                         static_cast<int>(x.shape()[2])};
+  const WinogradShape shape(images, weights.shape()[2], weights.shape()[3]);
+  const int64_t pixels = x.size() / shape.inputs();
+  std::vector<float> input(pixels * shape.padded_inputs());
+  for (int64_t i = 0; i < x.size(); ++i) {
+    input[i / shape.inputs() * shape.padded_inputs() + i % shape.inputs()] = x.data()[i];
+  }
+  const std::vector bias(shape.padded_outputs(), 0.5F);
+  const std::vector residual(pixels * shape.padded_outputs(), -0.25F);
+  std::vector<float> output(residual.size());
+  ConvolveInt16(Int16Filter(WinogradFilter(shape, weights.values())), images, input.data(),
+                {bias.data(), residual.data()}, output.data());
+
+  const DeviceScope by_definition({.reference = true});
+  const Tensor expected = (Conv2D(x, weights) + 0.25).tensor();
+  const int64_t image_size = expected.size() / images.count;
+  std::vector<double> errors;
+  for (int64_t first = 0; first < expected.size(); first += image_size) {
+    double error = 0, total = 0;
+    for (int64_t i = first; i < first + image_size; ++i) {
+      const float actual =
+          output[i / shape.outputs() * shape.padded_outputs() + i % shape.outputs()];
+      error += std::pow(actual - expected.data()[i], 2);
+      total += std::pow(expected.data()[i], 2);
+    }
+    errors.push_back(std::sqrt(error / total));
+  }
+  return errors;
+}
+
+bool HasAvx2() { return std::ranges::count(SupportedKernelPaths(), KernelPath::kAvx2) > 0; }
+
+TEST(Kernels, Int16ConvolutionIsCloseOnEveryBoardAndAtEveryScale) {
+  if (!HasAvx2()) GTEST_SKIP() << "int16 needs AVX2";
+  Random random(5);
+  const Value scales = Tensor::Of({4, 1, 1, 1}, std::vector{1e6F, 1.0F, 0.0F, 30.0F});
+  for (int64_t size = 5; size <= 19; ++size) {
+    const int64_t inputs = size % 4 == 1 ? 4 * size + 1 : 1 + size % 7;
+    const int64_t outputs = size % 3 == 0 ? 35 : size % 3 == 1 ? 18 : 3;
+    EXPECT_THAT(Int16Errors((Noise({4, size, size, inputs}, random) * scales).tensor(),
+                            Noise({3, 3, inputs, outputs}, random).tensor()),
+                testing::Each(testing::Lt(0.01)))
+        << size;
+  }
+}
+
+// One of these patterns of signs gives each row of the input's transform its largest value.
+TEST(Kernels, Int16SumsOfTheLargestInputsDoNotOverflow) {
+  if (!HasAvx2()) GTEST_SKIP() << "int16 needs AVX2";
+  constexpr int64_t kInputs = 40;
+  const Tensor weights = Tensor::Of({3, 3, kInputs, 1}, std::vector(9 * kInputs, 1.0F));
+  for (const int64_t size : {9, 8}) {
+    for (uint32_t signs = 0; signs < 64; ++signs) {
+      std::vector<float> x;
+      for (int64_t i = 0; i < size * size; ++i) {
+        const bool negative = ((signs >> i / size % 6) ^ (signs >> i % size % 6)) & 1;
+        x.insert(x.end(), kInputs, negative ? -1 : 1);
+      }
+      EXPECT_LT(Int16Errors(Tensor::Of({1, size, size, kInputs}, x), weights).at(0), 0.02)
+          << size << ' ' << signs;
     }
   }
 }

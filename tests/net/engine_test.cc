@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "core/function.h"
+#include "core/kernels/extensions.h"
 #include "core/kernels/int8_convolution.h"
 #include "core/ops.h"
 #include "net/backends/graph_evaluator.h"
@@ -231,24 +232,42 @@ TEST(Engine, MatchesTensorFlowOnMinigosModels) {
   }
 }
 
+void ExpectCloseToTensorFlow(const std::string& name, const InferenceOptions& options) {
+  const Outputs expected = TensorFlowOutputs(name);
+  const Outputs actual = FixtureOutputs(name, options);
+  ASSERT_EQ(actual.size(), expected.size());
+  double policy_kl = 0;
+  double value_error = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    for (size_t move = 0; move + 1 < expected[i].size(); ++move) {
+      policy_kl += expected[i][move] * std::log(expected[i][move] / actual[i][move]);
+    }
+    value_error += std::abs(expected[i].back() - actual[i].back());
+  }
+  EXPECT_LT(policy_kl / expected.size(), 0.01) << name << " on " << Name(options.path);
+  EXPECT_LT(value_error / expected.size(), 0.02) << name << " on " << Name(options.path);
+}
+
 TEST(Engine, Int8StaysCloseToTensorFlowOnARealModel) {
   SKIP_WITHOUT_FIXTURES();
-  const Outputs expected = TensorFlowOutputs("000001-cgos");
   for (const core::KernelPath path : core::SupportedKernelPaths()) {
     // The plain loop is slow, and gives the same sums as the dot products.
     if (path != core::BestKernelPath() && core::Int8Methods(path).size() == 1) continue;
-    const Outputs actual = FixtureOutputs("000001-cgos", {Precision::kInt8, path});
-    ASSERT_EQ(actual.size(), expected.size());
-    double policy_kl = 0;
-    double value_error = 0;
-    for (size_t i = 0; i < expected.size(); ++i) {
-      for (size_t move = 0; move + 1 < expected[i].size(); ++move) {
-        policy_kl += expected[i][move] * std::log(expected[i][move] / actual[i][move]);
-      }
-      value_error += std::abs(expected[i].back() - actual[i].back());
+    ExpectCloseToTensorFlow("000001-cgos", {Precision::kInt8, path});
+  }
+}
+
+TEST(Engine, Int16IsTakenByAvx2WithoutDotsAndStaysCloseToTensorFlow) {
+  SKIP_WITHOUT_FIXTURES();
+  for (const core::KernelPath path : core::SupportedKernelPaths()) {
+    const bool takes_int16 = path == core::KernelPath::kAvx2 && !core::HasDots(path);
+    const InferenceOptions options = {Precision::kAuto, path};
+    const CompiledModel small(RandomModel({{5}, go::Layout::kNhwc, 1, 6, 8}), options);
+    EXPECT_EQ(small.kernel().ends_with("-int16"), takes_int16) << small.Describe();
+    if (!takes_int16) continue;
+    for (const std::string name : {"000001-cgos", "se-swish-13x13", "nchw-19x19"}) {
+      ExpectCloseToTensorFlow(name, options);
     }
-    EXPECT_LT(policy_kl / expected.size(), 0.01) << Name(path);
-    EXPECT_LT(value_error / expected.size(), 0.02) << Name(path);
   }
 }
 
