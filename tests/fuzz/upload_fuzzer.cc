@@ -36,7 +36,9 @@ struct Target {
     const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
     const int client = socket(AF_INET, SOCK_STREAM, 0);
     if (client < 0) std::abort();
-    PCHECK(connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+    while (connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+      PCHECK(errno == EINTR);  // By libFuzzer's alarm.
+    }
     send(client, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     shutdown(client, SHUT_WR);
     for (std::array<char, 4096> reply{}; recv(client, reply.data(), reply.size(), 0) > 0;) continue;
