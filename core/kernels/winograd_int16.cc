@@ -192,7 +192,7 @@ Int16Filter::Int16Filter(const WinogradFilter& exact)
   const int64_t columns = shape.padded_outputs();
   const int64_t matrices = shape.patch() * shape.patch();
   // Inputs are below 2^15, so a column's weights may add up to 2^16, with their rounding.
-  const auto room = static_cast<float>(65'000 - shape.inputs() / 2);
+  const float room = 65'000 - static_cast<float>(shape.inputs()) / 2;
   for (int64_t i = 0; i < std::ssize(scales); ++i) {
     const int64_t matrix = i / columns, column = i % columns;
     const auto weight = [&](int64_t input) {
