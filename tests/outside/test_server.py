@@ -62,7 +62,8 @@ def test_a_worker_verifies_the_certificate(home, daemon_of, tmp_path):
 def test_bad_clients_are_refused_in_little_memory_while_a_worker_goes_on(home, daemon_of, tmp_path):
     server = daemon_of(KIFUMILL, "gather", *home, "--threads=1")
     port = int(server.await_log(r"http://127.0.0.1:(\d+)/")[1])
-    good = daemon_of(KIFUMILL, *worker(tmp_path, f"http://127.0.0.1:{port}"), "--run_forever")
+    play = worker(tmp_path, f"http://127.0.0.1:{port}")
+    good = daemon_of(KIFUMILL, *play, "--run_forever")
     games = tmp_path / "run/data/selfplay/000000-bootstrap"
     sound = zlib.decompress(eventually(lambda: list(games.glob("*.zz")))[0].read_bytes())
 
@@ -105,6 +106,10 @@ def test_bad_clients_are_refused_in_little_memory_while_a_worker_goes_on(home, d
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < 400_000
     good.stop()
+    # How much a stopped worker still sends depends on the disk. The next one sends the rest.
+    summary(*play, "--num_games=1")
     server.stop()
-    assert "files wait" not in good.path.read_text()
+    played = int(re.search(r"^(\d+) games \(", good.path.read_text(), re.MULTILINE)[1]) + 1
+    assert len(list(tmp_path.glob("run/sgf/*/clean/*.sgf"))) == played
+    assert not list(tmp_path.glob("worker/spool/**/*.zz"))
     summary("gather", home[0], "--strict")
