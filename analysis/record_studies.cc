@@ -106,7 +106,7 @@ go::Position PositionOf(const Example& example, go::Layout layout, float komi) {
   PackPlanes(example.x, ApparentLayout(example, layout), planes);
   const go::Board board(size, diagram.stones);
   go::Position position =
-      PlayThrough(features == go::FeatureSet::kTactics
+      PlayThrough(features == go::FeatureSet::kTactics || features == go::FeatureSet::kTacticsKomi
                       ? BoardsByLastMoves(planes, board, diagram.to_play)
                       : BoardsInHistory(planes, BlackToMovePlane(features) / 2, diagram.to_play),
                   size, komi);

@@ -97,17 +97,19 @@ std::string JsonLines(const Study& study) {
                       {"value", Rounded(move.value * Sign(turn.position.to_play()))},
                       {"prior", Rounded(move.prior)},
                       {"variation", variation}});
+      if (move.score) best.back()["score"] = Rounded(*move.score * Sign(turn.position.to_play()));
     }
-    const Entry line = {{"file", study.origin},
-                        {"game", study.number},
-                        {"move_number", MoveNumberAt(study, i)},
-                        {"to_play", turn.position.to_play() == go::Color::kBlack ? "B" : "W"},
-                        {"played", turn.played ? Entry(spell(*turn.played)) : Entry()},
-                        {"loss", loss ? Entry(Rounded(*loss)) : Entry()},
-                        {"move", spell(turn.result.move)},
-                        {"value", Rounded(turn.result.value)},
-                        {"visits", turn.result.visits},
-                        {"moves", best}};
+    Entry line = {{"file", study.origin},
+                  {"game", study.number},
+                  {"move_number", MoveNumberAt(study, i)},
+                  {"to_play", turn.position.to_play() == go::Color::kBlack ? "B" : "W"},
+                  {"played", turn.played ? Entry(spell(*turn.played)) : Entry()},
+                  {"loss", loss ? Entry(Rounded(*loss)) : Entry()},
+                  {"move", spell(turn.result.move)},
+                  {"value", Rounded(turn.result.value)},
+                  {"visits", turn.result.visits},
+                  {"moves", best}};
+    if (turn.result.score) line["score"] = Rounded(*turn.result.score);
     lines += line.dump(-1, ' ', false, Entry::error_handler_t::replace) + '\n';
   }
   return lines;

@@ -25,7 +25,8 @@ Bot::Bot(const net::CompiledModel& model, const BotOptions& options, uint64_t se
       search_(go::Position(model.input().board_size), {.algorithm = options.algorithm,
                                                        .readouts = options.readouts,
                                                        .parallel_leaves = ParallelLeaves(options),
-                                                       .puct = options.puct}),
+                                                       .puct = options.puct,
+                                                       .score_utility = options.score_utility}),
       random_(seed) {}
 
 void Bot::SetBans(std::vector<mcts::Ban> bans, Manner manner) {

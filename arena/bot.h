@@ -14,6 +14,7 @@ struct BotOptions {
   mcts::PuctOptions puct = {};
   // In a match, above 0, it thinks for so much of its thread's time in place of the readouts.
   double cpu_seconds = 0;
+  float score_utility = 0;  // See mcts::SearchOptions.
 };
 
 // How a game will be counted, which decides when it is safe to pass.

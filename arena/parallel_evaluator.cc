@@ -18,6 +18,10 @@ void ParallelEvaluator::Evaluate(std::span<const go::PlaneBits> planes, std::spa
                                 logits.subspan(first * input.moves(), count * input.moves()),
                                 values.subspan(first, count));
   });
+  territory_.clear();
+  for (const auto& evaluator : std::span(evaluators_).first(parts)) {
+    territory_.Append(evaluator->territory(), 0, evaluator->territory().scores.size());
+  }
 }
 
 }  // namespace kifumill::arena

@@ -14,10 +14,12 @@ class ParallelEvaluator final : public go::Evaluator {
   uint64_t identity() const override { return evaluators_[0]->identity(); }
   void Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                 std::span<float> values) override;
+  const go::Territory& territory() const override { return territory_; }
 
  private:
   std::vector<std::unique_ptr<go::Evaluator>> evaluators_;
   ThreadPool pool_;
+  go::Territory territory_;
 };
 
 }  // namespace kifumill::arena

@@ -33,11 +33,15 @@ bool NamesBuiltIn(std::string_view path) { return path == "built-in" && !exists(
 
 std::string_view BuiltInModelFile() { return {kifumill_model_begin, kifumill_model_end}; }
 
-std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options) {
+net::Model ParseBuiltInModel() {
   net::Model model = net::ParseModel(BuiltInModelFile());
   model.name = "built-in 9x9";
   model.komi = go::kDefaultKomi;
-  return std::make_shared<const net::CompiledModel>(std::move(model), options);
+  return model;
+}
+
+std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options) {
+  return std::make_shared<const net::CompiledModel>(ParseBuiltInModel(), options);
 }
 
 std::string_view BuiltInOpenings() { return {kifumill_openings_begin, kifumill_openings_end}; }

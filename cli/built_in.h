@@ -11,6 +11,7 @@ bool NamesBuiltIn(std::string_view path);
 
 // pretrained/9x9.minigo.
 std::string_view BuiltInModelFile();
+net::Model ParseBuiltInModel();
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options);
 
 // The books in openings/, as one SGF collection, and whether one was made for these games.

@@ -25,6 +25,9 @@ struct Flag {
   std::string name;
   // It means something of its own to this command, so a run's stored value does not apply.
   bool own = false;
+  // The command adds no games to the run, so it may be given another value than the run is fixed
+  // to.
+  bool may_differ = false;
   std::optional<double> min = {};
   std::vector<std::string> choices = {};
   std::optional<std::string> default_value = {};

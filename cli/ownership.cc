@@ -3,11 +3,14 @@
 #include <glog/logging.h>
 
 #include "cli/options/network.h"
+#include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "cli/options/training.h"
 #include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
 #include "import/new_planes.h"
+#include "net/thawing.h"
+#include "selfplay/start.h"
 #include "train/start.h"
 
 namespace kifumill::cli {
@@ -17,19 +20,48 @@ bool HasOnlyImports(const Invocation& invocation) {
   return invocation.holdings && invocation.holdings->only_imports;
 }
 
-void AdoptCheckpoint(const Invocation& invocation, const core::Checkpoint& checkpoint) {
-  net::Network network(checkpoint, ArchitectureFromFlags());
-  AdoptArchitecture(invocation, network.architecture());
+// The flags describe the network of `source` by now.
+void CheckFitsData(const Invocation& invocation, const Path& source,
+                   const net::Architecture& architecture) {
   for (const Flag& flag : FlagsOf({Group::kData})) {
     const auto stored = invocation.stored.find(flag.name);
     if (stored == invocation.stored.end() || stored->second == FlagValue(flag.name)) continue;
     if (HasOnlyImports(invocation) && flag.name != "board_size") continue;
-    throw UsageError(checkpoint.prefix(),
+    throw UsageError(source,
                      fmt::format("its network ({}) does not fit this run, which has --{}={}",
-                                 Describe(network.architecture()), flag.name, stored->second));
+                                 Describe(architecture), flag.name, stored->second));
   }
+}
+
+void AdoptCheckpoint(const Invocation& invocation, const core::Checkpoint& checkpoint) {
+  const net::Network network(checkpoint, ArchitectureFromFlags());
+  AdoptArchitecture(invocation, network.architecture());
+  CheckFitsData(invocation, checkpoint.prefix(), network.architecture());
   if (network.komi() && !invocation.Knows("komi")) {
     PutFlag("komi", fmt::format("{}", *network.komi()));
+  }
+}
+
+// Unless told otherwise, the run has the model's board and komi.
+std::shared_ptr<const net::Model> AdoptFirstModel(const Invocation& invocation) {
+  auto model = FirstModelFromFlags();
+  const go::InputFormat wanted = {
+      invocation.Knows("board_size") ? FLAGS_board_size : model->input.board_size,
+      go::ParseFeatureSet(FLAGS_input_features)};
+  const net::Architecture architecture = AdoptModel(invocation, *model, wanted);
+  CheckFitsData(invocation, FLAGS_from_model, architecture);
+  NamingFile(FLAGS_from_model, [&] { Thaw(*model, architecture, /*seed=*/0); });
+  if (model->komi && wanted.board_size == model->input.board_size && !invocation.Knows("komi")) {
+    PutFlag("komi", fmt::format("{}", *model->komi));
+  }
+  return model;
+}
+
+// A recipe's variety of games lies idle under planes that cannot show it.
+void SettleVariety(const Invocation& invocation) {
+  if (IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features))) return;
+  for (const char* name : {"komi_spread", "handicap_pct"}) {
+    if (!invocation.Has(name)) PutFlag(name, "0");
   }
 }
 
@@ -43,13 +75,24 @@ RunPlan PlanRun(const Invocation& invocation) {
   SettleGrowth(invocation);
   DurationFlag("max_chunk_age");
   const Path named = TrainerFromFlags(invocation).checkpoint;
+  std::shared_ptr<const net::Model> first_model;
   if (const auto start = train::FindStart(RunDirectoryFromFlags(), named)) {
+    LOG_IF(WARNING, !FLAGS_from_model.empty())
+        << "The run has begun, so --from_model is passed over";
     LOG_IF(INFO, start->resumes && !named.empty())
         << "The run has been trained, so --checkpoint is passed over; 'kifumill rollback' goes "
            "back";
     AdoptCheckpoint(invocation, start->checkpoint);
+  } else if (!FLAGS_from_model.empty()) {
+    first_model = AdoptFirstModel(invocation);
   }
-  return {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
+  SettleVariety(invocation);
+  RunPlan plan = {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
+  plan.trainer.first_model = first_model;
+  const net::Architecture& architecture = plan.trainer.architecture;
+  CheckArchitecture(architecture);
+  CheckPlayable(GameFromFlags(), architecture.input.features, architecture.pooling);
+  return plan;
 }
 
 store::RunOwner TakeOver(const Invocation& invocation, const RunPlan& plan,

@@ -9,6 +9,24 @@
 
 namespace kifumill::go {
 
+void Territory::clear() {
+  scores.clear();
+  ownership.clear();
+}
+
+void Territory::Append(const Territory& other, size_t first, size_t count) {
+  if (other.empty()) return;
+  const size_t points = other.ownership.size() / other.scores.size();
+  std::ranges::copy(std::span(other.scores).subspan(first, count), std::back_inserter(scores));
+  const std::span owners = std::span(other.ownership).subspan(first * points, count * points);
+  ownership.insert(ownership.end(), owners.begin(), owners.end());
+}
+
+const Territory& Evaluator::territory() const {
+  static const Territory kNone;
+  return kNone;
+}
+
 void Softmax(std::span<float> logits) {
   const float largest = std::ranges::max(logits);
   float sum = 0;
@@ -16,7 +34,6 @@ void Softmax(std::span<float> logits) {
   for (float& logit : logits) logit /= sum;
 }
 
-// Adding Gumbel noise and taking the best needs no normalizing.
 void UnpackPositions(std::span<const PlaneBits> planes, InputFormat input, Layout layout,
                      uint8_t* bytes) {
   const int num_planes = NumPlanes(input.features);
@@ -51,6 +68,7 @@ void TakeOutputs(std::span<float> policies, std::span<float> values) {
   }
 }
 
+// Adding Gumbel noise and taking the best needs no normalizing.
 Move DrawMove(const Position& position, std::span<const float> logits, Random& random) {
   MoveList moves;
   position.ListLegalMoves(moves);

@@ -17,6 +17,17 @@ struct InputFormat {
   bool operator==(const InputFormat&) const = default;
 };
 
+// How some positions are expected to end, for Black.
+struct Territory {
+  std::vector<float> scores;     // The lead after komi, in points.
+  std::vector<float> ownership;  // For each point of each position, from -1 to 1.
+
+  bool empty() const { return scores.empty(); }
+  void clear();
+  // Adds `count` of the other's positions, from number `first` on, if it has any.
+  void Append(const Territory& other, size_t first, size_t count);
+};
+
 // A policy and value network, as the search sees it. One thread at a time.
 class Evaluator {
  public:
@@ -31,6 +42,9 @@ class Evaluator {
   // `logits`, whose softmax is its policy. Values are for Black, in -1..1.
   virtual void Evaluate(std::span<const PlaneBits> planes, std::span<float> logits,
                         std::span<float> values) = 0;
+
+  // Of the positions last evaluated. Empty if the network does not predict it.
+  virtual const Territory& territory() const;
 };
 
 // Turns one position's logits into its policy, in place.

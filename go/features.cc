@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "go/komi_planes.h"
 #include "go/tactical_planes.h"
 
 namespace kifumill::go {
@@ -45,6 +46,12 @@ void ComputeMlperf07Planes(const Position& position, std::span<PlaneBits> planes
   AddLibertyPlanes(position, 9, planes);
 }
 
+void ComputeTacticsKomiPlanes(const Position& position, std::span<PlaneBits> planes) {
+  ComputeTacticalPlanes(position, planes);
+  const PlaneBits komi = KomiBits(position.komi()) << kNumTacticalPlanes;
+  for (PlaneBits& bits : planes.first(position.board().points())) bits |= komi;
+}
+
 struct Definition {
   FeatureSet features;
   std::string_view name;
@@ -53,10 +60,12 @@ struct Definition {
   void (*compute)(const Position&, std::span<PlaneBits>);
 };
 
-constexpr std::array<Definition, 3> kDefinitions = {{
+constexpr std::array<Definition, 4> kDefinitions = {{
     {FeatureSet::kAgz, "agz", 17, 16, ComputeAgzPlanes},
     {FeatureSet::kMlperf07, "mlperf07", 13, 8, ComputeMlperf07Planes},
     {FeatureSet::kTactics, "tactics", kNumTacticalPlanes, kBlackToMove, ComputeTacticalPlanes},
+    {FeatureSet::kTacticsKomi, "tactics_komi", kNumTacticalPlanes + kNumKomiPlanes, kBlackToMove,
+     ComputeTacticsKomiPlanes},
 }};
 
 const Definition& DefinitionOf(FeatureSet features) {
@@ -78,7 +87,7 @@ FeatureSet ParseFeatureSet(std::string_view name) {
   for (const Definition& definition : kDefinitions) {
     if (definition.name == name) return definition.features;
   }
-  Fail("unknown input features \"{}\"; agz, mlperf07 and tactics are known", name);
+  Fail("unknown input features \"{}\"; agz, mlperf07, tactics and tactics_komi are known", name);
 }
 
 Layout ParseLayout(std::string_view name) {
@@ -101,6 +110,8 @@ std::optional<FeatureSet> FeatureSetWithPlanes(int planes) {
   }
   return std::nullopt;
 }
+
+bool IsForAnyGame(FeatureSet features) { return features == FeatureSet::kTacticsKomi; }
 
 void ComputePlanes(const Position& position, FeatureSet features, std::span<PlaneBits> planes) {
   DefinitionOf(features).compute(position, planes);

@@ -10,7 +10,7 @@
 
 namespace kifumill::go {
 
-enum class FeatureSet { kAgz, kMlperf07, kTactics };
+enum class FeatureSet { kAgz, kMlperf07, kTactics, kTacticsKomi };
 enum class Layout { kNhwc, kNchw };
 
 // Parsing throws on an unknown name.
@@ -22,6 +22,9 @@ std::string_view Name(Layout layout);
 int NumPlanes(FeatureSet features);
 int BlackToMovePlane(FeatureSet features);
 std::optional<FeatureSet> FeatureSetWithPlanes(int planes);
+// Whether the planes state the komi. A run or a network that has such takes games of any komi, and
+// on any board.
+bool IsForAnyGame(FeatureSet features);
 
 // Every plane is 0 or 1, so all the planes of a point fit one word: bit k is plane k.
 using PlaneBits = uint32_t;

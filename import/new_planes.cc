@@ -19,7 +19,7 @@ void CatchUp(const preprocessing::Example& example, std::optional<go::Position>&
   if (!example.provenance || !example.c) Fail("it does not say which move was played");
   const int size = example.shape().board_size;
   if (!position || example.provenance->move_number == 0 || position->size() != size) {
-    position.emplace(size);
+    position.emplace(size, example.provenance->komi.value_or(0));
   }
   const preprocessing::Diagram diagram = DiagramOf(example, go::Layout::kNhwc);
   if (!std::ranges::equal(diagram.stones, position->board().stones())) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 
 namespace kifumill::mcts {
@@ -13,13 +14,16 @@ namespace kifumill::mcts {
 // takes it, so entries of an old model need no clearing. Thread-safe.
 class EvaluationCache {
  public:
+  // An entry may have up to `num_moves` logits.
   // Memory is touched only as it fills. Too little for one entry makes a cache that keeps nothing.
   EvaluationCache(size_t max_bytes, int num_moves);
 
   size_t capacity() const { return capacity_; }
 
-  bool Find(uint64_t key, std::span<float> logits, float& value) const;
-  void Insert(uint64_t key, std::span<const float> logits, float value);
+  bool Find(uint64_t key, std::span<float> logits, float& value,
+            std::optional<float>* score = nullptr) const;
+  void Insert(uint64_t key, std::span<const float> logits, float value,
+              std::optional<float> score = {});
 
  private:
   size_t PlaceOf(uint64_t key) const { return (__uint128_t{key} * capacity_) >> 64; }

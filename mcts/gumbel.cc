@@ -82,7 +82,13 @@ int VisitsPerPhase(int readouts, int considered, int survivors) {
   return std::max(1, readouts / (phases * survivors));
 }
 
-void SequentialHalving::Start(Tree& tree, int readouts, int max_considered, Random* random) {
+float TemperatureAt(int move_number, int board_size, float last) {
+  const float half_life = static_cast<float>(board_size) / 2;
+  return std::lerp(last, 1.0F, std::exp2(-static_cast<float>(move_number) / half_life));
+}
+
+void SequentialHalving::Start(Tree& tree, int readouts, int max_considered, Random* random,
+                              float temperature) {
   survivors_.clear();
   // Until its edge is tried and so has a fixed place, a candidate holds its move.
   for (const Edge& edge : tree.edges(0)) {
@@ -97,9 +103,11 @@ void SequentialHalving::Start(Tree& tree, int readouts, int max_considered, Rand
   survivors_.resize(considered_);
   for (Candidate& candidate : survivors_) {
     const auto edge = std::ranges::find(tree.edges(0), candidate.offset, &Edge::move);
+    candidate.noisy_logit = std::lerp(std::log(edge->prior), candidate.noisy_logit, temperature);
     candidate.offset =
         tree.Try(0, static_cast<int>(edge - tree.edges(0).begin())) - tree.node(0).first_edge;
   }
+  std::ranges::stable_sort(survivors_, std::greater(), &Candidate::noisy_logit);
 }
 
 std::optional<int> SequentialHalving::Peek(const Tree& tree, bool visits_pending) {

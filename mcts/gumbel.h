@@ -41,11 +41,15 @@ int SelectGumbel(std::span<const Edge> edges, float node_value);
 // The visits that each of `survivors` gets in one phase of sequential halving.
 int VisitsPerPhase(int readouts, int considered, int survivors);
 
+// Falls from 1 towards `last` as a game goes on, so that openings vary and the rest is played well.
+float TemperatureAt(int move_number, int board_size, float last);
+
 // Spends the root's readouts on a few moves, and halves their number phase by phase.
 class SequentialHalving {
  public:
   // Tries the root's best `max_considered` moves by logit, plus Gumbel noise if there is `random`.
-  void Start(Tree& tree, int readouts, int max_considered, Random* random);
+  // In choosing among those, the noise counts `temperature` times.
+  void Start(Tree& tree, int readouts, int max_considered, Random* random, float temperature = 1);
 
   // The offset of the root's edge to visit next. Empty while a phase's last visits are pending.
   std::optional<int> Peek(const Tree& tree, bool visits_pending);

@@ -59,10 +59,11 @@ bool LeafBatch::AnswerFromCache(const Request& request) {
   LogitArray storage;
   const std::span stored = std::span(storage).first(input_.moves());
   float value = 0;
-  if (!cache_->Find(request.key, stored, value)) return false;
+  std::optional<float> score;
+  if (!cache_->Find(request.key, stored, value, &score)) return false;
   LogitArray logits;
   geometry_.Turn<float>(go::Inverse(request.key_symmetry), stored, logits.data());
-  request.search->Expand(request.leaf, logits, value);
+  request.search->Expand(request.leaf, logits, value, score);
   ++cache_hits_;
   return true;
 }
@@ -76,16 +77,18 @@ void LeafBatch::Evaluate() {
 
 void LeafBatch::Deliver() {
   const size_t moves = input_.moves();
+  const go::Territory& territory = evaluator_.territory();
   for (size_t i = 0; i < size_; ++i) {
     const Request& request = requests_[i];
     LogitArray logits;
     geometry_.Turn<float>(go::Inverse(request.symmetry),
                           std::span(logits_).subspan(i * moves, moves), logits.data());
-    request.search->Expand(request.leaf, logits, values_[i]);
+    const auto score = territory.empty() ? std::nullopt : std::optional(territory.scores[i]);
+    request.search->Expand(request.leaf, logits, values_[i], score);
     if (!cache_) continue;
     LogitArray stored;
     geometry_.Turn<float>(request.key_symmetry, std::span(logits).first(moves), stored.data());
-    cache_->Insert(request.key, std::span(stored).first(moves), values_[i]);
+    cache_->Insert(request.key, std::span(stored).first(moves), values_[i], score);
   }
   size_ = 0;
 }

@@ -17,7 +17,7 @@ class LeafBatch {
 
   // Takes as many leaves as `search` will give. Those in the cache go straight back to it.
   void Collect(Search& search, Random& random);
-  // Runs the network. Between this and Deliver, collect nothing.
+  // Runs the network. Between this and Deliver, collect nothing and leave the evaluator alone.
   void Evaluate();
   // Hands the results to their searches, and empties the batch.
   void Deliver();

@@ -56,7 +56,8 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
       ++pending_;
       return true;
     }
-    Backup(leaf.path, go::OutcomeOf(AreaScore(leaf.position.board(), root_.komi())));
+    const float score = AreaScore(leaf.position.board(), root_.komi());
+    Backup(leaf.path, go::OutcomeOf(score) + point_worth() * score, score);
   }
   return false;
 }
@@ -76,21 +77,30 @@ void Search::ApplyBans(Leaf& leaf) const {
   leaf.moves = allowed;
 }
 
-void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value) {
-  value = std::isnan(value) ? 0 : std::clamp(value, -1.0F, 1.0F);
-  const NodeIndex node = tree_.AddNode(value * Sign(leaf.position.to_play()),
-                                       std::span(leaf.moves.begin(), leaf.moves.end()), logits);
+void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value,
+                    std::optional<float> score) {
+  has_scores_ = score.has_value();
+  const float lead = score && std::isfinite(*score) ? *score : 0;
+  value = (std::isnan(value) ? 0 : std::clamp(value, -1.0F, 1.0F)) + point_worth() * lead;
+  const float sign = Sign(leaf.position.to_play());
+  const NodeIndex node = tree_.AddNode(
+      value * sign, std::span(leaf.moves.begin(), leaf.moves.end()), logits, lead * sign);
   --pending_;
   if (leaf.path.empty()) return;
   tree_.edge(leaf.path.back()).child = node;
-  Backup(leaf.path, value);
+  Backup(leaf.path, value, lead);
+}
+
+float Search::point_worth() const {
+  return has_scores_ ? options_.score_utility / static_cast<float>(root_.size()) : 0;
 }
 
 void Search::PrepareRoot(Random& random) {
   root_prepared_ = true;
   if (options_.algorithm == Algorithm::kGumbel) {
     halving_.Start(tree_, options_.readouts, options_.considered_moves,
-                   options_.explore ? &random : nullptr);
+                   options_.explore ? &random : nullptr,
+                   TemperatureAt(root_.move_number(), root_.size(), options_.last_temperature));
   } else if (options_.explore) {
     MixNoise(tree_.edges(0), options_.noise_fraction, root_.size(), random);
     tree_.PromoteBestUntried(0);
@@ -112,14 +122,15 @@ std::optional<int> Search::SelectEdge(NodeIndex node, const go::Position& positi
   return SelectPuct(tree_.candidates(node), value, options_.puct);
 }
 
-void Search::Backup(std::span<const int32_t> path, float black_value) {
-  float value = black_value * Sign(root_.to_play());
+void Search::Backup(std::span<const int32_t> path, float black_value, float black_score) {
+  float sign = Sign(root_.to_play());
   for (const int32_t index : path) {
     Edge& edge = tree_.edge(index);
     --edge.pending;
     ++edge.visits;
-    edge.value_sum += value;
-    value = -value;
+    edge.value_sum += sign * black_value;
+    edge.score_sum += sign * black_score;
+    sign = -sign;
   }
   ++finished_;
 }
@@ -134,6 +145,8 @@ SearchResult Search::Result(Random& random) const {
     result.value += edge.value_sum;
   }
   result.value *= Sign(root_.to_play()) / static_cast<float>(1 + result.visits);
+  result.score = Score();
+  result.value = std::clamp(result.value - point_worth() * result.score.value_or(0), -1.0F, 1.0F);
 
   if (options_.algorithm == Algorithm::kGumbel || result.visits == 0) {
     const std::vector<float> policy = ImprovedPolicy(edges, tree_.node(0).value);
@@ -150,6 +163,17 @@ SearchResult Search::Result(Random& random) const {
   return result;
 }
 
+std::optional<float> Search::Score() const {
+  if (!has_scores_) return std::nullopt;
+  float sum = tree_.node(0).score;
+  int count = 1;
+  for (const Edge& edge : tree_.candidates(0)) {
+    sum += edge.score_sum;
+    count += edge.visits;
+  }
+  return Sign(root_.to_play()) * sum / static_cast<float>(count);
+}
+
 std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
   std::vector<Edge> edges;
   std::ranges::copy_if(tree_.candidates(0), std::back_inserter(edges), &Edge::visits);
@@ -159,7 +183,14 @@ std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
 
   std::vector<MoveStatistics> statistics;
   for (const Edge& edge : edges) {
-    statistics.push_back({edge.move, edge.visits, edge.prior, edge.mean_value(), {}});
+    const float score = edge.score_sum / static_cast<float>(edge.visits);
+    statistics.push_back(
+        {.move = edge.move,
+         .visits = edge.visits,
+         .prior = edge.prior,
+         .value = std::clamp(edge.mean_value() - point_worth() * score, -1.0F, 1.0F),
+         .variation = {},
+         .score = has_scores_ ? std::optional(score) : std::nullopt});
     for (const Edge* step = &edge; step && step->visits > 0;) {
       statistics.back().variation.push_back(step->move);
       step = step->child == kNoNode ? nullptr : &MostVisited(tree_.candidates(step->child));

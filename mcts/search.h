@@ -21,6 +21,10 @@ struct SearchOptions {
   float noise_fraction = 0.25F;  // PUCT's.
   int considered_moves = 16;     // Gumbel's.
   PuctOptions puct = {};
+  float last_temperature = 1;  // Gumbel's; see TemperatureAt.
+  // What a lead of as many points as the board has lines is worth, where a win is worth 1. It
+  // counts only with a network that predicts the score, and is in no value that a search reports.
+  float score_utility = 0;
 };
 
 // Moves that one colour may not make in the first `depth` moves below the root.
@@ -46,6 +50,7 @@ struct SearchResult {
   std::vector<float> policy;  // The training target, by move.
   float value;                // For Black.
   int visits;
+  std::optional<float> score = {};  // Black's lead after komi, if the network predicts it.
 };
 
 struct MoveStatistics {
@@ -54,6 +59,7 @@ struct MoveStatistics {
   float prior;
   float value;  // For the player to move.
   std::vector<go::Move> variation;
+  std::optional<float> score = {};  // For the player to move.
 };
 
 // The search of one game, split around the network so that a caller can batch the leaves of many:
@@ -74,11 +80,14 @@ class Search {
   // Fills `leaf`, or returns false if it has none to offer now, as when it waits for pending ones.
   // Readouts that end the game need no network and are counted on the way.
   bool SelectLeaf(Leaf& leaf, Random& random);
-  // Hands back a leaf's evaluation: a logit for each move, and the value for Black.
-  void Expand(const Leaf& leaf, std::span<const float> logits, float value);
+  // Hands back a leaf's evaluation: a logit for each move, and the value and score for Black.
+  void Expand(const Leaf& leaf, std::span<const float> logits, float value,
+              std::optional<float> score = {});
 
   // These need the root's evaluation, and no pending leaf; they do not need done().
   SearchResult Result(Random& random) const;
+  // That of the result.
+  std::optional<float> Score() const;
   // The visited moves, most visited first.
   std::vector<MoveStatistics> Statistics(size_t max_moves) const;
 
@@ -94,7 +103,9 @@ class Search {
   void PrepareRoot(Random& random);
   void ApplyBans(Leaf& leaf) const;
   std::optional<int> SelectEdge(NodeIndex node, const go::Position& position);
-  void Backup(std::span<const int32_t> path, float black_value);
+  void Backup(std::span<const int32_t> path, float black_value, float black_score);
+  // The utility of one point.
+  float point_worth() const;
 
   SearchOptions options_;
   go::Position root_;
@@ -102,6 +113,7 @@ class Search {
   Tree tree_;
   SequentialHalving halving_;
   bool root_prepared_ = false;
+  bool has_scores_ = false;
   int finished_ = 0;
   int pending_ = 0;
 };

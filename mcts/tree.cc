@@ -10,13 +10,13 @@ std::span<const Edge> Tree::candidates(NodeIndex index) const {
   return edges(index).first(std::min<int>(parent.num_tried + 1, parent.num_edges));
 }
 
-NodeIndex Tree::AddNode(float value, std::span<const int16_t> moves,
-                        std::span<const float> logits) {
+NodeIndex Tree::AddNode(float value, std::span<const int16_t> moves, std::span<const float> logits,
+                        float score) {
   // Keeps every prior, and so its logarithm, in a float's normal range.
   constexpr float kLowestLogit = -60;
   const auto index = static_cast<NodeIndex>(nodes_.size());
   nodes_.push_back(
-      {value, static_cast<int32_t>(edges_.size()), static_cast<int16_t>(moves.size())});
+      {value, static_cast<int32_t>(edges_.size()), static_cast<int16_t>(moves.size()), 0, score});
 
   float largest = logits[moves[0]];
   for (const go::Move move : moves) largest = std::max(largest, logits[move]);

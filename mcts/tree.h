@@ -11,7 +11,8 @@ namespace kifumill::mcts {
 using NodeIndex = int32_t;
 inline constexpr NodeIndex kNoNode = -1;
 
-// A legal move from a node. Values are for the player who makes it.
+// A legal move from a node. Values and scores are for the player who makes it. With a score
+// utility, the values here and in the nodes include it.
 struct Edge {
   int16_t move;
   int16_t pending = 0;  // Readouts through here that wait for the network.
@@ -19,6 +20,7 @@ struct Edge {
   int32_t visits = 0;
   float value_sum = 0;
   NodeIndex child = kNoNode;
+  float score_sum = 0;  // In points after komi.
 
   float mean_value() const { return value_sum / static_cast<float>(visits); }
 };
@@ -30,6 +32,7 @@ struct Node {
   // The edges that have been tried come first, then the untried one with the highest prior. Every
   // rule ranks untried moves by prior, so a selection looks at these few, not at the whole board.
   int16_t num_tried = 0;
+  float score = 0;  // The network's, likewise.
 };
 
 // Nodes and edges in two arrays, which keep their memory from move to move. Node 0 is the root.
@@ -52,7 +55,8 @@ class Tree {
   std::span<const Edge> candidates(NodeIndex index) const;
 
   // The priors are the softmax of the legal moves' logits.
-  NodeIndex AddNode(float value, std::span<const int16_t> moves, std::span<const float> logits);
+  NodeIndex AddNode(float value, std::span<const int16_t> moves, std::span<const float> logits,
+                    float score = 0);
 
   // Counts the node's edge number `offset` as tried. Returns its index for edge(), which from now
   // on stays the same.

@@ -10,8 +10,9 @@
 namespace kifumill::net {
 namespace {
 
-// Versions 1 and 2 stated only what the weights' shapes cannot tell.
-constexpr int32_t kCheckpointVersion = 3;
+// Versions 1 and 2 stated only what the weights' shapes cannot tell, and up to version 3 every
+// network had batch norm.
+constexpr int32_t kCheckpointVersion = 4;
 
 // Calls visit(name, member) for each member that a checkpoint states as it is.
 template <typename AnyArchitecture, typename Visitor>
@@ -113,12 +114,13 @@ void CheckSize(const Architecture& architecture, size_t stored_bytes) {
 }  // namespace
 
 std::string Describe(const Architecture& architecture) {
-  return fmt::format("{0}x{0}, {1}, {2} blocks of {3}{4}{5}{6}{7}", architecture.input.board_size,
-                     Name(architecture.input.features), architecture.trunk_layers,
-                     architecture.conv_width, architecture.pooling ? ", pooling" : "",
-                     architecture.pattern_embedding ? ", pattern embedding" : "",
-                     architecture.se_width > 0 ? ", squeeze-and-excitation" : "",
-                     architecture.swish ? ", swish" : "");
+  return fmt::format(
+      "{0}x{0}, {1}, {2} blocks of {3}{4}{5}{6}{7}{8}", architecture.input.board_size,
+      Name(architecture.input.features), architecture.trunk_layers, architecture.conv_width,
+      architecture.pooling ? ", pooling" : "",
+      architecture.pattern_embedding ? ", pattern embedding" : "",
+      architecture.se_width > 0 ? ", squeeze-and-excitation" : "",
+      architecture.swish ? ", swish" : "", architecture.batch_norm ? "" : ", no batch norm");
 }
 
 std::vector<core::Variable> ArchitectureVariables(const Architecture& architecture) {
@@ -129,6 +131,7 @@ std::vector<core::Variable> ArchitectureVariables(const Architecture& architectu
   state("version", kCheckpointVersion);
   state("planes", NumPlanes(architecture.input.features));
   state("nchw", architecture.layout == go::Layout::kNchw);
+  state("batch_norm", architecture.batch_norm);
   ForEachMember(architecture, state);
   return variables;
 }
@@ -155,6 +158,7 @@ Architecture ArchitectureOf(const core::Checkpoint& checkpoint, const Architectu
       architecture.value_for_mover = version > 0 && Stated(checkpoint, "value_for_mover");
       if (version > 0) architecture.swish = Stated(checkpoint, "swish");
     }
+    architecture.batch_norm = version < 4 || Stated(checkpoint, "batch_norm");
     if (version > 0) {
       architecture.layout = Stated(checkpoint, "nchw") ? go::Layout::kNchw : go::Layout::kNhwc;
     }

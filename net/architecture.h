@@ -26,6 +26,13 @@ struct Architecture {
   bool pooling = false;
   // The first layer looks each point's 3x3 pattern of stones up in a table.
   bool pattern_embedding = false;
+  // Without it, each filter is standardized instead. No statistics of the data are then kept, which
+  // would differ from board to board, and a model file holds all that the network has.
+  bool batch_norm = true;
+
+  // The pooling network on planes that state the komi. It counts the points that it expects each
+  // side to own, and judges the game by that score.
+  bool scores() const { return pooling && IsForAnyGame(input.features); }
 
   bool operator==(const Architecture&) const = default;
 };

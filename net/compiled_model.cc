@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include <glog/logging.h>
 
@@ -10,6 +11,14 @@
 #include "net/other_board.h"
 
 namespace kifumill::net {
+
+struct CompiledModel::OtherBoards {
+  struct Entry {
+    std::mutex mutex;
+    std::shared_ptr<const CompiledModel> model;
+  };
+  std::array<Entry, go::kMaxBoardSize + 1> by_size;
+};
 
 std::string_view Name(Provider provider) { return provider == Provider::kCuda ? "cuda" : "cpu"; }
 
@@ -56,7 +65,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const Backend> backend, const Model
       layout_(model.layout),
       komi_(model.komi),
       source_(std::make_shared<const Model>(model)),
-      backend_(std::move(backend)) {}
+      backend_(std::move(backend)),
+      other_boards_(std::make_shared<OtherBoards>()) {}
 
 std::string CompiledModel::kernel() const { return backend_->kernel(); }
 
@@ -65,9 +75,18 @@ std::string CompiledModel::Describe() const {
   return fmt::format("{} on {}{}", name_, kernel(), remark.empty() ? "" : " (" + remark + ")");
 }
 
+int64_t CompiledModel::step() const { return source_->step.value_or(0); }
+
 void CompiledModel::WarnIfTrainedAtOther(float komi) const {
-  LOG_IF(WARNING, komi_ && komi_ != komi)
+  LOG_IF(WARNING, komi_ && komi_ != komi && !IsForAnyGame(input_.features))
       << name_ << " was trained at komi " << *komi_ << ", and will misjudge games at " << komi;
+}
+
+void CompiledModel::WarnIfTrainedOnOther(int board_size) const {
+  const std::set boards = source_->boards.empty() ? std::set{input_.board_size} : source_->boards;
+  const int nearest = std::clamp(board_size, *boards.begin(), *boards.rbegin());
+  LOG_IF(WARNING, nearest != board_size) << fmt::format(
+      "{0} was trained on {1}x{1}, and is far weaker on {2}x{2}", name_, nearest, board_size);
 }
 
 std::unique_ptr<go::Evaluator> CompiledModel::NewEvaluator() const {
@@ -76,14 +95,26 @@ std::unique_ptr<go::Evaluator> CompiledModel::NewEvaluator() const {
 
 std::shared_ptr<const CompiledModel> CompiledModel::OnBoard(int board_size) const {
   if (board_size == input_.board_size) return std::make_shared<const CompiledModel>(*this);
-  auto other = std::make_shared<const CompiledModel>(OnOtherBoard(*source_, board_size), options_);
-  LOG(WARNING) << fmt::format("{0} was trained on {1}x{1}, and is far weaker on {2}x{2}", name_,
-                              input_.board_size, board_size);
+  auto& [mutex, other] = other_boards_->by_size[go::Geometry::Of(board_size).size()];
+  const std::scoped_lock lock(mutex);
+  if (!other)
+    other = std::make_shared<const CompiledModel>(OnOtherBoard(*source_, board_size), options_);
   return other;
 }
 
 bool CompiledModel::fits_other_boards() const { return FitsOtherBoards(*source_); }
 
 uint64_t CompiledModel::fingerprint() const { return source_->fingerprint; }
+
+go::Evaluator& BoardEvaluators::operator()(int board_size) {
+  const go::InputFormat own = model_.input();
+  if (!evaluators_.contains(board_size) &&
+      !(IsForAnyGame(own.features) && model_.fits_other_boards())) {
+    board_size = own.board_size;
+  }
+  std::unique_ptr<go::Evaluator>& evaluator = evaluators_[board_size];
+  if (!evaluator) evaluator = model_.OnBoard(board_size)->NewEvaluator();
+  return *evaluator;
+}
 
 }  // namespace kifumill::net

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -51,7 +52,10 @@ class CompiledModel {
   go::Layout layout() const { return layout_; }
   // What it was trained with, if it says.
   std::optional<float> komi() const { return komi_; }
+  int64_t step() const;  // 0 if it does not say.
+  // For a model that will misjudge such games.
   void WarnIfTrainedAtOther(float komi) const;
+  void WarnIfTrainedOnOther(int board_size) const;
 
   // Such as "avx512-int8" or "onnxruntime-cpu-fp32"; it ends in "-graph" if the model could not be
   // fused.
@@ -61,7 +65,8 @@ class CompiledModel {
 
   std::unique_ptr<go::Evaluator> NewEvaluator() const;
 
-  // The same weights on another board, which they have never seen. Throws if they do not fit it.
+  // The same weights on another board, compiled when they are first asked for. Throws if they do
+  // not fit it.
   std::shared_ptr<const CompiledModel> OnBoard(int board_size) const;
   bool fits_other_boards() const;
   // Equal for copies of one model, whatever their names.
@@ -75,6 +80,20 @@ class CompiledModel {
   std::shared_ptr<const Model> source_;
   InferenceOptions options_;
   std::shared_ptr<const Backend> backend_;
+  struct OtherBoards;
+  std::shared_ptr<OtherBoards> other_boards_;
+};
+
+// One thread's evaluators for examples of any board that a model is meant for. For another board it
+// gives that of the model's own, so that the caller can say what does not fit.
+class BoardEvaluators {
+ public:
+  explicit BoardEvaluators(const CompiledModel& model) : model_(model) {}
+  go::Evaluator& operator()(int board_size);
+
+ private:
+  const CompiledModel& model_;
+  std::map<int, std::unique_ptr<go::Evaluator>> evaluators_;
 };
 
 }  // namespace kifumill::net

@@ -1,6 +1,7 @@
 #include "net/first_layer.h"
 
 #include "core/ops.h"
+#include "go/tactical_planes.h"
 
 namespace kifumill::net {
 
@@ -52,18 +53,22 @@ core::Value PatternRows(const core::Value& planes) {
 
 core::Value FirstLayer(LayerMaker& layers, const core::Value& planes, int partitions) {
   const int64_t width = layers.architecture().conv_width;
-  if (!layers.architecture().pattern_embedding) return layers.Convolve(planes, 3, width);
+  if (!layers.architecture().pattern_embedding)
+    return layers.ConvolveAndNormalize(planes, 3, width, /*gain=*/2);
   const core::Value each_point = layers.Convolve(planes, 1, width);
   // From zero, a pattern that training has not met adds nothing.
   const core::Variable table = layers.scope().Get(
       kPatternTableName, {kNumPatterns, width},
       {.initializer = core::Zeros(), .partitioner = core::Partitioner{partitions, 0}});
-  return each_point + table.Gather(PatternRows(planes));
+  return layers.Normalize(each_point + table.Gather(PatternRows(planes)));
 }
 
 int64_t FirstLayerWeights(const Architecture& architecture) {
   const int64_t rows =
-      architecture.pattern_embedding ? kNumPatterns : 9 * NumPlanes(architecture.input.features);
+      architecture.pattern_embedding
+          ? kNumPatterns
+          : 9 * std::min(NumPlanes(architecture.input.features),
+                         architecture.scores() ? go::kNumTacticalPlanes : go::kMaxPlanes);
   return rows * architecture.conv_width;
 }
 

@@ -7,7 +7,7 @@
 
 namespace kifumill::net {
 
-// [batch, size, size, conv_width], from NHWC planes.
+// [batch, size, size, conv_width], from NHWC planes, before the activation.
 core::Value FirstLayer(LayerMaker& layers, const core::Value& planes, int partitions);
 
 int64_t FirstLayerWeights(const Architecture& architecture);

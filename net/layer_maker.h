@@ -13,6 +13,15 @@ enum class Mode {
 // As TensorFlow numbers layers: "conv2d", "conv2d_1", and so on.
 std::string LayerName(std::string_view kind, int index);
 
+// [batch, channels] as [batch, 1, 1, channels], to stand for each point.
+core::Value ForEachPoint(const core::Value& x);
+
+// The variable that scales the channels of convolution number `index`.
+std::string GainName(const Architecture& architecture, int index);
+// Makes standardized convolution number `index` compute with this filter and bias.
+void SetConvolution(core::VariableStore& store, int index, const core::Tensor& filter,
+                    const core::Tensor& bias);
+
 // Makes layers whose variables are numbered by kind, as they are in Minigo.
 class LayerMaker {
  public:
@@ -30,6 +39,10 @@ class LayerMaker {
   core::Value Convolve(const core::Value& x, int64_t size, int64_t width);
   // Batch norm.
   core::Value Normalize(const core::Value& x, bool scaled = true);
+  // A convolution and its batch norm or, in a network without that, a standardized one with a bias.
+  // `gain` is then the length that each of its filters has at first.
+  core::Value ConvolveAndNormalize(const core::Value& x, int64_t size, int64_t width, float gain,
+                                   bool scaled = true);
 
  private:
   core::VariableScope Next(const std::string& kind);

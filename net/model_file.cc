@@ -36,7 +36,9 @@ void CheckWeights(const core::Graph& graph) {
 }
 
 core::Graph ImportNetwork(std::string_view bytes) {
-  core::Graph graph = core::ImportGraphDef(bytes, {kPolicyName, kValueName});
+  const auto names = [&](const char* node) { return bytes.find(node) != std::string_view::npos; };
+  core::Graph graph =
+      core::ImportGraphDef(bytes, OutputNames(names(kScoreName) && names(kOwnershipName)));
   if (graph.inputs().size() != 1 || graph.spec(graph.inputs()[0]).shape.size() != 4) {
     Fail("the graph must have one input, of rank 4");
   }
@@ -54,8 +56,9 @@ void CheckEnds(const Model& model) {
   go::Geometry::Of(model.input.board_size);
   const core::Output input = model.graph.inputs()[0];
   require(input, {model.graph.spec(input).dtype, InputSpec(model.input, model.layout).shape});
-  require(model.graph.outputs()[0], {core::DType::kFloat32, {core::kUnknown, model.input.moves()}});
-  require(model.graph.outputs()[1], {core::DType::kFloat32, {core::kUnknown}});
+  for (size_t i = 0; i < model.graph.outputs().size(); ++i) {
+    require(model.graph.outputs()[i], {core::DType::kFloat32, OutputShapes(model.input)[i]});
+  }
 }
 
 // Multiplications, or additions for pooling.
@@ -123,7 +126,9 @@ Model Frozen(Network& network) {
   return Optimized({.input = network.architecture().input,
                     .layout = network.architecture().layout,
                     .graph = core::Freeze(network.TraceInference()),
-                    .komi = network.komi()});
+                    .komi = network.komi(),
+                    .boards = network.experience().boards,
+                    .step = network.store().GlobalStep().value().scalar<int64_t>()});
 }
 
 // A file that LoadModel would refuse is better not written.
@@ -152,6 +157,8 @@ std::string InContainer(const Model& model, nlohmann::json notes) {
                 {"input_type", takes_bools ? "bool" : "float"},
                 {kChecksumKey, Crc32c(graph)}});
   if (model.komi) notes["komi"] = *model.komi;
+  if (!model.boards.empty()) notes["boards"] = model.boards;
+  if (model.step) notes["step"] = *model.step;
   const std::string metadata = notes.dump();
   std::string bytes(kSignature);
   AppendLittleEndian<uint64_t>(bytes, kContainerVersion);
@@ -206,10 +213,17 @@ Model ParseModel(std::string_view bytes) {
     model.input = {static_cast<int>(std::clamp(board_size, -1e6, 1e6)),
                    go::ParseFeatureSet(text("input_features"))};
     model.layout = go::ParseLayout(text("input_layout"));
-    // Other programs may use the word for something else.
+    // Other programs may use these words for something else.
     if (const auto komi = metadata.value("komi", nlohmann::json());
         komi.is_number() && std::abs(komi.get<double>()) <= go::kMaxPoints) {
       model.komi = komi.get<float>();
+    }
+    for (const auto& board : metadata.value("boards", nlohmann::json())) {
+      if (board.is_number_unsigned() && board <= go::kMaxBoardSize)
+        model.boards.insert(board.get<int>());
+    }
+    if (const auto step = metadata.value("step", nlohmann::json()); step.is_number_unsigned()) {
+      model.step = step.get<int64_t>();
     }
   } catch (const nlohmann::json::exception& error) {
     Fail("the metadata is damaged: {}", error.what());
@@ -227,6 +241,8 @@ Model ModelOf(OnnxFile file) {
                  .fingerprint = Fingerprint(file.bytes),
                  .komi = file.komi,
                  .onnx = std::make_shared<const OnnxFile>(std::move(file))};
+  model.boards = model.onnx->boards;
+  model.step = model.onnx->step;
   try {
     model.graph = ImportOnnx(*model.onnx, model.layout);
     CheckEnds(model);

@@ -12,7 +12,7 @@ inline constexpr uint64_t kMaxMetadataBytes = 1 << 20;
 
 struct OnnxFile;
 
-// A frozen network. The graph has one input, and returns the policy and the value.
+// A frozen network. The graph has one input, and returns the first two of OutputNames, or all.
 struct Model {
   std::string name;  // The file's, without its extension.
   go::InputFormat input;
@@ -24,6 +24,10 @@ struct Model {
   // graph is empty.
   std::shared_ptr<const OnnxFile> onnx = {};
   std::string obstacle = {};
+  std::set<int> boards = {};         // Those that it was trained on, if not only its own.
+  std::optional<int64_t> step = {};  // How far it was trained, if it says.
+
+  bool predicts_territory() const { return graph.outputs().size() > 2; }
 };
 
 // Reads a .minigo file, or by its extension a bare GraphDef (".pb") or ONNX. Refuses a damaged

@@ -2,6 +2,8 @@
 
 #include "core/function.h"
 #include "core/ops.h"
+#include "go/komi_planes.h"
+#include "go/tactical_planes.h"
 #include "net/first_layer.h"
 
 namespace kifumill::net {
@@ -10,9 +12,7 @@ namespace {
 using core::Value;
 
 constexpr const char* kKomiName = "kifumill/komi";
-
-// [batch, 1, 1, channels], to stand for each point.
-Value ForEachPoint(const Value& x) { return Reshape(x, {core::kUnknown, 1, 1, x.shape()[1]}); }
+constexpr const char* kBoardsName = "kifumill/boards";
 
 Value SqueezeAndExcite(LayerMaker& layers, const Value& x) {
   const Architecture& architecture = layers.architecture();
@@ -27,56 +27,25 @@ Value SqueezeAndExcite(LayerMaker& layers, const Value& x) {
 Value ResidualBlock(LayerMaker& layers, const Value& x, int index) {
   const Architecture& architecture = layers.architecture();
   const int64_t width = architecture.conv_width;
-  Value y = layers.Normalize(layers.Convolve(x, 3, width));
+  Value y = layers.ConvolveAndNormalize(x, 3, width, /*gain=*/1.5F);
   if (architecture.pooling && index % 2 == 1) {
     y = y + ForEachPoint(layers.Sub(LayerName("pooling", index / 2)).Dense(Mean(x, {1, 2}), width));
   }
-  y = layers.Normalize(layers.Convolve(layers.Activate(y), 3, width));
+  y = layers.ConvolveAndNormalize(layers.Activate(y), 3, width, /*gain=*/0.5F);
   if (architecture.se_width > 0) y = SqueezeAndExcite(layers, y);
   return layers.Activate(x + y);
 }
 
-// `sign` turns the heads' view into Black's.
-Prediction MinigoHeads(LayerMaker& layers, const Value& trunk, const Value& sign) {
-  const Architecture& architecture = layers.architecture();
-  // A few planes, flattened in the model's layout.
-  const auto summarize = [&](int64_t planes) {
-    Value x = layers.Activate(layers.Normalize(layers.Convolve(trunk, 1, planes), false));
-    if (architecture.layout == go::Layout::kNchw) x = Transpose(x, {0, 3, 1, 2});
-    return Reshape(x, {core::kUnknown, planes * architecture.input.points()});
-  };
-  const Value logits = layers.Dense(summarize(2), architecture.input.moves());
-  const Value hidden = layers.Activate(layers.Dense(summarize(1), architecture.fc_width));
-  Value value = layers.Dense(hidden, 1);
-  if (sign.has_value()) value = value * sign;
-  return {{"policy", logits}, {"value", Tanh(Reshape(value, {core::kUnknown}))}};
-}
-
-// One convolution says all that is said of each point, and one small network all that is said of
-// the board.
-Prediction PoolingHeads(LayerMaker layers, const Value& trunk, const Value& sign) {
-  const int64_t points = layers.architecture().input.points();
-  const Value planes = Transpose(layers.Convolve(trunk, 1, 2), {0, 3, 1, 2});
-  const core::Values local =
-      Split(Reshape(planes, {core::kUnknown, 2 * points}), {points, points}, 1);
-  const Value hidden = layers.Dense(Mean(trunk, {1, 2}), layers.architecture().fc_width);
-  const core::Values global = Split(layers.Dense(layers.Activate(hidden), 3), {1, 1, 1}, 1);
-
-  const auto for_black = [&](const Value& x) { return sign.has_value() ? x * sign : x; };
-  return {{"policy", core::Concat({local[0], global[0]}, 1)},
-          {"value", Tanh(Reshape(for_black(global[1]), {core::kUnknown}))},
-          {"ownership", for_black(local[1])},
-          {"lead", Reshape(for_black(global[2]), {core::kUnknown})}};
-}
-
-// [batch, 1]: +1 where Black is to move, and -1 where White is.
-Value MoverSign(const Value& planes, go::FeatureSet features) {
-  std::vector<float> picker(go::NumPlanes(features));
-  picker[go::BlackToMovePlane(features)] = 2;
-  return MatMul(Mean(planes, {1, 2}), core::Tensor::Of({std::ssize(picker), 1}, picker)) + -1;
-}
-
 }  // namespace
+
+std::vector<std::string> OutputNames(bool with_territory) {
+  if (with_territory) return {kPolicyName, kValueName, kScoreName, kOwnershipName};
+  return {kPolicyName, kValueName};
+}
+
+std::vector<core::Shape> OutputShapes(go::InputFormat input, int64_t batch) {
+  return {{batch, input.moves()}, {batch}, {batch}, {batch, input.points()}};
+}
 
 core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout, int64_t batch) {
   const int64_t size = input.board_size;
@@ -96,7 +65,12 @@ Network::Network(const core::Checkpoint& checkpoint, const Architecture& assumed
                  core::Partitioner partitioner)
     : Network(ArchitectureOf(checkpoint, assumed), 0, partitioner) {
   checkpoint.Restore(weights_);
-  if (checkpoint.entries().contains(kKomiName)) komi_ = checkpoint.Read(kKomiName).scalar();
+  if (checkpoint.entries().contains(kKomiName)) set_komi(checkpoint.Read(kKomiName).scalar());
+  if (checkpoint.entries().contains(kBoardsName)) {
+    for (const int64_t size : checkpoint.Read(kBoardsName).Integers()) {
+      experience_.boards.insert(static_cast<int>(size));
+    }
+  }
   checkpoint.WarmStart({store_.GlobalStep()});
 
   std::map<std::string, std::string> averages;
@@ -111,29 +85,37 @@ Prediction Network::operator()(const Value& planes, Mode mode) {
                     mode);
   const Value input =
       architecture_.layout == go::Layout::kNchw ? Transpose(planes, {0, 2, 3, 1}) : planes;
+  const Value seen = architecture_.scores()
+                         ? Split(input, {go::kNumTacticalPlanes, go::kNumKomiPlanes}, 3)[0]
+                         : input;
 
-  Value trunk = layers.Activate(layers.Normalize(FirstLayer(layers, input, partitioner_.count)));
+  Value trunk = layers.Activate(FirstLayer(layers, seen, partitioner_.count));
   for (int i = 0; i < architecture_.trunk_layers; ++i) trunk = ResidualBlock(layers, trunk, i);
-
-  const Value sign =
-      architecture_.value_for_mover ? MoverSign(input, architecture_.input.features) : Value();
-  return architecture_.pooling ? PoolingHeads(layers.Sub("heads"), trunk, sign)
-                               : MinigoHeads(layers, trunk, sign);
+  return Heads(layers, input, trunk);
 }
 
 core::Graph Network::TraceInference() {
   const auto predict = [this](const core::Values& inputs) {
     const Prediction prediction = (*this)(inputs[0], Mode::kInference);
-    return core::Values{Softmax(prediction.at("policy")), prediction.at("value")};
+    core::Values outputs = {Softmax(prediction.at("policy")), prediction.at("value")};
+    if (architecture_.scores()) {
+      outputs.insert(outputs.end(), {prediction.at("score"), prediction.at("owners")});
+    }
+    return outputs;
   };
   return core::TraceGraph(predict,
                           {{kInputName, InputSpec(architecture_.input, architecture_.layout)}},
-                          {kPolicyName, kValueName});
+                          OutputNames(architecture_.scores()));
 }
 
 std::vector<core::Variable> Network::CheckpointVariables() const {
   std::vector<core::Variable> variables = ArchitectureVariables(architecture_);
-  if (komi_) variables.emplace_back(kKomiName, core::Tensor::Scalar(*komi_));
+  const auto& [komi, boards] = experience_;
+  if (komi) variables.emplace_back(kKomiName, core::Tensor::Scalar(*komi));
+  if (!boards.empty()) {
+    variables.emplace_back(kBoardsName,
+                           core::Tensor::Vector(std::vector(boards.begin(), boards.end())));
+  }
   variables.insert(variables.end(), store_.variables().begin(), store_.variables().end());
   return variables;
 }

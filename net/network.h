@@ -1,6 +1,8 @@
 #pragma once
 
-#include "net/layer_maker.h"
+#include <set>
+
+#include "net/heads.h"
 
 namespace kifumill::net {
 
@@ -8,6 +10,13 @@ namespace kifumill::net {
 inline constexpr const char* kInputName = "pos_tensor";
 inline constexpr const char* kPolicyName = "policy_output";
 inline constexpr const char* kValueName = "value_output";
+// A network that scores has these too.
+inline constexpr const char* kScoreName = "score_output";
+inline constexpr const char* kOwnershipName = "ownership_output";
+
+// Both in the order above. The shapes are of all four.
+std::vector<std::string> OutputNames(bool with_territory);
+std::vector<core::Shape> OutputShapes(go::InputFormat input, int64_t batch = core::kUnknown);
 
 // A checkpoint may hold a running average of each variable, under this name inside the variable's.
 inline constexpr const char* kAverageName = "ExponentialMovingAverage";
@@ -16,14 +25,11 @@ inline constexpr const char* kAverageName = "ExponentialMovingAverage";
 core::TensorSpec InputSpec(go::InputFormat input, go::Layout layout,
                            int64_t batch = core::kUnknown);
 
-// The outputs of the heads, by name. All but the policy are for Black, and only the pooling network
-// has the last two.
-//
-//   policy      [batch, moves]: logits
-//   value       [batch]
-//   ownership   [batch, points], before a tanh
-//   lead        [batch], in points of area divided by the board's size
-using Prediction = std::map<std::string_view, core::Value>;
+// What a network has been trained on, as far as that is known. Checkpoints and models state it.
+struct Experience {
+  std::optional<float> komi = {};
+  std::set<int> boards = {};  // Empty if only its own.
+};
 
 // The network and its variables. This is its one definition: training differentiates it, and
 // freezing its trace gives the model file.
@@ -36,18 +42,21 @@ class Network {
   explicit Network(const core::Checkpoint& checkpoint, const Architecture& assumed = {},
                    core::Partitioner partitioner = {});
 
+  // The pooling network takes planes of any board.
   Prediction operator()(const core::Value& planes, Mode mode);
 
-  // From kInputName to kPolicyName and kValueName, reading the variables.
+  // From kInputName to OutputNames, reading the variables.
   core::Graph TraceInference();
 
-  // All that the store holds, with the architecture and the komi.
+  // All that the store holds, with the architecture and the experience.
   std::vector<core::Variable> CheckpointVariables() const;
   void Save(const Path& prefix) const;
 
-  // What its games are played with, if that is known. Checkpoints and models state it.
-  std::optional<float> komi() const { return komi_; }
-  void set_komi(std::optional<float> komi) { komi_ = komi; }
+  const Experience& experience() const { return experience_; }
+  void set_experience(Experience experience) { experience_ = std::move(experience); }
+  std::optional<float> komi() const { return experience_.komi; }
+  void set_komi(std::optional<float> komi) { experience_.komi = komi; }
+  void AddBoard(int size) { experience_.boards.insert(size); }
 
   const Architecture& architecture() const { return architecture_; }
   core::VariableStore& store() { return store_; }
@@ -59,7 +68,7 @@ class Network {
   core::Partitioner partitioner_;
   core::VariableStore store_;
   std::vector<core::Variable> weights_;
-  std::optional<float> komi_;
+  Experience experience_;
 };
 
 }  // namespace kifumill::net

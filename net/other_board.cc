@@ -6,11 +6,13 @@
 namespace kifumill::net {
 namespace {
 
-// A list of sizes, in which each multiple of the old board's points becomes one of the new board's.
+// A list of sizes, in which each multiple of the old board's points becomes one of the new board's,
+// and so does its number of moves.
 core::Tensor Rescaled(const core::Tensor& sizes, int old_points, int new_points) {
   std::vector<int32_t> rescaled;
   for (const int32_t size : sizes.values<int32_t>()) {
-    rescaled.push_back(size % old_points == 0 ? size / old_points * new_points : size);
+    const bool is_of_board = size % old_points == 0 || size == old_points + 1;
+    rescaled.push_back(is_of_board ? size / old_points * new_points + size % old_points : size);
   }
   return core::Tensor::Of(sizes.shape(), rescaled);
 }
@@ -39,7 +41,9 @@ core::Graph GraphFor(go::InputFormat input, const Model& model) {
     }
     place.push_back(graph.Add(node.name, node.op(), std::move(inputs), node.attributes).node);
   }
-  graph.set_outputs({moved(old.outputs()[0]), moved(old.outputs()[1])});
+  std::vector<core::Output> outputs;
+  std::ranges::transform(old.outputs(), std::back_inserter(outputs), moved);
+  graph.set_outputs(outputs);
   return graph;
 }
 
@@ -48,8 +52,10 @@ bool GivesOneAnswerForOnePosition(const Model& model) {
   const core::DType dtype = model.graph.spec(model.graph.inputs()[0]).dtype;
   const core::Graph graph =
       core::InferShapes(model.graph, {{dtype, InputSpec(model.input, model.layout, 1).shape}});
-  return graph.spec(graph.outputs()[0]).shape == core::Shape{1, model.input.moves()} &&
-         graph.spec(graph.outputs()[1]).shape == core::Shape{1};
+  for (size_t i = 0; i < graph.outputs().size(); ++i) {
+    if (graph.spec(graph.outputs()[i]).shape != OutputShapes(model.input, 1)[i]) return false;
+  }
+  return true;
 }
 
 std::optional<Model> TryOnBoard(const Model& model, go::InputFormat input) {
@@ -60,7 +66,9 @@ std::optional<Model> TryOnBoard(const Model& model, go::InputFormat input) {
                    .layout = model.layout,
                    .graph = GraphFor(input, model),
                    .fingerprint = Mix(model.fingerprint + input.board_size),
-                   .komi = model.komi};
+                   .komi = model.komi,
+                   .boards = model.boards.empty() ? std::set{model.input.board_size} : model.boards,
+                   .step = model.step};
     return GivesOneAnswerForOnePosition(other) ? std::optional(std::move(other)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "arena/gtp/handicap.h"
+#include "go/handicap.h"
 #include "go/replay.h"
 #include "go/sgf/reader.h"
 #include "go/sgf/writer.h"
@@ -32,11 +32,11 @@ json ViewOf(const go::GameRecord& game) {
 
 json NewGame(const json& request) {
   go::GameRecord game = GameFrom(request.at("game"));
-  const int stones = IntegerIn(request, "handicap", 0, arena::MaxFixedHandicap(game.board_size));
+  const int stones = IntegerIn(request, "handicap", 0, go::MaxFixedHandicap(game.board_size));
   game.nodes.clear();
   if (stones >= 2) {
     game.nodes.push_back({.to_play = go::Color::kWhite});
-    for (const go::Point point : arena::FixedHandicap(game.board_size, stones)) {
+    for (const go::Point point : go::FixedHandicap(game.board_size, stones)) {
       game.nodes[0].setup.push_back({go::Color::kBlack, point});
     }
   }

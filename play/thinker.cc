@@ -7,7 +7,7 @@
 
 #include "arena/ending/count.h"
 #include "arena/ending/forecast.h"
-#include "arena/gtp/handicap.h"
+#include "go/handicap.h"
 #include "go/replay.h"
 #include "play/game_json.h"
 #include "play/rules_calls.h"
@@ -47,7 +47,7 @@ json Thinker::Describe(const json& /*request*/) {
   json boards = json::array();
   for (int size = go::kMinBoardSize; size <= go::kMaxBoardSize; ++size) {
     if (!fits_all && size != model.input().board_size) continue;
-    boards.push_back({{"size", size}, {"max_handicap", arena::MaxFixedHandicap(size)}});
+    boards.push_back({{"size", size}, {"max_handicap", go::MaxFixedHandicap(size)}});
   }
   return {{"name", model.name()},
           {"size", model.input().board_size},
@@ -107,6 +107,7 @@ json Thinker::Count(const json& request) {
 arena::Bot& Thinker::BotAt(go::Position position) {
   if (!bot_ || bot_->position().size() != position.size()) {
     const auto model = models_.model()->OnBoard(position.size());
+    model->WarnIfTrainedOnOther(position.size());
     bot_.emplace(*model, options_, seeds_.Next());
   }
   position.LiftMoveLimit();

@@ -4,37 +4,59 @@
 #include "preprocessing/record_reader.h"
 
 namespace kifumill::preprocessing {
+namespace {
 
-void EvaluateFile(go::Evaluator& evaluator, const Path& file, go::Layout layout,
+void EvaluateExamples(go::Evaluator& evaluator, std::span<const Example> examples,
+                      std::span<const go::PlaneBits> planes, const PredictionVisitor& visit) {
+  const size_t points = evaluator.input_format().points();
+  const size_t moves = points + 1;
+  std::vector<float> policies(examples.size() * moves);
+  std::vector<float> values(examples.size());
+  evaluator.Evaluate(planes, policies, values);
+  const go::Territory& territory = evaluator.territory();
+  for (size_t i = 0; i < examples.size(); ++i) {
+    const std::span policy = std::span(policies).subspan(i * moves, moves);
+    go::Softmax(policy);
+    Evaluation evaluation = {policy, values[i]};
+    if (!territory.empty()) {
+      evaluation.score = territory.scores[i];
+      evaluation.ownership = std::span(territory.ownership).subspan(i * points, points);
+    }
+    visit(examples[i], evaluation);
+  }
+}
+
+}  // namespace
+
+void EvaluateFile(const EvaluatorSource& evaluators, const Path& file, go::Layout layout,
                   std::optional<Compression> compression, const PredictionVisitor& visit,
                   FileSystem& fs) {
   constexpr size_t kBatchSize = 64;
-  const go::InputFormat input = evaluator.input_format();
-  const size_t points = input.points();
-  const size_t moves = input.moves();
-  std::vector<Example> examples(kBatchSize);
-  std::vector<go::PlaneBits> planes(kBatchSize * points);
-  std::vector<float> logits(kBatchSize * moves);
-  std::vector<float> values(kBatchSize);
+  go::Evaluator* evaluator = nullptr;
+  std::vector<Example> examples;
+  std::vector<go::PlaneBits> planes;
+  const auto flush = [&] {
+    if (!examples.empty()) EvaluateExamples(*evaluator, examples, planes, visit);
+    examples.clear();
+    planes.clear();
+  };
 
   RecordReader reader(file, compression, fs);
-  for (size_t count = kBatchSize; count == kBatchSize;) {
-    for (count = 0; count < kBatchSize && reader.NextExample(examples[count]); ++count) {
-      try {
-        PackExample(examples[count], input, layout,
-                    std::span(planes).subspan(count * points, points));
-      } catch (const Error& error) {
-        throw reader.ErrorInLastRecord(error.cause());
-      }
+  for (Example example; reader.NextExample(example);) {
+    go::Evaluator& fitting = evaluators(example.shape().board_size);
+    if (&fitting != evaluator || examples.size() == kBatchSize) flush();
+    evaluator = &fitting;
+    const go::InputFormat input = fitting.input_format();
+    planes.resize(planes.size() + input.points());
+    try {
+      PackExample(example, input, layout, std::span(planes).last(input.points()));
+    } catch (const Error& error) {
+      throw reader.ErrorInLastRecord(error.cause());
     }
-    evaluator.Evaluate(std::span(planes).first(count * points),
-                       std::span(logits).first(count * moves), std::span(values).first(count));
-    for (size_t i = 0; i < count; ++i) {
-      const std::span policy = std::span(logits).subspan(i * moves, moves);
-      go::Softmax(policy);
-      visit(examples[i], policy, values[i]);
-    }
+    examples.push_back(std::move(example));
+    example = {};
   }
+  flush();
 }
 
 }  // namespace kifumill::preprocessing

@@ -1,6 +1,7 @@
 #include "preprocessing/example.h"
 
 #include "base/bytes.h"
+#include "go/features.h"
 #include "preprocessing/example_view.h"
 #include "proto/example.pb.h"
 
@@ -38,6 +39,12 @@ class FeatureWriter {
 };
 
 }  // namespace
+
+bool ExampleShape::Admits(ExampleShape other) const {
+  if (other == *this) return true;
+  const auto features = go::FeatureSetWithPlanes(planes);
+  return other.planes == planes && features && IsForAnyGame(*features);
+}
 
 ExampleShape Example::shape() const { return ShapeOf(x.size(), pi.size()); }
 

@@ -23,8 +23,9 @@ struct Provenance {
   float score = 0;          // Black's lead after komi; 0 after a resignation.
   // Older records state none of these, and an imported game may have no komi.
   std::optional<float> komi = {};
-  std::string input_features = {};  // Such as "agz".
-  std::string input_layout = {};    // "nhwc" or "nchw".
+  std::string input_features = {};       // Such as "agz".
+  std::string input_layout = {};         // "nhwc" or "nchw".
+  std::optional<int64_t> handicap = {};  // The stones that self-play gave Black, if any.
 
   bool operator==(const Provenance&) const = default;
 };
@@ -33,6 +34,9 @@ struct ExampleShape {
   int board_size = 0;
   int planes = 0;
 
+  // Whether a run or a network of this shape takes examples of the other. Those whose planes state
+  // the komi may be of any board.
+  bool Admits(ExampleShape other) const;
   bool operator==(const ExampleShape&) const = default;
 };
 

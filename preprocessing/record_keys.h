@@ -26,7 +26,8 @@ struct RecordKey {
       std::variant<std::monostate, std::vector<uint8_t> Example::*, std::vector<int8_t> Example::*,
                    std::vector<float> Example::*, float Example::*, std::optional<float> Example::*,
                    std::optional<int64_t> Example::*, int64_t Provenance::*, float Provenance::*,
-                   std::optional<float> Provenance::*, std::string Provenance::*>;
+                   std::optional<float> Provenance::*, std::optional<int64_t> Provenance::*,
+                   std::string Provenance::*>;
 
   std::string_view name;
   Role role;
@@ -51,6 +52,7 @@ inline constexpr auto kRecordKeys = std::to_array<RecordKey>({
     {"komi", RecordKey::kProvenance, &Provenance::komi},
     {"input_features", RecordKey::kProvenance, &Provenance::input_features},
     {"input_layout", RecordKey::kProvenance, &Provenance::input_layout},
+    {"handicap", RecordKey::kProvenance, &Provenance::handicap},
     {"ownership", RecordKey::kTarget, &Example::ownership, RecordKey::kEachPoint},
     {"td_value", RecordKey::kTarget, &Example::td_value},
 });

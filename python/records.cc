@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "go/geometry.h"
+#include "preprocessing/board_batches.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/example_view.h"
 #include "preprocessing/record_stream.h"
@@ -111,17 +112,19 @@ class ArrayReader {
                     [this](std::string_view record) { Check(record); });
   }
 
-  // Up to `rows` examples, with the keys that any example has had so far. Empty at the end.
+  // Up to `rows` examples of one board, with the keys that any example has had so far. Empty at the
+  // end.
   nb::dict Next(size_t rows) {
     const auto lock = WithoutGil([&] { return std::unique_lock(mutex_); });
-    const std::vector<std::string> records = WithoutGil([&] { return Take(rows); });
+    const std::vector<std::string> records = WithoutGil([&] { return batches_.Next(rows); });
     nb::dict batch;
     if (records.empty()) return batch;
 
+    const ExampleShape of_batch = preprocessing::ExampleView(records[0]).shape();
     std::array<nb::object, kRecordKeys.size()> arrays;
     const Example every_key = {.provenance = preprocessing::Provenance()};
     ForEachArray(every_key, [&]<typename T>(size_t key, const auto&, T) {
-      const std::vector<size_t> shape = ArrayShape(key, records.size(), form_->shape);
+      const std::vector<size_t> shape = ArrayShape(key, records.size(), of_batch);
       auto [array, data] = NewArray<T>(shape);
       if (kRecordKeys[key].role != RecordKey::kRequired)
         std::fill_n(data, shape[0] * (shape.size() > 1 ? shape[1] : 1), kMissing<T>);
@@ -141,26 +144,22 @@ class ArrayReader {
   void Check(std::string_view record) {
     const ExampleShape shape = preprocessing::ExampleView(record).shape();
     if (!form_) form_ = {shape};
-    if (shape == form_->shape) return;
+    if (form_->shape.Admits(shape)) return;
     Fail("it is {0}x{0} with {1} planes, but most files are {2}x{2} with {3}", shape.board_size,
          shape.planes, form_->shape.board_size, form_->shape.planes);
   }
 
-  std::vector<std::string> Take(size_t rows) {
-    std::vector<std::string> records;
-    while (records.size() < rows) {
-      std::optional<std::string> record = stream_->Next();
-      if (!record) break;
+  std::optional<std::string> NextOfShard() {
+    while (std::optional<std::string> record = stream_->Next()) {
       // By contents, so that shards need not agree on a seed.
-      if (shards_ == 1 || Fingerprint(*record) % shards_ == shard_)
-        records.push_back(std::move(*record));
+      if (shards_ == 1 || Fingerprint(*record) % shards_ == shard_) return record;
     }
-    return records;
+    return std::nullopt;
   }
 
   void PutRow(std::string_view record, size_t row) {
     preprocessing::ExampleView(record).CopyTo(example_);
-    const go::Geometry& geometry = go::Geometry::Of(form_->shape.board_size);
+    const go::Geometry& geometry = go::Geometry::Of(example_.shape().board_size);
     const auto symmetry =
         static_cast<go::Symmetry>(symmetries_ ? random_.Below(go::kNumSymmetries) : 0);
     const std::span images = geometry.images(symmetry);
@@ -190,6 +189,7 @@ class ArrayReader {
   size_t shards_ = 1;
   std::optional<store::RecordForm> form_;
   std::optional<preprocessing::RecordStream> stream_;
+  preprocessing::BoardBatches batches_{[this] { return NextOfShard(); }};
   std::mutex mutex_;
   Example example_;
   std::array<void*, kRecordKeys.size()> columns_ = {};

@@ -111,12 +111,19 @@ class RunWindow {
 // A guest as Python gives it: its state, its ONNX, its function and its step.
 using GuestParts = std::tuple<nb::bytes, nb::bytes, nb::object, int64_t>;
 
+cli::RunPlan PlanFor(const RunWindow& window, const cli::Invocation& invocation) {
+  if (!FLAGS_boards.empty()) {
+    throw cli::UsageError("this trainer's network is for one board, so it cannot take --boards");
+  }
+  return {window.options(), SettingsToStore(invocation)};
+}
+
 class RunPublisher {
  public:
   RunPublisher(RunWindow& window, const GuestParts& first)
       : window_(window),
         invocation_(InvokeTrainer(window.words())),
-        plan_{window.options(), SettingsToStore(invocation_)},
+        plan_(PlanFor(window, invocation_)),
         owner_(TakeOver(invocation_, plan_, {})) {
     publisher_.emplace(plan_.trainer, owner_, window.supply(), GuestOf(first));
   }

@@ -27,7 +27,7 @@ class BytesAsFile final : public ReadableFile {
 void CheckForm(const ExampleView& example, GameForm form) {
   const preprocessing::ExampleShape shape = example.shape();
   const int planes = NumPlanes(form.input.features);
-  if (shape != preprocessing::ExampleShape{form.input.board_size, planes}) {
+  if (!preprocessing::ExampleShape{form.input.board_size, planes}.Admits(shape)) {
     Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
          shape.board_size, shape.planes, form.input.board_size, planes);
   }

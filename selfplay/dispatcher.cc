@@ -6,6 +6,7 @@ Dispatcher::Dispatcher(const Options& options, GameSink& sink)
     : options_(options),
       sink_(sink),
       seeds_(options.seed, Fingerprint(options.worker_id)),
+      starts_(Mix(options.seed), Fingerprint(options.worker_id)),
       resignation_(options.game.resign_threshold, options.game.adjust_resign_threshold) {}
 
 void Dispatcher::SetTarget(const Target& target) {
@@ -19,6 +20,8 @@ void Dispatcher::SetPace(const Pace& pace) {
 }
 
 void Dispatcher::SetModel(std::shared_ptr<const net::CompiledModel> model) {
+  CheckPlayable(options_.game, model->input().features,
+                options_.game.boards.empty() || model->fits_other_boards());
   model->WarnIfTrainedAtOther(options_.game.komi);
   std::unique_lock lock(mutex_);
   const bool replaces = std::exchange(model_, std::move(model)) != nullptr;
@@ -50,7 +53,11 @@ std::unique_ptr<Game> Dispatcher::BeginGame() {
   ++begun_;
   ++begun_with_model_;
   ++under_way_[model_->name()];
-  return std::make_unique<Game>(options_.game, *model_, resignation_.threshold(), seeds_.Next());
+  if (forks_.empty()) forks_.push_back(DrawStart(options_.game, *model_, starts_));
+  const Start start = std::move(forks_.front());
+  forks_.pop_front();
+  return std::make_unique<Game>(options_.game, *model_, start, resignation_.threshold(),
+                                seeds_.Next());
 }
 
 void Dispatcher::FinishGame(GameLog game) {
@@ -61,6 +68,9 @@ void Dispatcher::FinishGame(GameLog game) {
       game.last_of_model = game.model != model_->name();
     }
     resignation_.Observe(game);
+    if (!game.holdout && starts_.Chance(options_.game.fork_fraction)) {
+      forks_.push_back(DrawFork(game, starts_));
+    }
     ++totals_.games;
     totals_.holdout_games += game.holdout;
     totals_.examples += std::ssize(game.turns);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <limits>
 #include <mutex>
 
@@ -83,6 +84,8 @@ class Dispatcher {
   Pace pace_;
   std::shared_ptr<const net::CompiledModel> model_;
   Random seeds_;
+  Random starts_;
+  std::deque<Start> forks_;
   ResignationMonitor resignation_;
   std::map<std::string, int64_t> under_way_;  // By model.
   int64_t begun_ = 0;

@@ -1,5 +1,7 @@
 #include "selfplay/game.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 #include <glog/logging.h>
 
@@ -10,6 +12,14 @@ namespace {
 
 constexpr size_t kMovesInStatistics = 8;
 
+// With one readout, Gumbel search just draws from the policy.
+mcts::SearchOptions ByPolicy(const GameOptions& options) {
+  return {.algorithm = mcts::Algorithm::kGumbel,
+          .readouts = 1,
+          .explore = true,
+          .last_temperature = options.search.last_temperature};
+}
+
 }  // namespace
 
 std::string_view Name(Ending ending) {
@@ -17,26 +27,47 @@ std::string_view Name(Ending ending) {
   return kNames[static_cast<int>(ending)];
 }
 
-Game::Game(const GameOptions& options, const net::CompiledModel& model, float resign_threshold,
-           uint64_t seed)
+Game::Game(const GameOptions& options, const net::CompiledModel& model, const Start& start,
+           float resign_threshold, uint64_t seed)
     : options_(options),
       random_(seed),
-      search_(go::Position(model.input().board_size, options.komi), options.search),
-      log_{random_.Next(), model.name(), model.input(), model.layout(), options.komi} {
+      search_(go::Position(start.board_size), options.search),
+      log_{random_.Next(), model.name(), {start.board_size, model.input().features},
+           model.layout(), options.komi, start.opening,
+           start.handicap},
+      awaits_komi_(options.komi_spread > 0) {
   log_.holdout = random_.Chance(options.holdout_fraction);
   log_.clean_sgf = random_.Chance(options.sgf_fraction);
   log_.full_sgf = log_.clean_sgf && options.full_sgf;
   log_.played_out = random_.Chance(options.no_resign_fraction);
   log_.resign_threshold = resign_threshold;
   log_.td_lambda = options.td_lambda;
-  if (!options.openings) return;
-  log_.opening = options.openings->At(0, random_.Next());
-  search_.Reset(log_.opening.End(model.input().board_size, options.komi));
+  if (options.openings && log_.input == model.input() && start.handicap == 0 &&
+      start.opening.moves.empty()) {
+    log_.opening = options.openings->At(0, random_.Next());
+  }
+  SetKomi(options.komi);
 }
 
-void Game::PlayMove() {
-  const go::Position& position = search_.position();
+void Game::SetKomi(float komi) {
+  log_.komi = komi;
+  search_ = mcts::Search(log_.opening.End(board_size(), komi),
+                         awaits_komi_ ? ByPolicy(options_) : options_.search);
+}
+
+bool Game::PlayMove() {
   mcts::SearchResult result = search_.Result(random_);
+  if (std::exchange(awaits_komi_, false)) {
+    SetKomi(DrawKomi(log_.komi + result.score.value_or(0), options_.komi_spread, board_size(),
+                     random_));
+    return false;
+  }
+  Play(std::move(result));
+  return true;
+}
+
+void Game::Play(mcts::SearchResult result) {
+  const go::Position& position = search_.position();
   const go::Move move = result.move;
   if (!resigned()) {
     if (options_.verbosity > 0) LogMove(result);
@@ -63,9 +94,7 @@ void Game::Resign() {
   log_.ending = Ending::kResignation;
   log_.outcome = -Sign(search_.position().to_play());
   over_ = !options_.record_ownership;
-  // With one readout, Gumbel search just draws from the policy.
-  search_ = mcts::Search(search_.position(),
-                         {.algorithm = mcts::Algorithm::kGumbel, .readouts = 1, .explore = true});
+  search_ = mcts::Search(search_.position(), ByPolicy(options_));
 }
 
 std::optional<std::pair<Ending, float>> Game::EndingHere() const {

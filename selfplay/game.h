@@ -1,7 +1,7 @@
 #pragma once
 
 #include "go/scoring.h"
-#include "selfplay/options.h"
+#include "selfplay/start.h"
 
 namespace kifumill::selfplay {
 
@@ -19,6 +19,7 @@ struct GameLog {
   go::Layout layout = go::Layout::kNhwc;
   float komi = 0;
   go::Opening opening = {};
+  int handicap = 0;
 
   bool holdout = false;
   bool clean_sgf = false;
@@ -45,19 +46,22 @@ struct GameLog {
 class Game {
  public:
   // All that is random in the game follows from `seed`.
-  Game(const GameOptions& options, const net::CompiledModel& model, float resign_threshold,
-       uint64_t seed);
+  Game(const GameOptions& options, const net::CompiledModel& model, const Start& start,
+       float resign_threshold, uint64_t seed);
 
+  int board_size() const { return log_.input.board_size; }
   mcts::Search& search() { return search_; }
   Random& random() { return random_; }
 
-  // Plays the search's move, or resigns.
-  void PlayMove();
+  // Plays the search's move, or resigns. False if the search only served to set the komi.
+  bool PlayMove();
 
   bool over() const { return over_; }
   GameLog TakeLog() { return std::move(log_); }
 
  private:
+  void SetKomi(float komi);
+  void Play(mcts::SearchResult result);
   // A resigned game goes on, unrecorded, if its owners are wanted.
   void Resign();
   bool resigned() const { return log_.ending == Ending::kResignation; }
@@ -69,6 +73,7 @@ class Game {
   Random random_;
   mcts::Search search_;
   GameLog log_;
+  bool awaits_komi_;
   bool over_ = false;
 };
 

@@ -36,6 +36,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
                         .komi = game.komi,
                         .input_features = std::string(Name(game.input.features)),
                         .input_layout = std::string(Name(game.layout))};
+  if (game.handicap > 0) example.provenance->handicap = game.handicap;
   for (go::Point point = 0; game.ownership && point < game.input.points(); ++point) {
     const go::Color owner = (*game.ownership)[point];
     example.ownership.push_back(owner == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(owner)));

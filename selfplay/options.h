@@ -4,6 +4,7 @@
 #include "go/opening_book.h"
 #include "mcts/search.h"
 #include "net/compiled_model.h"
+#include "selfplay/board_schedule.h"
 #include "store/games.h"
 
 namespace kifumill::selfplay {
@@ -11,7 +12,16 @@ namespace kifumill::selfplay {
 struct GameOptions {
   mcts::SearchOptions search = {.explore = true};
   float komi = go::kDefaultKomi;
-  // Each game begins after one of these, whose moves give no examples. Null is the empty board.
+  // Above 0, each game has a komi of its own, around the one that the network finds fair for its
+  // first position; see DrawKomi.
+  float komi_spread = 0;
+  BoardSchedule boards = BoardSchedule();  // Empty is the model's board alone.
+  // The fractions of new games in which Black gets stones, and of all games after which another
+  // begins from one of their positions.
+  double handicap_fraction = 0;
+  double fork_fraction = 0;
+  // Each other game on the model's board begins after one of these, whose moves give no examples.
+  // Null is the empty board.
   std::shared_ptr<const go::OpeningBook> openings = {};
   // A player resigns when the search's value falls below minus this. 1 never does.
   float resign_threshold = 0.95F;

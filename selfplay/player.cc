@@ -22,28 +22,41 @@ void Player::FollowModel() {
   auto newest = dispatcher_.model();
   if (newest == model_) return;
   model_ = std::move(newest);
-  evaluator_ = model_->NewEvaluator();
-  batch_.emplace(*evaluator_, &cache_);
+  tables_.clear();
+}
+
+mcts::LeafBatch& Player::BatchFor(int board_size) {
+  if (!tables_.contains(board_size)) {
+    tables_.try_emplace(board_size, model_->OnBoard(board_size)->NewEvaluator(), cache_);
+  }
+  return tables_.at(board_size).batch;
+}
+
+void Player::CountBatches(int sign, Work& work) const {
+  for (const auto& [board, table] : tables_) {
+    work.evaluations += sign * table.batch.evaluations();
+    work.cache_hits += sign * table.batch.cache_hits();
+  }
 }
 
 void Player::PlayRound() {
   Stopwatch clock;
-  Work work = {.evaluations = -batch_->evaluations(), .cache_hits = -batch_->cache_hits()};
+  Work work;
+  CountBatches(-1, work);
   for (const std::unique_ptr<Game>& game : games_) {
+    mcts::LeafBatch& batch = BatchFor(game->board_size());
     while (!game->over()) {
-      batch_->Collect(game->search(), game->random());
+      batch.Collect(game->search(), game->random());
       if (!game->search().done()) break;
-      game->PlayMove();
-      ++work.moves;
+      work.moves += game->PlayMove();
     }
   }
   work.search_seconds = clock.Lap();
-  batch_->Evaluate();
+  for (auto& [board, table] : tables_) table.batch.Evaluate();
   work.network_seconds = clock.Lap();
-  batch_->Deliver();
+  for (auto& [board, table] : tables_) table.batch.Deliver();
   work.search_seconds += clock.Lap();
-  work.evaluations += batch_->evaluations();
-  work.cache_hits += batch_->cache_hits();
+  CountBatches(1, work);
   dispatcher_.Count(work);
 
   for (const std::unique_ptr<Game>& game : games_) {

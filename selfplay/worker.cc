@@ -18,7 +18,8 @@ Worker::Worker(Options options, store::ModelFollower follower, FileSystem& fs)
     : options_(std::move(options)),
       fs_(fs),
       follower_(std::move(follower)),
-      cache_(options_.cache_bytes, follower_.model()->input().moves()),
+      cache_(options_.cache_bytes, 1 + go::PassMove(std::max(follower_.model()->input().board_size,
+                                                             options_.game.boards.largest()))),
       writer_(options_.output, HostName() + "/" + options_.worker_id, fs),
       dispatcher_(options_, writer_) {
   dispatcher_.SetModel(follower_.model());

@@ -30,7 +30,7 @@ size_t PlaceOf(go::Layout layout, go::InputFormat input, size_t plane, size_t po
 
 void PutPlanes(const Sample& sample, const net::Architecture& architecture, go::Symmetry symmetry,
                float* row) {
-  const go::InputFormat input = architecture.input;
+  const go::InputFormat input = {sample.board_size, architecture.input.features};
   const go::Geometry& geometry = go::Geometry::Of(input.board_size);
   const size_t points = input.points();
   if (!sample.bits.empty()) {
@@ -69,8 +69,10 @@ std::vector<const Sample*> Addresses(std::span<const Sample> samples) {
 
 }  // namespace
 
-Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture) {
-  const go::InputFormat input = architecture.input;
+Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture)
+    : board_size(IsForAnyGame(architecture.input.features) ? example.shape().board_size
+                                                           : architecture.input.board_size) {
+  const go::InputFormat input = {board_size, architecture.input.features};
   CheckFits(example, input);
   const go::Layout layout = LayoutOf(example, architecture.layout);
   uint8_t all = 0;
@@ -93,10 +95,10 @@ Sample::Sample(const preprocessing::Example& example, const net::Architecture& a
 }
 
 Batch::Batch(const net::Architecture& architecture, std::span<const Sample* const> samples,
-             Random* symmetries)
-    : planes(core::Tensor::Uninitialized(
-          net::InputSpec(architecture.input, architecture.layout, std::ssize(samples)))) {
-  const go::InputFormat input = architecture.input;
+             Random* symmetries) {
+  const go::InputFormat input = {samples.front()->board_size, architecture.input.features};
+  planes =
+      core::Tensor::Uninitialized(net::InputSpec(input, architecture.layout, std::ssize(samples)));
   for (const Target& target : Targets()) {
     core::Shape shape = {size()};
     if (target.extent() == RecordKey::kEachPoint) shape.push_back(input.points());

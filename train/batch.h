@@ -12,6 +12,7 @@ struct Sample {
   // Throws if the example does not fit the network.
   Sample(const preprocessing::Example& example, const net::Architecture& architecture);
 
+  int board_size;
   // One word a point. Planes that hold more than 0 and 1 are in `bytes` instead, plane by plane.
   std::vector<go::PlaneBits> bits;
   std::vector<uint8_t> bytes;
@@ -22,13 +23,15 @@ struct Sample {
 
 // The inputs and targets of one training step. Every batch is made here, from files or the window.
 struct Batch {
-  // Each sample gets a symmetry that is drawn from `symmetries`, unless that is null.
+  // The samples must be of one board. Each gets a symmetry that is drawn from `symmetries`, unless
+  // that is null.
   Batch(const net::Architecture& architecture, std::span<const Sample* const> samples,
         Random* symmetries = nullptr);
   Batch(const net::Architecture& architecture, std::span<const Sample> samples,
         Random* symmetries = nullptr);
 
   int64_t size() const { return planes.shape()[0]; }
+  int board_size() const { return static_cast<int>(planes.shape()[2]); }
 
   struct Wanted {
     core::Tensor values;

@@ -19,7 +19,7 @@ std::vector<const Sample*> ProbeOf(const Window& window, int64_t step) {
 }
 
 Losses MeanLosses(const net::CompiledModel& model, std::span<const Sample* const> samples) {
-  const go::InputFormat input = model.input();
+  const go::InputFormat input = {samples.front()->board_size, model.input().features};
   const size_t moves = input.moves();
   std::vector<go::PlaneBits> planes;
   for (const Sample* sample : samples) {
@@ -27,7 +27,7 @@ Losses MeanLosses(const net::CompiledModel& model, std::span<const Sample* const
   }
   std::vector<float> policies(samples.size() * moves);
   std::vector<float> values(samples.size());
-  model.NewEvaluator()->Evaluate(planes, policies, values);
+  model.OnBoard(input.board_size)->NewEvaluator()->Evaluate(planes, policies, values);
 
   const Batch batch({.input = input}, samples);
   const std::span wanted_policies = batch.targets.at("policy").values.values();
@@ -71,7 +71,7 @@ void CheckNotFarWorse(const net::CompiledModel& candidate, const net::CompiledMo
 
   const Losses before = MeanLosses(last, probe);
   const auto check = [&](const Losses& now) {
-    if (!IsFarWorse(now, before, ratio, last.input())) return;
+    if (!IsFarWorse(now, before, ratio, {probe.front()->board_size})) return;
     throw Diverged(fmt::format(
         "training has diverged: at step {} the losses are {:.2f} (policy) and {:.2f} (value), "
         "where "
@@ -79,8 +79,9 @@ void CheckNotFarWorse(const net::CompiledModel& candidate, const net::CompiledMo
         "--max_loss_ratio=0 publishes regardless",
         entry.step, now.policy, now.value, last.name(), before.policy, before.value));
   };
-  // A mean over fewer samples is too noisy to stop a run for.
-  if (samples >= kProbeExamples) check(entry.losses);
+  // A mean over fewer samples is too noisy to stop a run for, and one over other boards says
+  // nothing of this one.
+  if (samples >= kProbeExamples && !window.has_several_boards()) check(entry.losses);
   check(MeanLosses(candidate, probe));
 }
 

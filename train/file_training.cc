@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
+#include "preprocessing/board_batches.h"
 #include "preprocessing/record_stream.h"
 
 namespace kifumill::train {
@@ -30,6 +31,7 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
     return Sample(codec.Parse(record), architecture);
   };
   preprocessing::RecordStream records(options.files, stream, sample_of);
+  preprocessing::BoardBatches batches([&] { return records.Next(); });
   Random symmetries(stream.seed, /*stream=*/1);
 
   const auto save = [&] {
@@ -39,7 +41,7 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
   const int64_t& steps = log.summary().steps;
   while ((options.steps == 0 || steps < options.steps) && !stop.stop_requested()) {
     std::vector<Sample> samples;
-    for (const std::string& record : records.NextBatch(options.learner.batch_size)) {
+    for (const std::string& record : batches.Next(options.learner.batch_size)) {
       samples.push_back(sample_of(record));
     }
     if (samples.empty()) break;

@@ -17,9 +17,8 @@ std::unique_ptr<Learner> WithAnotherBlock(Learner& learner, const LearnerOptions
   net::Architecture architecture = learner.architecture();
   const int last_layer = 2 * ++architecture.trunk_layers;
   net::Network network(architecture, options.seed, {options.partitions, -1});
-  network.set_komi(learner.network().komi());
-  const core::Variable scale =
-      network.store().Get(net::LayerName("batch_normalization", last_layer) + "/gamma");
+  network.set_experience(learner.network().experience());
+  const core::Variable scale = network.store().Get(net::GainName(architecture, last_layer));
   scale.Assign(ZerosLike(scale));
 
   auto grown = std::make_unique<Learner>(std::move(network), options);

@@ -104,7 +104,8 @@ store::HistoryEntry GuestPublisher::Publish(const Guest& guest, store::HistoryEn
 }
 
 std::string GuestPublisher::Stamped(const Guest& guest) const {
-  std::map<std::string, std::string> metadata = {{"komi", fmt::format("{}", options_.komi)}};
+  std::map<std::string, std::string> metadata = {{"komi", fmt::format("{}", options_.komi)},
+                                                 {"step", std::to_string(guest.step)}};
   if (options_.architecture.layout == go::Layout::kNchw) metadata["input_layout"] = "nchw";
   std::string onnx = net::WithMetadata(guest.onnx, metadata);
   if (net::ParseOnnx(onnx).input != options_.architecture.input) {

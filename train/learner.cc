@@ -44,6 +44,7 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
     : options_(options),
       network_(std::move(network)),
       channels_(network_.TraceInference(), network_.store()),
+      step_counter_(network_.store().GlobalStep()),
       optimizer_(MakeOptimizer(options.optimizer, network_.store())),
       step_([this](const core::Values& inputs) { return TraceStep(inputs); }),
       pool_(options.threads),
@@ -67,7 +68,7 @@ core::Values Learner::TraceStep(const core::Values& inputs) {
 
 Losses Learner::Step(const Batch& batch) {
   const auto symmetry = static_cast<go::Symmetry>(1 + random_.Below(go::kNumSymmetries - 1));
-  const std::span images = go::Geometry::Of(architecture().input.board_size).images(symmetry);
+  const std::span images = go::Geometry::Of(batch.board_size()).images(symmetry);
   const int64_t step = global_step() + 1;
 
   const core::DeviceScope scope(device_);
@@ -79,13 +80,15 @@ Losses Learner::Step(const Batch& batch) {
     throw Diverged(
         fmt::format("the loss is not finite at step {}; try a lower learning rate", step));
   }
+  if (architecture().scores()) network_.AddBoard(batch.board_size());
   if (average_) average_->Update(global_step());
   return {total, losses[1].tensor().scalar(), losses[2].tensor().scalar()};
 }
 
 net::Network Learner::Snapshot() const {
   net::Network copy(architecture(), 0);
-  copy.set_komi(network_.komi());
+  copy.set_experience(network_.experience());
+  copy.store().GlobalStep().Assign(step_counter_);
   const std::vector<core::Variable>& weights = network_.weights();
   for (size_t i = 0; i < weights.size(); ++i) {
     copy.store().Get(weights[i].name()).Assign((average_ ? average_->means() : weights)[i]);

@@ -46,7 +46,7 @@ class Learner {
   // What a model is made of: a copy with the averaged weights, or else with the present ones.
   net::Network Snapshot() const;
   const net::Architecture& architecture() const { return network_.architecture(); }
-  int64_t global_step() { return network_.store().GlobalStep().value().scalar<int64_t>(); }
+  int64_t global_step() const { return step_counter_.value().scalar<int64_t>(); }
   // Such as "avx512-fp32".
   std::string kernel() const;
 
@@ -57,6 +57,7 @@ class Learner {
   net::Network network_;
   std::optional<WeightAverage> average_;
   core::ChannelMap channels_;
+  core::Variable step_counter_;
   std::unique_ptr<core::Optimizer> optimizer_;
   core::Function step_;
   ThreadPool pool_;

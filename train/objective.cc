@@ -12,7 +12,7 @@ using core::Value;
 // At each point p, what `planes` have at symmetry[p].
 Value Turned(const Value& planes, const Value& symmetry, const net::Architecture& architecture) {
   const int64_t batch = planes.shape()[0];
-  const int64_t points = architecture.input.points();
+  const int64_t points = planes.shape()[2] * planes.shape()[2];
   const Value order = Split(symmetry, {points, 1}, 0)[0];
   const Value turned = architecture.layout == go::Layout::kNhwc
                            ? Gather(Reshape(planes, {batch, points, core::kUnknown}), order, 1)

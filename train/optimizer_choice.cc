@@ -5,7 +5,7 @@ namespace {
 
 std::vector<std::pair<std::string, core::UpdateRule>> AllRules(const OptimizerOptions& options) {
   const core::AdamSettings adam = {.beta1 = options.momentum};
-  const core::WeightDecay decay = {options.weight_decay, {"/bias$", "batch_normalization"}};
+  const core::WeightDecay decay = {options.weight_decay, {"/(bias|beta|gamma)$"}};
   return {{"sgd", core::Sgd()},
           {"momentum", core::Momentum(options.momentum)},
           {"nesterov", core::Nesterov(options.momentum)},

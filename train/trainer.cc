@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "net/model_file.h"
+#include "net/thawing.h"
 #include "store/models.h"
 #include "train/bootstrap.h"
 #include "train/divergence.h"
@@ -16,6 +16,14 @@ namespace {
 constexpr Seconds kMaxTrainerSilence{120};
 
 }  // namespace
+
+net::Network TrainerOptions::FirstNetwork() const {
+  const core::Partitioner partitioner = {learner.partitions, -1};
+  net::Network network = first_model ? Thaw(*first_model, architecture, learner.seed, partitioner)
+                                     : net::Network(architecture, learner.seed, partitioner);
+  network.set_komi(komi);
+  return network;
+}
 
 Trainer::Trainer(TrainerOptions options, store::RunOwner& owner)
     : options_(std::move(options)),
@@ -36,7 +44,7 @@ void Trainer::Begin() {
     LOG(INFO) << (start->resumes ? "Resuming from " : "Starting from ")
               << start->checkpoint.prefix().string();
   } else {
-    learner_ = std::make_unique<Learner>(options_.architecture, options_.learner);
+    learner_ = std::make_unique<Learner>(options_.FirstNetwork(), options_.learner);
   }
   learner_->network().set_komi(options_.komi);
   supply_.emplace(run_, architecture(), options_.supply);

@@ -20,6 +20,8 @@ struct TrainerOptions {
   float komi = go::kDefaultKomi;
   // Where to start if the run has not been trained yet; see FindStart.
   Path checkpoint = {};
+  // If there is none: a model to begin with, in place of random weights. See net::Thaw.
+  std::shared_ptr<const net::Model> first_model = {};
   SupplyOptions supply = {};
   int64_t steps_per_model = 200;
   // Models come at least this fraction of all steps apart. A young network changes quickly and an
@@ -29,6 +31,7 @@ struct TrainerOptions {
   int keep_checkpoints = 5;
   double max_loss_ratio = 1.5;  // See IsFarWorse; 0 publishes any model.
 
+  net::Network FirstNetwork() const;
   // How many steps the model after this step is due to have.
   int64_t StepsPerModelAt(int64_t step) const {
     return std::max(steps_per_model,

@@ -15,12 +15,14 @@ namespace kifumill::train {
 namespace {
 
 // Sums, not yet means.
-Validation ScoreFile(go::Evaluator& evaluator, const Path& file, const ValidationOptions& options,
-                     FileSystem& fs) {
+Validation ScoreFile(net::BoardEvaluators& evaluators, const Path& file,
+                     const ValidationOptions& options, FileSystem& fs) {
   Validation sums;
   preprocessing::EvaluateFile(
-      evaluator, file, options.layout, options.compression,
-      [&](const preprocessing::Example& example, std::span<const float> policy, float value) {
+      std::ref(evaluators), file, options.layout, options.compression,
+      [&](const preprocessing::Example& example, const preprocessing::Evaluation& evaluation) {
+        const std::span policy = evaluation.policy;
+        const float value = evaluation.value;
         ++sums.examples;
         for (size_t move = 0; move < policy.size(); ++move) {
           if (example.pi[move] != 0)
@@ -43,14 +45,14 @@ Validation Validate(const net::CompiledModel& model, std::span<const Path> files
   std::mutex mutex;
   size_t next = 0;
   ThreadPool(options.threads).ForEach(options.threads, [&](int64_t) {
-    const auto evaluator = model.NewEvaluator();
+    net::BoardEvaluators evaluators(model);
     std::unique_lock lock(mutex);
     while (next < files.size() && total.examples < options.enough_examples) {
       const Path& file = files[next++];
       lock.unlock();
       Validation sums;
       try {
-        sums = ScoreFile(*evaluator, file, options, fs);
+        sums = ScoreFile(evaluators, file, options, fs);
       } catch (const Error& error) {
         LOG(WARNING) << "Skipping " << error.what();
         sums.skipped_files = 1;

@@ -18,21 +18,26 @@ int64_t WindowSize(const WindowOptions& options, int64_t total) {
 Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) const {
   preprocessing::RecordReader reader(chunk, fs);
   Block block;
+  std::deque<Sample> samples;
   for (preprocessing::Example example; reader.NextExample(example);) {
     if (block.in_chunk++ % shards_ != shard_) continue;
-    if (std::ssize(block.samples) > (limit - 1) / shards_) block.samples.pop_front();
+    if (std::ssize(samples) > (limit - 1) / shards_) samples.pop_front();
     try {
-      block.samples.emplace_back(example, architecture_);
+      samples.emplace_back(example, architecture_);
     } catch (const Error& error) {
       throw reader.ErrorInLastRecord(error.cause());
     }
   }
+  for (Sample& sample : samples) block.samples[sample.board_size].push_back(std::move(sample));
   block.covered = std::min(block.in_chunk, limit);
   return block;
 }
 
 void Window::Append(Block block) {
-  size_ += std::ssize(block.samples);
+  for (const auto& [board, samples] : block.samples) {
+    size_ += std::ssize(samples);
+    sizes_[board] += std::ssize(samples);
+  }
   covered_ += block.covered;
   blocks_.push_back(std::move(block));
 }
@@ -40,23 +45,36 @@ void Window::Append(Block block) {
 void Window::Trim(int64_t size) {
   while (!blocks_.empty() && covered_ - blocks_.front().covered >= size) {
     covered_ -= blocks_.front().covered;
-    size_ -= std::ssize(blocks_.front().samples);
+    for (const auto& [board, samples] : blocks_.front().samples) {
+      size_ -= std::ssize(samples);
+      if ((sizes_[board] -= std::ssize(samples)) == 0) sizes_.erase(board);
+    }
     blocks_.pop_front();
   }
 }
 
+int Window::DrawBoard(Random& random) const {
+  auto place = static_cast<int64_t>(has_several_boards() ? random.Below(size_) : 0);
+  return std::ranges::find_if(sizes_,
+                              [&](const auto& board) { return (place -= board.second) < 0; })
+      ->first;
+}
+
 std::vector<const Sample*> Window::Pick(int count, Random& random) const {
+  const int board = DrawBoard(random);
   std::vector<int64_t> places(count);
-  for (int64_t& place : places) place = static_cast<int64_t>(random.Below(size_));
+  for (int64_t& place : places) place = static_cast<int64_t>(random.Below(sizes_.at(board)));
   std::ranges::sort(places);
   std::vector<const Sample*> picks;
-  auto block = blocks_.begin();
+  auto place = places.begin();
   int64_t block_start = 0;
-  for (const int64_t place : places) {
-    for (; place >= block_start + std::ssize(block->samples); ++block) {
-      block_start += std::ssize(block->samples);
+  for (const Block& block : blocks_) {
+    if (!block.samples.contains(board)) continue;
+    const std::vector<Sample>& samples = block.samples.at(board);
+    for (; place != places.end() && *place < block_start + std::ssize(samples); ++place) {
+      picks.push_back(&samples[*place - block_start]);
     }
-    picks.push_back(&block->samples[place - block_start]);
+    block_start += std::ssize(samples);
   }
   return picks;
 }

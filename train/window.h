@@ -24,7 +24,7 @@ class Window {
  public:
   // The last examples of one chunk.
   struct Block {
-    std::deque<Sample> samples;
+    std::map<int, std::vector<Sample>> samples;  // By board.
     int64_t in_chunk = 0;
     int64_t covered = 0;  // The samples, and those of the other shards.
   };
@@ -40,17 +40,21 @@ class Window {
   void Trim(int64_t size);
 
   int64_t size() const { return size_; }
-  // Uniformly, with replacement.
+  bool has_several_boards() const { return sizes_.size() > 1; }
+  // Uniformly, with replacement, but all of one board.
   std::vector<const Sample*> Pick(int count, Random& random) const;
   Batch Draw(int batch_size, bool random_symmetry, Random& random) const;
 
  private:
+  int DrawBoard(Random& random) const;
+
   net::Architecture architecture_;
   int shard_;
   int shards_;
   std::deque<Block> blocks_;
   int64_t covered_ = 0;
   int64_t size_ = 0;
+  std::map<int, int64_t> sizes_;  // By board, of those that have samples.
 };
 
 }  // namespace kifumill::train

@@ -1,9 +1,12 @@
 #include "arena/ending/forecast.h"
 
+#include <algorithm>
+
 namespace kifumill::arena {
 
 Forecast::Forecast(const mcts::Search& search, go::Evaluator& evaluator)
     : search_(search),
+      evaluator_(evaluator),
       random_(search.position().board().hash()),
       playouts_(evaluator, random_.Next()) {}
 
@@ -19,7 +22,33 @@ void Forecast::Complete(int playouts) {
   playouts_.Finish();
 }
 
+// The mean over all symmetries.
+void Forecast::AskForOwners() {
+  const go::InputFormat input = evaluator_.input_format();
+  const go::Geometry& geometry = go::Geometry::Of(input.board_size);
+  const size_t points = input.points();
+  std::vector<go::PlaneBits> own(points);
+  ComputePlanes(search_.position(), input.features, own);
+  std::vector<go::PlaneBits> planes(go::kNumSymmetries * points);
+  for (go::Symmetry symmetry = 0; symmetry < go::kNumSymmetries; ++symmetry) {
+    geometry.Turn<go::PlaneBits>(symmetry, own, &planes[symmetry * points]);
+  }
+  std::vector<float> logits(size_t{go::kNumSymmetries} * input.moves());
+  std::vector<float> values(go::kNumSymmetries);
+  evaluator_.Evaluate(planes, logits, values);
+
+  const std::vector<float>& owners = evaluator_.territory().ownership;
+  predicted_owners_.assign(points, 0);
+  for (go::Symmetry symmetry = 0; symmetry < go::kNumSymmetries; ++symmetry) {
+    for (size_t point = 0; point < points; ++point) {
+      predicted_owners_[point] +=
+          owners[symmetry * points + geometry.images(symmetry)[point]] / go::kNumSymmetries;
+    }
+  }
+}
+
 void Forecast::BeginPlayout() {
+  if (predicted_owners_.empty() && search_.Score()) AskForOwners();
   go::Move move = 0;
   double weights = 0;
   for (const mcts::Edge& edge : search_.tree().candidates(0)) {
@@ -33,11 +62,18 @@ void Forecast::BeginPlayout() {
 }
 
 float Forecast::ownership(go::Point point) const {
+  if (!predicted_owners_.empty()) return predicted_owners_[point];
   return playouts_.all().Share(point, go::Color::kBlack) -
          playouts_.all().Share(point, go::Color::kWhite);
 }
 
 float Forecast::ScoreAfter(go::Move move) const {
+  if (search_.Score()) {
+    const std::span edges = search_.tree().candidates(0);
+    const auto edge = std::ranges::find(edges, move, &mcts::Edge::move);
+    if (edge == edges.end() || edge->visits == 0) return score();
+    return Sign(search_.position().to_play()) * edge->score_sum / static_cast<float>(edge->visits);
+  }
   // Playouts differ by far more than good moves do, so the mean of all counts as so many.
   constexpr double kPriorPlayouts = 16;
   const auto own = playouts_.by_label().find(move);

@@ -7,7 +7,8 @@ namespace kifumill::arena {
 
 // The score and the owners that a search's position will end with, from playouts that begin with
 // its moves in proportion to their visits. The search may go on meanwhile, but must keep its root.
-// Figures are for Black, and 0 until a playout has ended.
+// Figures are for Black, and 0 until a playout has ended. If the network predicts territory, the
+// score is the search's and the owners are the network's, and playouts only tell the deviation.
 class Forecast {
  public:
   // The search must have evaluated its root before any playout begins.
@@ -21,15 +22,18 @@ class Forecast {
   int playouts() const { return playouts_.all().games; }
   int64_t evaluations() const { return playouts_.evaluations(); }
   float ownership(go::Point point) const;
-  float score() const { return playouts_.all().score(); }
+  float score() const { return search_.Score().value_or(playouts_.all().score()); }
   float score_deviation() const { return playouts_.all().score_deviation(); }
   // Near score() for a move with few playouts.
   float ScoreAfter(go::Move move) const;
 
  private:
   void BeginPlayout();
+  void AskForOwners();
 
   const mcts::Search& search_;
+  go::Evaluator& evaluator_;
+  std::vector<float> predicted_owners_;
   Random random_;
   Playouts playouts_;
 };

@@ -47,7 +47,11 @@ std::vector<mcts::MoveStatistics> MovesToShow(const AnalysisRequest& request,
   std::ranges::sort(others, std::greater(), &mcts::Edge::prior);
   for (const mcts::Edge& edge : others) {
     if (edge.visits > 0 || moves.size() == wanted) continue;
-    moves.push_back({edge.move, 0, edge.prior, search.tree().node(0).value, {edge.move}});
+    moves.push_back({edge.move,
+                     0,
+                     edge.prior,
+                     std::clamp(search.tree().node(0).value, -1.0F, 1.0F),
+                     {edge.move}});
   }
   return moves;
 }

@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "arena/ending/count.h"
-#include "arena/gtp/handicap.h"
 #include "base/atomic_file.h"
+#include "go/handicap.h"
 #include "go/replay.h"
 #include "go/sgf/writer.h"
 #include "go/words.h"
@@ -21,8 +21,8 @@ std::string ListOf(const std::vector<go::Point>& points, int board_size) {
 }
 
 std::string PutFixedStones(GtpGame& game, int stones) {
-  if (stones < 2 || stones > MaxFixedHandicap(game.size())) Fail("invalid number of stones");
-  const std::vector<go::Point> points = arena::FixedHandicap(game.size(), stones);
+  if (stones < 2 || stones > go::MaxFixedHandicap(game.size())) Fail("invalid number of stones");
+  const std::vector<go::Point> points = go::FixedHandicap(game.size(), stones);
   game.PutHandicap(points);
   return ListOf(points, game.size());
 }
@@ -63,7 +63,7 @@ std::string PlaceFreeHandicap(GtpGame& game, const GtpRequest& request) {
   const int wanted = request.Integer(0);
   if (wanted >= game.position().pass()) Fail("invalid number of stones");
   // An engine may place fewer free stones than it is asked for.
-  return PutFixedStones(game, std::min(wanted, MaxFixedHandicap(game.size())));
+  return PutFixedStones(game, std::min(wanted, go::MaxFixedHandicap(game.size())));
 }
 
 std::string SetFreeHandicap(GtpGame& game, const GtpRequest& request) {

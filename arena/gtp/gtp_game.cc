@@ -43,6 +43,7 @@ void GtpGame::Clear(int board_size) {
 void GtpGame::UseBoard(int board_size) {
   if (board_size == size()) return;
   const auto model = model_.OnBoard(board_size);
+  model_.WarnIfTrainedOnOther(board_size);
   bot_.emplace(*model, options_, seed_);
 }
 

@@ -15,10 +15,14 @@ namespace {
 analysis::Options AnalysisFromFlags(const Invocation& invocation) {
   auto model = AnyModelFromFlags(invocation).model();
   if (invocation.Has("board_size")) model = model->OnBoard(FLAGS_board_size);
+  model->WarnIfTrainedOnOther(model->input().board_size);
   const arena::BotOptions bot = BotFromFlags(1);
   return {.model = model,
           .output_dir = FLAGS_output_dir,
-          .search = {.algorithm = bot.algorithm, .readouts = bot.readouts, .puct = bot.puct},
+          .search = {.algorithm = bot.algorithm,
+                     .readouts = bot.readouts,
+                     .puct = bot.puct,
+                     .score_utility = bot.score_utility},
           .features = invocation.Has("input_features") ? go::ParseFeatureSet(FLAGS_input_features)
                                                        : model->input().features,
           .layout = RecordLayoutFromFlags(invocation, model->layout()),

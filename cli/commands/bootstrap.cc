@@ -10,8 +10,7 @@ namespace {
 
 int WriteFirstModel(const RunPlan& plan, const store::RunOwner& owner) {
   train::CheckNotBegun(owner.run());
-  net::Network network(plan.trainer.architecture, plan.trainer.learner.seed);
-  network.set_komi(plan.trainer.komi);
+  net::Network network = plan.trainer.FirstNetwork();
   train::Bootstrap(owner, network);
   const std::string model = ModelFile(owner.run(), store::kFirstModel);
   PrintSummary({{"model", model}},
@@ -29,9 +28,9 @@ Job PrepareBootstrap(Invocation& invocation) {
 
 const Registration kBootstrapCommand({
     .name = "bootstrap",
-    .summary = "Start a run with a model of random weights.",
+    .summary = "Start a run with a model of random weights, or from another model.",
     .example = "kifumill bootstrap --base_dir=run --recipe=fast --board_size=9",
-    .flags = Join({{{"base_dir"}, {"seed"}, {"json"}}, StoredFlags()}),
+    .flags = Join({{{"base_dir"}, {"from_model"}, {"seed"}, {"json"}}, StoredFlags()}),
     .owns_run = true,
     .prepare = PrepareBootstrap,
 });

@@ -2,7 +2,7 @@
 
 #include "cli/options/network.h"
 #include "cli/options/process.h"
-#include "net/model_file.h"
+#include "net/other_board.h"
 
 namespace kifumill::cli {
 namespace {
@@ -18,6 +18,7 @@ Job PrepareFreeze(Invocation& invocation) {
     if (!FLAGS_checkpoint.empty())
       throw UsageError("freeze takes --checkpoint or --convert, not both");
     net::Model model = net::LoadModel(FLAGS_convert);
+    if (invocation.Has("board_size")) model = OnOtherBoard(model, FLAGS_board_size);
     if (invocation.Has("komi")) model.komi = static_cast<float>(FLAGS_komi);
     return [=] {
       net::ExportModel(model, FLAGS_output);
@@ -25,6 +26,7 @@ Job PrepareFreeze(Invocation& invocation) {
           fmt::format("{0}x{0}, {1}", model.input.board_size, Name(model.input.features)));
     };
   }
+  if (invocation.Has("board_size")) throw UsageError("--board_size goes with --convert");
   const Path prefix = CheckpointAt(FLAGS_checkpoint.empty() ? RunDirectoryFromFlags().checkpoints()
                                                             : Path(FLAGS_checkpoint));
   const auto network =
@@ -49,6 +51,9 @@ const Registration kFreezeCommand({
               {.name = "output",
                .help = "A .minigo, .pb or .onnx file, or else a SavedModel folder."},
               {"json"},
+              {.name = "board_size",
+               .own = true,
+               .help = "With --convert, the board that the new file is for."},
               {"input_layout"},
               {"use_swish"},
               {.name = "komi", .help = "What the model is to say that it was trained with."}},

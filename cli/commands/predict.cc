@@ -7,9 +7,12 @@
 namespace kifumill::cli {
 namespace {
 
-void PrintPrediction(const preprocessing::Example& /*example*/, std::span<const float> policy,
-                     float value) {
-  fmt::print("{{\"policy\":[{}],\"value\":{}}}\n", fmt::join(policy, ","), value);
+void PrintPrediction(const preprocessing::Example& /*example*/,
+                     const preprocessing::Evaluation& evaluation) {
+  const auto& [policy, value, score, ownership] = evaluation;
+  fmt::print(R"({{"policy":[{}],"value":{})", fmt::join(policy, ","), value);
+  if (score) fmt::print(R"(,"score":{},"ownership":[{}])", *score, fmt::join(ownership, ","));
+  fmt::print("}}\n");
 }
 
 Job PreparePredict(Invocation& invocation) {
@@ -17,9 +20,9 @@ Job PreparePredict(Invocation& invocation) {
   const auto model = ModelFromFlags();
   const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());
   return [=, files = preprocessing::FindRecordFiles(invocation.arguments)] {
-    const auto evaluator = model->NewEvaluator();
+    net::BoardEvaluators evaluators(*model);
     for (const Path& file : files) {
-      preprocessing::EvaluateFile(*evaluator, file, layout, CompressionFromFlags(),
+      preprocessing::EvaluateFile(std::ref(evaluators), file, layout, CompressionFromFlags(),
                                   PrintPrediction);
     }
     return 0;
@@ -28,7 +31,7 @@ Job PreparePredict(Invocation& invocation) {
 
 const Registration kPredictCommand({
     .name = "predict",
-    .summary = "Print a model's policy and value, a line of JSON for each position.",
+    .summary = "Print a model's policy, value and any score, a line of JSON for each position.",
     .arguments = "FILE...",
     .example = "kifumill predict --model=best.minigo game.tfrecord.zz",
     .flags = Join({RecordReadingFlags(),

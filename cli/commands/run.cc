@@ -93,6 +93,7 @@ const Registration kRunCommand({
            .default_value = "0",
            .help = "Stop after about this many games; 0 is no limit."},
           {"checkpoint"},
+          {"from_model"},
           {"max_loss_ratio"}},
          FlagsOf({Group::kServing}),
          HomeFlags(),

@@ -111,9 +111,9 @@ arena::TournamentOptions TournamentFromFlags(const Invocation& invocation) {
                                       .threads = ThreadsFromFlags(),
                                       // A resumed pair of games needs its opening again.
                                       .seed = FLAGS_seed};
-  std::vector<const arena::Entrant*> entrants;
+  std::vector<arena::Entrant*> entrants;
   entrants.reserve(options.participants.size());
-  for (const arena::Participant& player : options.participants) entrants.push_back(&player.entrant);
+  for (arena::Participant& player : options.participants) entrants.push_back(&player.entrant);
   options.conditions = ConditionsFor(invocation, entrants, /*prefers_book=*/true);
   options.conditions.sgf_dir =
       invocation.Has("sgf_dir") ? Path(FLAGS_sgf_dir) : TournamentFolder() / "sgf";

@@ -54,7 +54,7 @@ Job PrepareForFiles(const Invocation& invocation) {
   if (Path(FLAGS_save).filename().empty()) {
     throw UsageError("training on files needs --save=PREFIX, such as --save=out/net");
   }
-  const train::TrainerOptions trainer = TrainerFromFlags(invocation);
+  train::TrainerOptions trainer = TrainerFromFlags(invocation);
   const train::FileTrainingOptions options = {
       .learner = trainer.learner,
       .files = preprocessing::FindRecordFiles(invocation.arguments),
@@ -65,8 +65,15 @@ Job PrepareForFiles(const Invocation& invocation) {
       .steps_per_checkpoint = trainer.steps_per_model};
   std::shared_ptr<train::Learner> learner;
   if (trainer.checkpoint.empty()) {
-    learner = std::make_shared<train::Learner>(ArchitectureFor(options.files, invocation),
-                                               trainer.learner);
+    trainer.architecture = ArchitectureFor(options.files, invocation);
+    if (!FLAGS_from_model.empty()) {
+      trainer.first_model = FirstModelFromFlags();
+      trainer.architecture =
+          AdoptModel(invocation, *trainer.first_model, trainer.architecture.input);
+    }
+    CheckArchitecture(trainer.architecture);
+    learner = std::make_shared<train::Learner>(trainer.FirstNetwork(), trainer.learner);
+    learner->network().set_komi(std::nullopt);
   } else {
     learner = std::make_shared<train::Learner>(core::Checkpoint(trainer.checkpoint),
                                                trainer.architecture, trainer.learner);
@@ -123,6 +130,7 @@ const Registration kTrainCommand({
     .flags = Join({{{"base_dir"},
                     {"steps"},
                     {"checkpoint"},
+                    {"from_model"},
                     {"max_loss_ratio"},
                     {"save"},
                     {"shuffle"},

@@ -1,5 +1,9 @@
 #include "cli/options/network.h"
 
+#include "cli/built_in.h"
+#include "net/thawing.h"
+#include "store/models.h"
+
 namespace kifumill::cli {
 namespace {
 
@@ -11,6 +15,7 @@ store::Settings SettingsOf(const net::Architecture& architecture) {
           {"input_layout", text(Name(architecture.layout))},
           {"network", architecture.pooling ? "pooling" : "minigo"},
           {"pattern_embedding", text(architecture.pattern_embedding)},
+          {"batch_norm", text(architecture.batch_norm)},
           {"trunk_layers", text(architecture.trunk_layers)},
           {"conv_width", text(architecture.conv_width)},
           {"fc_width", text(architecture.fc_width)},
@@ -18,6 +23,19 @@ store::Settings SettingsOf(const net::Architecture& architecture) {
           {"use_se_bias", text(architecture.se_bias)},
           {"use_swish", text(architecture.swish)},
           {"value_head", architecture.value_for_mover ? "mover" : "black"}};
+}
+
+void PutArchitecture(const Invocation& invocation, const net::Architecture& actual,
+                     const char* source, bool keeps_depth) {
+  const store::Settings asked = SettingsOf(ArchitectureFromFlags());
+  for (const auto& [name, value] : SettingsOf(actual)) {
+    if (name == "trunk_layers" && keeps_depth) continue;
+    if (invocation.Has(name) && asked.at(name) != value) {
+      throw UsageError(fmt::format("--{} does not fit the {}'s network ({}): it is {}, not {}",
+                                   name, source, Describe(actual), value, asked.at(name)));
+    }
+    PutFlag(name, value);
+  }
 }
 
 }  // namespace
@@ -33,7 +51,18 @@ net::Architecture ArchitectureFromFlags() {
           .swish = FLAGS_use_swish,
           .value_for_mover = FLAGS_value_head == "mover",
           .pooling = FLAGS_network == "pooling",
-          .pattern_embedding = FLAGS_pattern_embedding};
+          .pattern_embedding = FLAGS_pattern_embedding,
+          .batch_norm = FLAGS_batch_norm};
+}
+
+void CheckArchitecture(const net::Architecture& architecture) {
+  if (IsForAnyGame(architecture.input.features) && !architecture.pooling) {
+    throw UsageError(
+        "--input_features=tactics_komi needs --network=pooling, which fits every board");
+  }
+  if (architecture.pattern_embedding && !architecture.batch_norm) {
+    throw UsageError("--pattern_embedding needs --batch_norm");
+  }
 }
 
 Path CheckpointAt(const Path& path) {
@@ -42,21 +71,33 @@ Path CheckpointAt(const Path& path) {
 }
 
 void AdoptArchitecture(const Invocation& invocation, const net::Architecture& actual) {
-  const store::Settings asked = SettingsOf(ArchitectureFromFlags());
   const auto first_depth = invocation.stored.find("trunk_layers");
   const bool began_so =
-      first_depth != invocation.stored.end() && first_depth->second == asked.at("trunk_layers");
+      first_depth != invocation.stored.end() && first_depth->second == FlagValue("trunk_layers");
   const bool has_grown = actual.pooling && actual.trunk_layers > FLAGS_trunk_layers &&
                          (began_so || actual.trunk_layers <= FLAGS_grow_to);
-  for (const auto& [name, value] : SettingsOf(actual)) {
-    if (name == "trunk_layers" && has_grown) continue;
-    if (invocation.Has(name) && asked.at(name) != value) {
-      throw UsageError(
-          fmt::format("--{} does not fit the checkpoint's network ({}): it is {}, not {}", name,
-                      Describe(actual), value, asked.at(name)));
-    }
-    PutFlag(name, value);
+  PutArchitecture(invocation, actual, "checkpoint", has_grown);
+}
+
+std::shared_ptr<const net::Model> FirstModelFromFlags() {
+  if (NamesBuiltIn(FLAGS_from_model))
+    return std::make_shared<const net::Model>(ParseBuiltInModel());
+  Path file = FLAGS_from_model;
+  for (const Path& folder : {store::RunDirectory(file).models(), file}) {
+    if (!is_directory(folder)) continue;
+    if (const std::vector<Path> models = store::ListModels(folder); !models.empty())
+      file = models.back();
   }
+  return std::make_shared<const net::Model>(net::LoadModel(file));
+}
+
+net::Architecture AdoptModel(const Invocation& invocation, const net::Model& model,
+                             go::InputFormat wanted) {
+  const net::Architecture architecture = NamingFile(FLAGS_from_model, [&] {
+    return ThawedArchitecture(model, wanted.board_size, wanted.features);
+  });
+  PutArchitecture(invocation, architecture, "model", /*keeps_depth=*/false);
+  return architecture;
 }
 
 }  // namespace kifumill::cli

@@ -1,13 +1,16 @@
 #pragma once
 
 #include "cli/command.h"
-#include "net/architecture.h"
+#include "net/model_file.h"
 
 // Between flags and a network's architecture.
 
 namespace kifumill::cli {
 
 net::Architecture ArchitectureFromFlags();
+
+// Throws if we cannot train such a network.
+void CheckArchitecture(const net::Architecture& architecture);
 
 // The prefix that `path` stands for. Throws if there is no checkpoint there.
 Path CheckpointAt(const Path& path);
@@ -16,5 +19,11 @@ Path CheckpointAt(const Path& path);
 // that it contradicts. A pooling network may have grown, and --trunk_layers then stays what it
 // began with.
 void AdoptArchitecture(const Invocation& invocation, const net::Architecture& actual);
+
+// That of --from_model.
+std::shared_ptr<const net::Model> FirstModelFromFlags();
+// AdoptArchitecture, for the network that the model becomes where `wanted` are the games' planes.
+net::Architecture AdoptModel(const Invocation& invocation, const net::Model& model,
+                             go::InputFormat wanted);
 
 }  // namespace kifumill::cli

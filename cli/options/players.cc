@@ -30,8 +30,8 @@ struct PlayerText {
 // Sets the flags of the settings in front of the source.
 PlayerText ApplyOwnSettings(std::string_view text) {
   const std::vector<std::string> own_flags = {
-      "num_readouts",       "move_time",        "search",   "c_puct_init",
-      "value_init_penalty", "resign_threshold", "precision"};
+      "num_readouts",       "move_time",     "search",           "c_puct_init",
+      "value_init_penalty", "score_utility", "resign_threshold", "precision"};
   PlayerText player;
   std::error_code too_long;
   while (!exists(Path(text), too_long)) {
@@ -89,12 +89,13 @@ arena::Participant ModelPlayer(const std::string& name,
                                std::shared_ptr<const net::CompiledModel> model,
                                std::string_view file) {
   const arena::BotOptions bot = OwnBot(*model);
+  const std::string utility = bot.score_utility > 0 ? fmt::format(" {}", bot.score_utility) : "";
   return {.entrant = {name, std::move(model), bot},
-          .key = fmt::format("model {:016x} {} {} {} {} {} {}", Fingerprint(file), FLAGS_search,
+          .key = fmt::format("model {:016x} {} {} {} {} {} {}{}", Fingerprint(file), FLAGS_search,
                              bot.cpu_seconds > 0 ? fmt::format("{}s", bot.cpu_seconds)
                                                  : std::to_string(bot.readouts),
                              bot.puct.c_puct_init, bot.puct.value_init_penalty,
-                             bot.resign_threshold, FLAGS_precision)};
+                             bot.resign_threshold, FLAGS_precision, utility)};
 }
 
 arena::Participant NewestIn(const Path& file_or_folder, const PlayerText& text) {
@@ -145,6 +146,13 @@ std::vector<arena::Participant> ModelsOfRun(const PlayerText& text, int count) {
   return players;
 }
 
+void PutOnBoard(arena::Entrant& entrant, int board_size) {
+  const net::CompiledModel* model = entrant.model();
+  if (!model || !model->fits_other_boards()) return;
+  model->WarnIfTrainedOnOther(board_size);
+  entrant.source = model->OnBoard(board_size);
+}
+
 }  // namespace
 
 std::vector<arena::Participant> PlayersFor(const std::string& text, int models_per_run) {
@@ -167,10 +175,10 @@ std::vector<arena::Participant> PlayersFor(const std::string& text, int models_p
 }
 
 arena::Conditions ConditionsFor(const Invocation& invocation,
-                                const std::vector<const arena::Entrant*>& entrants,
-                                bool prefers_book) {
+                                const std::vector<arena::Entrant*>& entrants, bool prefers_book) {
   std::vector<const net::CompiledModel*> models;
-  for (const arena::Entrant* entrant : entrants) {
+  for (arena::Entrant* entrant : entrants) {
+    if (invocation.Has("board_size")) PutOnBoard(*entrant, FLAGS_board_size);
     if (entrant->model()) models.push_back(entrant->model());
   }
   const int board_size = models.empty() || invocation.Has("board_size")
@@ -191,21 +199,22 @@ arena::Conditions ConditionsFor(const Invocation& invocation,
 }
 
 Flags ContestFlags() {
-  return Join(
-      {AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
-       FlagsOf({Group::kPlayingToWin}),
-       {{"move_time"},
-        {"komi"},
-        {"cache_size_mb"},
-        {"openings"},
-        {"opening_moves"},
-        {"move_timeout"},
-        {.name = "board_size", .help = "The board for engines alone. A model brings its own."}},
-       FlagsOf({Group::kInference}),
-       {{"threads"},
-        {"seed"},
-        {.name = "strict", .help = "Exit with status 1 if any game was void."},
-        {"json"}}});
+  return Join({AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
+               FlagsOf({Group::kPlayingToWin}),
+               {{"move_time"},
+                {"komi"},
+                {"cache_size_mb"},
+                {"openings"},
+                {"opening_moves"},
+                {"move_timeout"},
+                {.name = "board_size",
+                 .may_differ = true,
+                 .help = "The board. Unless it is given, a model brings its own."}},
+               FlagsOf({Group::kInference}),
+               {{"threads"},
+                {"seed"},
+                {.name = "strict", .help = "Exit with status 1 if any game was void."},
+                {"json"}}});
 }
 
 }  // namespace kifumill::cli

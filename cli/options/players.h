@@ -15,8 +15,7 @@ std::vector<arena::Participant> PlayersFor(const std::string& text, int models_p
 // The board, komi and openings of games between `entrants`. Throws if a model does not fit them.
 // With `prefers_book`, a built-in book that fits is the default.
 arena::Conditions ConditionsFor(const Invocation& invocation,
-                                const std::vector<const arena::Entrant*>& entrants,
-                                bool prefers_book);
+                                const std::vector<arena::Entrant*>& entrants, bool prefers_book);
 
 // Those that the two commands share.
 Flags ContestFlags();

@@ -16,6 +16,12 @@ float ResignThresholdFromFlags() {
   return FLAGS_resign_threshold == 0 ? 1 : static_cast<float>(std::abs(FLAGS_resign_threshold));
 }
 
+selfplay::BoardSchedule BoardsFromFlags() try {
+  return selfplay::BoardSchedule(FLAGS_boards);
+} catch (const Error& error) {
+  throw UsageError("--boards: " + error.cause());
+}
+
 size_t CacheBytesFromFlags() { return static_cast<size_t>(FLAGS_cache_size_mb) << 20; }
 
 }  // namespace
@@ -72,13 +78,14 @@ float KomiFor(const Invocation& invocation, const std::vector<const net::Compile
 }
 
 arena::BotOptions BotFromFlags(int threads, int bots) {
-  return {.algorithm = AlgorithmFromFlags(),
-          .readouts = FLAGS_num_readouts,
-          .resign_threshold = ResignThresholdFromFlags(),
-          .threads = threads,
-          .cache_bytes = CacheBytesFromFlags() / bots,
-          .puct = {static_cast<float>(FLAGS_c_puct_init),
-                   static_cast<float>(FLAGS_value_init_penalty)}};
+  return {
+      .algorithm = AlgorithmFromFlags(),
+      .readouts = FLAGS_num_readouts,
+      .resign_threshold = ResignThresholdFromFlags(),
+      .threads = threads,
+      .cache_bytes = CacheBytesFromFlags() / bots,
+      .puct = {static_cast<float>(FLAGS_c_puct_init), static_cast<float>(FLAGS_value_init_penalty)},
+      .score_utility = static_cast<float>(FLAGS_score_utility)};
 }
 
 loop::RatingOptions RatingFromFlags() {
@@ -103,32 +110,43 @@ std::shared_ptr<const go::OpeningBook> OpeningsFromFlags(int board_size, float k
   return book;
 }
 
+selfplay::GameOptions GameFromFlags() {
+  return {.search = {.algorithm = AlgorithmFromFlags(),
+                     .readouts = FLAGS_num_readouts,
+                     .parallel_leaves = FLAGS_virtual_losses,
+                     .explore = true,
+                     .noise_fraction = static_cast<float>(FLAGS_noise_mix),
+                     .considered_moves = FLAGS_gumbel_moves,
+                     .last_temperature = static_cast<float>(FLAGS_gumbel_temperature),
+                     .score_utility = static_cast<float>(FLAGS_score_utility)},
+          .komi = static_cast<float>(FLAGS_komi),
+          .komi_spread = static_cast<float>(FLAGS_komi_spread),
+          .boards = BoardsFromFlags(),
+          .handicap_fraction = FLAGS_handicap_pct,
+          .fork_fraction = FLAGS_fork_pct,
+          .resign_threshold = ResignThresholdFromFlags(),
+          .adjust_resign_threshold = FLAGS_auto_resign_threshold,
+          .no_resign_fraction = FLAGS_disable_resign_pct,
+          .holdout_fraction = FLAGS_holdout_pct,
+          .sgf_fraction = FLAGS_sgf_pct,
+          .full_sgf = FLAGS_full_sgf,
+          .end_settled_games = FLAGS_end_settled_games,
+          .record_ownership = FLAGS_record_ownership,
+          .td_lambda = static_cast<float>(FLAGS_td_lambda),
+          .verbosity = FLAGS_verbose};
+}
+
 selfplay::Options SelfplayFromFlags(const Invocation& invocation) {
   const store::RunDirectory run = RunDirectoryFromFlags();
   const auto folders = [](const std::string& given, const Path& root) {
     return given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given);
   };
+  selfplay::GameOptions game = GameFromFlags();
   // As in Minigo, an empty --sgf_dir switches SGF off.
-  const bool no_sgf = invocation.Has("sgf_dir") && FLAGS_sgf_dir.empty();
+  if (invocation.Has("sgf_dir") && FLAGS_sgf_dir.empty()) game.sgf_fraction = 0;
   return {.model = ModelPathFromFlags(),
           .inference = InferenceFromFlags(),
-          .game = {.search = {.algorithm = AlgorithmFromFlags(),
-                              .readouts = FLAGS_num_readouts,
-                              .parallel_leaves = FLAGS_virtual_losses,
-                              .explore = true,
-                              .noise_fraction = static_cast<float>(FLAGS_noise_mix),
-                              .considered_moves = FLAGS_gumbel_moves},
-                   .komi = static_cast<float>(FLAGS_komi),
-                   .resign_threshold = ResignThresholdFromFlags(),
-                   .adjust_resign_threshold = FLAGS_auto_resign_threshold,
-                   .no_resign_fraction = FLAGS_disable_resign_pct,
-                   .holdout_fraction = FLAGS_holdout_pct,
-                   .sgf_fraction = no_sgf ? 0 : FLAGS_sgf_pct,
-                   .full_sgf = FLAGS_full_sgf,
-                   .end_settled_games = FLAGS_end_settled_games,
-                   .record_ownership = FLAGS_record_ownership,
-                   .td_lambda = static_cast<float>(FLAGS_td_lambda),
-                   .verbosity = FLAGS_verbose},
+          .game = game,
           .output = {.games = folders(FLAGS_output_dir, run.selfplay()),
                      .holdout = folders(FLAGS_holdout_dir, run.holdout()),
                      .sgf = folders(FLAGS_sgf_dir, run.sgf()),

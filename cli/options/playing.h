@@ -27,6 +27,7 @@ arena::BotOptions BotFromFlags(int threads, int bots = 1);
 loop::RatingOptions RatingFromFlags();
 // --openings. Null without it.
 std::shared_ptr<const go::OpeningBook> OpeningsFromFlags(int board_size, float komi);
+selfplay::GameOptions GameFromFlags();
 selfplay::Options SelfplayFromFlags(const Invocation& invocation);
 
 // Those of a command that reads records into a model, and the layout to assume for them.

@@ -36,7 +36,7 @@ void CheckWeightDecay(const Invocation& invocation) {
     return;
   }
   const std::string value = FlagValue("weight_decay");
-  if (value == FindSetting("weight_decay")->fast ||
+  if (value == FindSetting("weight_decay")->ValueIn("fast") ||
       value == StoredValue(invocation, "weight_decay")) {
     return;
   }
@@ -77,6 +77,9 @@ train::LearnerOptions LearnerFromFlags(const Invocation& invocation) {
 }  // namespace
 
 train::TrainerOptions TrainerFromFlags(const Invocation& invocation) {
+  if (!FLAGS_checkpoint.empty() && !FLAGS_from_model.empty()) {
+    throw UsageError("--checkpoint and --from_model exclude each other");
+  }
   const auto former_ratio =
       ParseNumber<double>(StoredValue(invocation, "train_ratio").value_or(""));
   train::TrainerOptions options = {

@@ -12,7 +12,7 @@ namespace {
 
 std::string DefaultOf(const Flag& flag, std::string_view recipe) {
   const Setting& setting = *FindSetting(flag.name);
-  if (recipe == "fast" && setting.fast) return *setting.fast;
+  if (const auto value = setting.ValueIn(recipe)) return *value;
   return flag.default_value.value_or(
       gflags::GetCommandLineFlagInfoOrDie(flag.name.c_str()).default_value);
 }
@@ -91,7 +91,7 @@ class Heir {
       // The checkpoint is then held against it.
       if (IsAskedForByRecipe(setting)) invocation_.given.insert(flag.name);
     }
-    if (stored && stored != FlagValue(flag.name)) NoteChange(setting, *stored);
+    if (stored && stored != FlagValue(flag.name) && !flag.may_differ) NoteChange(setting, *stored);
   }
 
  private:
@@ -103,19 +103,20 @@ class Heir {
 
   // Naming a recipe that is new to the run asks for its kind of planes and network.
   bool IsAskedForByRecipe(const Setting& setting) const {
-    return names_recipe_ && Stored("recipe") != recipe_ && setting.is_fixed() && setting.fast &&
-           setting.name != "trunk_layers" && Stored("board_size") && !only_imports();
+    return names_recipe_ && Stored("recipe") != recipe_ && setting.is_fixed() &&
+           setting.belongs_to_recipes() && setting.name != "trunk_layers" && Stored("board_size") &&
+           !only_imports();
   }
 
   bool Takes(const Setting& setting, const std::string& stored) const {
     if (only_imports() && setting.group == Group::kData) {
       // Further games may be of any size, and planes that import chose by default were no choice.
       if (setting.name == "board_size") return command_.owns_run;
-      return recipe_ != "fast" || stored != "agz";
+      return recipe_ == "minigo" || stored != "agz";
     }
     if (setting.is_fixed()) return !IsAskedForByRecipe(setting);
     const bool changes_recipe = names_recipe_ && Stored("recipe").value_or(recipe_) != recipe_;
-    return !changes_recipe || !setting.fast;
+    return !changes_recipe || !setting.belongs_to_recipes();
   }
 
   void NoteChange(const Setting& setting, const std::string& stored) const {

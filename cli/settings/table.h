@@ -48,9 +48,16 @@ struct Setting {
   std::vector<std::string> choices = {};  // Empty allows any text.
   Form form = kPlain;
   std::optional<std::string> fast = {};
+  std::optional<std::string> strong = {};  // Where that recipe differs from the fast one.
   // What the flag means without "=value", if it is no switch and yet may stand so.
   std::optional<std::string> bare_value = {};
 
+  // Empty if the recipe leaves it at its default.
+  std::optional<std::string> ValueIn(std::string_view recipe) const {
+    if (recipe == "minigo") return std::nullopt;
+    return recipe == "strong" && strong ? strong : fast;
+  }
+  bool belongs_to_recipes() const { return fast || strong; }
   bool is_stored() const { return group < Group::kDestination; }
   bool is_fixed() const { return group <= Group::kNetwork; }
 };

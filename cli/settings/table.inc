@@ -1,19 +1,21 @@
 // Every setting of every command: SETTING(group, type, name, default, help, more...).
 //
 // The group says which commands take it and whether a run stores it; see table.h. The defaults are
-// Minigo's. `more` fills in a Setting: its range or choices, and `fast`, its value in the recipe of
-// that name, which docs/recipe.md explains.
+// Minigo's. `more` fills in a Setting: its range or choices, and `fast` and `strong`, its values in
+// the recipes of those names, which docs/recipe.md explains.
 
 // clang-format off
 SETTING(kRecipe, string, recipe, "minigo",
-        "The defaults of all other settings: plain AlphaZero, or those for a few cores.",
-        .choices = {"minigo", "fast"}, .fast = "fast")
+        "The defaults of all other settings: plain AlphaZero, those for a few cores, or those for "
+        "a few cores and a network that knows every komi.",
+        .choices = {"minigo", "fast", "strong"}, .fast = "fast", .strong = "strong")
 SETTING(kGame, double, komi, 7.5, "Points that White gets.", .min = -361, .max = 361)
 
 SETTING(kData, int32, board_size, 9, "The size of the board.",
         .min = go::kMinBoardSize, .max = go::kMaxBoardSize)
 SETTING(kData, string, input_features, "agz", "The feature planes.",
-        .choices = {"agz", "mlperf07", "tactics"}, .fast = "tactics")
+        .choices = {"agz", "mlperf07", "tactics", "tactics_komi"},
+        .fast = "tactics", .strong = "tactics_komi")
 SETTING(kData, string, input_layout, "nhwc",
         "The order of the planes in records and in a model's input.", .choices = {"nhwc", "nchw"})
 
@@ -22,6 +24,9 @@ SETTING(kNetwork, string, network, "minigo",
         .choices = {"minigo", "pooling"}, .fast = "pooling")
 SETTING(kNetwork, bool, pattern_embedding, false,
         "The first layer looks each point's 3x3 pattern up in a table.")
+SETTING(kNetwork, bool, batch_norm, true,
+        "Batch norm after each convolution. Without it, the filters are standardized instead.",
+        .strong = "false")
 SETTING(kNetwork, int32, trunk_layers, 9,
         "Residual blocks. Given to a new run without --grow_to, it switches growth off.",
         .min = 0, .max = 80, .fast = "2")
@@ -43,11 +48,28 @@ SETTING(kSearch, int32, num_readouts, 100, "Readouts for each move.",
 SETTING(kSearch, double, resign_threshold, 0.95,
         "Resign below minus this value; either sign. 1 or 0 never resigns.",
         .min = -1, .max = 1, .fast = "0.9")
+SETTING(kSearch, double, score_utility, 0,
+        "What a lead of as many points as the board has lines is worth beside a win's 1, if the "
+        "model predicts the score.", .min = 0, .max = 10, .strong = "0.1")
 
+SETTING(kPlay, string, boards, "",
+        "The boards to play on in place of the model's, each for an equal time, and after an @ from "
+        "that step on: 9,5-8,10-19@20000.")
+SETTING(kPlay, double, komi_spread, 0,
+        "Vary each game's komi around the one that the model finds fair, by about so many points on "
+        "9x9. 0 always takes --komi.", .min = 0, .max = 100, .strong = "2")
+SETTING(kPlay, double, handicap_pct, 0, "The fraction of games with handicap stones, from 0 to 1.",
+        .min = 0, .max = 1, .strong = "0.03")
+SETTING(kPlay, double, fork_pct, 0,
+        "The fraction of games that are played again from a position that was misjudged.",
+        .min = 0, .max = 0.9, .strong = "0.4")
 SETTING(kPlay, double, noise_mix, 0.25, "The share of Dirichlet noise in PUCT's root priors.",
         .min = 0, .max = 1)
 SETTING(kPlay, int32, gumbel_moves, 16, "Moves that Gumbel search considers at the root.",
         .min = 1, .max = go::kMaxMoves, .fast = "8")
+SETTING(kPlay, double, gumbel_temperature, 1,
+        "After the opening, how much Gumbel's noise counts in choosing among those moves.",
+        .min = 0, .max = 1, .strong = "0.25")
 SETTING(kPlay, double, disable_resign_pct, 0.1,
         "The fraction of games played out with resigning off, from 0 to 1.", .min = 0, .max = 1)
 SETTING(kPlay, bool, auto_resign_threshold, false,
@@ -86,7 +108,8 @@ SETTING(kTraining, int32, batch_size, 256, "Examples in each step.",
         .min = 1, .max = 65536, .fast = "64")
 SETTING(kTraining, string, optimizer, "momentum", "The update rule.",
         .choices = train::OptimizerNames(), .fast = "muon")
-SETTING(kTraining, double, learning_rate, 0.01, "The learning rate.", .min = 0, .fast = "0.02")
+SETTING(kTraining, double, learning_rate, 0.01, "The learning rate.", .min = 0,
+        .fast = "0.02", .strong = "0.01")
 SETTING(kTraining, double, momentum, 0.9, "The momentum, or the Adam family's beta1.",
         .min = 0, .max = 0.9999)
 SETTING(kTraining, int64, warmup_steps, 0,
@@ -121,7 +144,7 @@ SETTING(kTraining, double, train_ratio, 4,
         "In a run, training samples for each new example. With 0, train never waits for self-play.",
         .min = 0, .max = 1e6, .fast = "2")
 SETTING(kTraining, int64, min_window, 20'000, "The window's size at the start of a run.",
-        .min = 1, .fast = "3000")
+        .min = 1, .fast = "3000", .strong = "2000")
 SETTING(kTraining, int64, window, 500'000, "The most examples that the window grows to.", .min = 1)
 SETTING(kTraining, int64, steps_per_model, 200,
         "Steps between checkpoints, each of which publishes a model in a run.",
@@ -215,6 +238,9 @@ SETTING(kProcess, string, model, "",
         .form = Setting::kPath)
 SETTING(kProcess, string, checkpoint, "",
         "A checkpoint's prefix, or a folder whose newest one is taken.", .form = Setting::kPath)
+SETTING(kProcess, string, from_model, "",
+        "Begin with this model's weights, on any board: a file, a run's newest, or built-in.",
+        .form = Setting::kPath)
 SETTING(kProcess, string, compression, "auto",
         "How the records are compressed; auto goes by the extension: .zz, .gz or .tfrecord.",
         .choices = {"auto", "zlib", "gzip", "none"})

@@ -109,7 +109,7 @@ void GameReader::Check(const Path& path, GameRow& game, Reading& reading) {
 
 void GameReader::CheckExample(std::string_view record, Tally& tally) {
   const preprocessing::ExampleView view(preprocessing::Payload(record));
-  if (const ExampleShape shape = view.shape(); shape != shape_) {
+  if (const ExampleShape shape = view.shape(); !shape_.Admits(shape)) {
     if (shape_ == ExampleShape{}) {
       throw Error("", "no game could be read to learn the run's board from", ErrorKind::kIo);
     }

@@ -8,6 +8,7 @@ struct Batcher::Call {
   std::span<const go::PlaneBits> planes;
   std::span<float> logits;
   std::span<float> values;
+  go::Territory& territory;
   bool done = false;
   std::exception_ptr failure = nullptr;
 };
@@ -24,13 +25,15 @@ class Batcher::Client final : public go::Evaluator {
     if (values.empty()) return;
     const go::InputFormat input = input_format();
     Call call = {planes.first(values.size() * input.points()),
-                 logits.first(values.size() * input.moves()), values};
+                 logits.first(values.size() * input.moves()), values, territory_};
     batcher_->Submit(call);
     if (call.failure) std::rethrow_exception(call.failure);
   }
+  const go::Territory& territory() const override { return territory_; }
 
  private:
   std::shared_ptr<Batcher> batcher_;
+  go::Territory territory_;
 };
 
 Batcher::Batcher(std::unique_ptr<go::Evaluator> evaluator, size_t max_positions)
@@ -95,6 +98,8 @@ void Batcher::EvaluateTogether(std::span<Call* const> calls) {
   for (const Call* call : calls) {
     std::copy_n(&logits_[first * input_.moves()], call->logits.size(), call->logits.begin());
     std::copy_n(&values_[first], call->values.size(), call->values.begin());
+    call->territory.clear();
+    call->territory.Append(evaluator_->territory(), first, call->values.size());
     first += call->values.size();
   }
 }

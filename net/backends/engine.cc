@@ -54,15 +54,28 @@ void Engine::Evaluate(std::span<const go::PlaneBits> planes, std::span<float> lo
   const Program& program = *program_;
   const size_t points = program.input.points();
   const size_t moves = program.input.moves();
+  territory_.clear();
   for (size_t first = 0; first < values.size(); first += program.group_size) {
     const int count = static_cast<int>(std::min<size_t>(program.group_size, values.size() - first));
-    LoadPlanes(planes.subspan(first * points, count * points));
+    planes_ = planes.subspan(first * points, count * points);
+    LoadPlanes(0);
     for (int i = 0; i < std::ssize(program.layers); ++i) RunLayer(i, count);
     for (int i = 0; i < count; ++i) {
       std::copy_n(FloatsOf(program.logits) + i * program.slots[program.logits].stride, moves,
                   &logits[(first + i) * moves]);
       values[first + i] = FloatsOf(program.value)[i * program.slots[program.value].stride];
     }
+    KeepTerritory(count);
+  }
+}
+
+void Engine::KeepTerritory(int count) {
+  const auto slots = program_->territory;
+  for (int i = 0; slots && i < count; ++i) {
+    territory_.scores.push_back(FloatsOf(slots->score)[i * program_->slots[slots->score].stride]);
+    const float* owners = FloatsOf(slots->ownership) + i * program_->slots[slots->ownership].stride;
+    territory_.ownership.insert(territory_.ownership.end(), owners,
+                                owners + program_->input.points());
   }
 }
 
@@ -76,9 +89,9 @@ uint8_t* Engine::BytesOf(int slot) {
   return offset ? &memory_[*offset] : nullptr;
 }
 
-void Engine::LoadPlanes(std::span<const go::PlaneBits> planes) {
-  if (FloatsOf(0)) ExpandBits(planes, program_->slots[0].stride, FloatsOf(0));
-  if (BytesOf(0)) ExpandBits(planes, program_->slots[0].stride, BytesOf(0));
+void Engine::LoadPlanes(int slot) {
+  if (FloatsOf(slot)) ExpandBits(planes_, program_->slots[slot].stride, FloatsOf(slot));
+  if (BytesOf(slot)) ExpandBits(planes_, program_->slots[slot].stride, BytesOf(slot));
 }
 
 void Engine::RunLayer(int index, int count) {
@@ -94,6 +107,11 @@ void Engine::RunLayer(int index, int count) {
   switch (layer.kind) {
     case Plan::Kind::kConvolution:
       RunConvolution(index, count);
+      break;
+    case Plan::Kind::kFirstPlanes:
+      return LoadPlanes(index + 1);
+    case Plan::Kind::kPlaneMeans:
+      RunPlaneMeans(index, count);
       break;
     case Plan::Kind::kDense:
       Multiply(path, {in, from.stride, 1, layer.matrix.data(), out, rows, to.stride, from.channels,
@@ -138,6 +156,29 @@ void Engine::RunLayer(int index, int count) {
                        BytesOf(index + 1));
   }
   if (observer_) observer_(index + 1, std::span(out, rows * to.stride));
+}
+
+void Engine::RunPlaneMeans(int index, int count) {
+  const Program::Slot& to = program_->slots[index + 1];
+  const size_t points = program_->input.points();
+  float* out = FloatsOf(index + 1);
+  std::fill_n(out, count * to.stride, 0.0F);
+  for (int i = 0; i < count; ++i, out += to.stride) {
+    const std::span position = planes_.subspan(i * points, points);
+    go::PlaneBits anywhere = 0;
+    go::PlaneBits everywhere = ~anywhere;
+    for (const go::PlaneBits bits : position) {
+      anywhere |= bits;
+      everywhere &= bits;
+    }
+    for (int plane = 0; plane < to.channels; ++plane) {
+      out[plane] = static_cast<float>(everywhere >> plane & 1);
+      if (((anywhere ^ everywhere) >> plane & 1) == 0) continue;
+      go::PlaneBits set = 0;
+      for (const go::PlaneBits bits : position) set += bits >> plane & 1;
+      out[plane] = static_cast<float>(set) / static_cast<float>(points);
+    }
+  }
 }
 
 void Engine::RunMean(int index, int count) {

@@ -15,6 +15,7 @@ class Engine final : public go::Evaluator {
   uint64_t identity() const override { return identity_; }
   void Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                 std::span<float> values) override;
+  const go::Territory& territory() const override { return territory_; }
 
   // For calibration: is shown each slot's floats, padded, as soon as they are computed.
   using Observer = std::function<void(int slot, std::span<const float> floats)>;
@@ -23,8 +24,10 @@ class Engine final : public go::Evaluator {
  private:
   float* FloatsOf(int slot);
   uint8_t* BytesOf(int slot);
-  void LoadPlanes(std::span<const go::PlaneBits> planes);
+  void LoadPlanes(int slot);
+  void KeepTerritory(int count);
   void RunLayer(int index, int count);
+  void RunPlaneMeans(int index, int count);
   void RunMean(int index, int count);
   void RunArithmetic(int index, int count);
   void RunConvolution(int index, int count);
@@ -36,6 +39,8 @@ class Engine final : public go::Evaluator {
   std::vector<float> zeros_;
   std::vector<float> ones_;
   std::vector<float> sums_;
+  std::span<const go::PlaneBits> planes_;  // Of the group in hand.
+  go::Territory territory_;
   Observer observer_;
 };
 

@@ -30,6 +30,7 @@ void GraphEvaluator::Evaluate(std::span<const go::PlaneBits> planes, std::span<f
   std::ranges::transform(outputs[0].Reshaped({count, input.moves()}).values(), logits.begin(),
                          [](float p) { return std::log(std::max(p, 1e-30F)); });
   std::ranges::copy(outputs[1].Reshaped({count}).values(), values.begin());
+  if (model_->predicts_territory()) territory_ = {outputs[2].ToVector(), outputs[3].ToVector()};
 }
 
 }  // namespace kifumill::net

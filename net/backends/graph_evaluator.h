@@ -16,11 +16,13 @@ class GraphEvaluator final : public go::Evaluator {
   uint64_t identity() const override { return model_->fingerprint; }
   void Evaluate(std::span<const go::PlaneBits> planes, std::span<float> logits,
                 std::span<float> values) override;
+  const go::Territory& territory() const override { return territory_; }
 
  private:
   std::shared_ptr<const Model> model_;
   core::Device device_;
   core::Executor executor_;
+  go::Territory territory_;
 };
 
 }  // namespace kifumill::net

@@ -68,6 +68,10 @@ class Planner {
     }
     plan_.logits = Flat(ViewOf(policy)).slot;
     plan_.value = Flat(ViewOf(graph_.outputs()[1])).slot;
+    if (graph_.outputs().size() > 2) {
+      plan_.territory = {Flat(ViewOf(graph_.outputs()[2])).slot,
+                         Flat(ViewOf(graph_.outputs()[3])).slot};
+    }
     Require(plan_.slots[plan_.logits].channels == plan_.input.moves());
     return std::move(plan_);
   }
@@ -94,7 +98,16 @@ class Planner {
                            : node.attributes.Get<IntList>("ksize")[1] *
                                      node.attributes.Get<IntList>("ksize")[2] ==
                                  SlotOf(x).points);
-      return Append({Kind::kMean, x.slot}, {1, SlotOf(x).channels});
+      return Append({x.slot == 0 ? Kind::kPlaneMeans : Kind::kMean, x.slot},
+                    {1, SlotOf(x).channels});
+    }
+    if (op == "Sum") {
+      Require(SlotOf(x).points == 1 && core::NumElements(node.outputs[0].shape) == 1);
+      return Append({.kind = Kind::kDense,
+                     .input = x.slot,
+                     .weights = std::vector<float>(SlotOf(x).channels, 1),
+                     .bias = {0}},
+                    {1, 1});
     }
     if (op == "Transpose") {
       Require(Constant(node.inputs[1]).Integers() ==
@@ -228,6 +241,14 @@ class Planner {
 
   void Split(const Node& node, Output output) {
     const View x = ViewOf(node.inputs[node.op() == "Split" ? 1 : 0]);
+    if (x.slot == 0 && !x.channels_first) {
+      const core::Shape& shape = graph_.spec(output).shape;
+      Require(shape.back() > 0 && core::NumElements(shape) == shape.back() * SlotOf(x).points);
+      views_[output] =
+          Append({Kind::kFirstPlanes, 0}, {SlotOf(x).points, static_cast<int>(shape.back())});
+      views_[output].exclusive = false;
+      return;
+    }
     Require(SlotOf(x).points == 1);
     for (int first = 0; output.port < std::ssize(node.outputs); ++output.port) {
       const core::Shape& shape = graph_.spec(output).shape;

@@ -16,13 +16,15 @@ struct Plan {
 
   enum class Kind {
     kConvolution,  // 3x3, with `weights` in HWIO.
-    kDense,        // Each point by itself, with `weights` as [input][output].
-    kPick,         // Output channel i is element `picks[i]` of [point][channel].
-    kConcat,       // The channels of `input` and then of `other`, each of one point.
-    kLookup,       // Point p gets the row of `weights` that channel p of the input names.
-    kMean,         // Over the points.
-    kCopy,         // For an activation that nothing before could take on.
-    kAdd,          // `other` may have one point, which then serves all.
+    kFirstPlanes,  // So many of the planes. It and the next read the bits, and not slot 0.
+    kPlaneMeans,
+    kDense,   // Each point by itself, with `weights` as [input][output].
+    kPick,    // Output channel i is element `picks[i]` of [point][channel].
+    kConcat,  // The channels of `input` and then of `other`, each of one point.
+    kLookup,  // Point p gets the row of `weights` that channel p of the input names.
+    kMean,    // Over the points.
+    kCopy,    // For an activation that nothing before could take on.
+    kAdd,     // `other` may have one point, which then serves all.
     kMultiply,
   };
 
@@ -43,6 +45,11 @@ struct Plan {
   std::vector<Layer> layers;
   int logits = 0;
   int value = 0;
+  struct TerritorySlots {
+    int score;
+    int ownership;
+  };
+  std::optional<TerritorySlots> territory = {};
 };
 
 // Throws, naming a node, if the graph does something that no layer does.

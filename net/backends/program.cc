@@ -47,12 +47,17 @@ void PlaceSlots(Program& program) {
   std::map<std::pair<int, bool>, int> last_reader;
   for (int i = 0; i < end; ++i) {
     const Program::Layer& layer = program.layers[i];
-    last_reader[{layer.input, layer.int8.has_value()}] = i;
+    if (layer.kind == Plan::Kind::kFirstPlanes) continue;  // It writes the forms that are read.
+    if (layer.kind != Plan::Kind::kPlaneMeans)
+      last_reader[{layer.input, layer.int8.has_value()}] = i;
     if (layer.other) last_reader[{*layer.other, false}] = i;
     // Only the int8 kernel can write bytes without writing floats first.
     if (!layer.int8 || !layer.activates_in_kernel()) last_reader[{i + 1, false}] = i;
   }
   last_reader[{program.logits, false}] = last_reader[{program.value, false}] = end;
+  if (const auto slots = program.territory) {
+    last_reader[{slots->score, false}] = last_reader[{slots->ownership, false}] = end;
+  }
 
   struct Place {
     size_t offset;
@@ -81,7 +86,11 @@ void PlaceSlots(Program& program) {
 }  // namespace
 
 Program::Program(const Plan& plan, core::KernelPath kernel_path, const ByteSteps& steps)
-    : input(plan.input), path(kernel_path), logits(plan.logits), value(plan.value) {
+    : input(plan.input),
+      path(kernel_path),
+      logits(plan.logits),
+      value(plan.value),
+      territory(plan.territory) {
   const bool int8 = !steps.empty();
   slots.reserve(plan.slots.size());
   for (const Plan::Slot& slot : plan.slots) {

@@ -50,6 +50,7 @@ struct Program {
   std::vector<Layer> layers;
   int logits;
   int value;
+  std::optional<Plan::TerritorySlots> territory;
   // How many positions go through all the layers together, and the memory that they need.
   int group_size = 1;
   size_t memory_bytes = 0;

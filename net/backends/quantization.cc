@@ -42,10 +42,13 @@ Sample PlayGames(Engine& engine, int games, uint64_t seed) {
 }
 
 ByteSteps Calibrate(const Plan& plan, const std::shared_ptr<const Program>& fp32) {
+  const auto is_planes = [&](size_t slot) {
+    return slot == 0 || plan.layers[slot - 1].kind == Plan::Kind::kFirstPlanes;
+  };
   ByteSteps steps(plan.slots.size());
   for (const Plan::Layer& layer : plan.layers) {
-    const bool non_negative =
-        layer.input == 0 || plan.layers[layer.input - 1].activation == core::Elementwise::kRelu;
+    const bool non_negative = is_planes(layer.input) ||
+                              plan.layers[layer.input - 1].activation == core::Elementwise::kRelu;
     if (layer.kind == Plan::Kind::kConvolution && non_negative) {
       steps[layer.input].resize(plan.slots[layer.input].channels);
     }
@@ -65,7 +68,9 @@ ByteSteps Calibrate(const Plan& plan, const std::shared_ptr<const Program>& fp32
     const float least = std::max(std::ranges::max(peaks) / 8, 1e-6F);
     for (float& peak : peaks) peak = std::max(peak, least) / 255;
   }
-  std::ranges::fill(steps[0], 1.0F);
+  for (size_t slot = 0; slot < steps.size(); ++slot) {
+    if (is_planes(slot)) std::ranges::fill(steps[slot], 1.0F);
+  }
   return steps;
 }
 

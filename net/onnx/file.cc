@@ -100,7 +100,8 @@ void DescribeInput(const onnx::ValueInfoProto& input, OnnxFile& file) {
     return;
   }
   Fail(
-      "its input is {}, but must be [batch, P, N, N] or [batch, N, N, P], with 13, 16 or 17 planes",
+      "its input is {}, but must be [batch, P, N, N] or [batch, N, N, P], with 13, 16, 17 or 27 "
+      "planes",
       core::Format(shape));
 }
 
@@ -126,9 +127,23 @@ void DescribeOutputs(const onnx::GraphProto& graph, OnnxFile& file) {
   };
   file.policy_name = require(find("policy", 0), "policy", file.input.moves());
   file.value_name = require(find("value", 1), "value", 1);
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(graph.output(), name, &onnx::ValueInfoProto::name) > 0;
+  };
+  file.predicts_territory = has(kScoreName) && has(kOwnershipName);
+  if (!file.predicts_territory) return;
+  require(find(kScoreName, 0), "score", 1);
+  require(find(kOwnershipName, 0), "ownership", file.input.points());
 }
 
 }  // namespace
+
+std::vector<std::string> OnnxFile::output_names() const {
+  std::vector<std::string> names = OutputNames(predicts_territory);
+  names[0] = policy_name;
+  names[1] = value_name;
+  return names;
+}
 
 OnnxFile ParseOnnx(std::string bytes, const Path& folder, FileSystem& fs) {
   onnx::ModelProto model = ParseModelProto(bytes);
@@ -139,6 +154,11 @@ OnnxFile ParseOnnx(std::string bytes, const Path& folder, FileSystem& fs) {
   }
   const auto komi = ParseNumber<double>(EntryOf(model.metadata_props(), "komi").value_or(""));
   if (komi && std::abs(*komi) <= go::kMaxPoints) file.komi = static_cast<float>(*komi);
+  const std::string boards = EntryOf(model.metadata_props(), "boards").value_or("");
+  for (const std::string_view size : Split(boards, ",")) {
+    if (const auto number = ParseNumber<int>(size)) file.boards.insert(*number);
+  }
+  file.step = ParseNumber<int64_t>(EntryOf(model.metadata_props(), "step").value_or(""));
   DescribeInput(OnlyInput(model.graph()), file);
   DescribeOutputs(model.graph(), file);
   return file;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/file_system.h"
 #include "go/evaluator.h"
@@ -18,10 +19,16 @@ struct OnnxFile {
   int64_t fixed_batch = 0;  // 0 if it takes any.
   std::string policy_name;
   std::string value_name;
+  bool predicts_territory = false;  // It has both of our outputs for that.
 
   // From our metadata, if it has that.
   std::optional<go::Layout> stated_layout = {};
   std::optional<float> komi = {};
+  std::set<int> boards = {};
+  std::optional<int64_t> step = {};
+
+  // Those that we read, in the order of OutputNames.
+  std::vector<std::string> output_names() const;
 };
 
 // Weights that are not in `bytes` are read from `folder`. Throws an Error without a path if it is

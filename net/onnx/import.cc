@@ -16,7 +16,8 @@ namespace {
 // its open batch size back.
 class OnnxImporter {
  public:
-  OnnxImporter(const OnnxFile& file, const core::Value& images) : file_(file) {
+  OnnxImporter(const OnnxFile& file, const core::Value& images)
+      : file_(file), names_(file.output_names()) {
     operands_[file.input_name] = {.value = images, .is_turned = file.layout == go::Layout::kNchw};
   }
 
@@ -29,8 +30,11 @@ class OnnxImporter {
     }
     const Operand& policy = operands_.at(file_.policy_name);
     const Value logits = policy.logits.has_value() ? policy.logits : Plain(policy);
-    return {Softmax(Reshape(logits, {core::kUnknown, file_.input.moves()})),
-            Reshape(Plain(operands_.at(file_.value_name)), {core::kUnknown})};
+    core::Values outputs = {Softmax(Reshape(logits, {core::kUnknown, file_.input.moves()}))};
+    for (size_t i = 1; i < names_.size(); ++i) {
+      outputs.push_back(Reshape(Plain(operands_.at(names_[i])), OutputShapes(file_.input)[i]));
+    }
+    return outputs;
   }
 
  private:
@@ -51,9 +55,9 @@ class OnnxImporter {
     if (!condition) Fail("no fused layer does this");
   }
 
-  // Further heads, such as for ownership, may use any op.
+  // Further heads may use any op.
   std::deque<const onnx::NodeProto*> NeededNodes(const onnx::GraphProto& graph) const {
-    std::set<std::string> needed = {file_.policy_name, file_.value_name};
+    std::set<std::string> needed(names_.begin(), names_.end());
     std::deque<const onnx::NodeProto*> nodes;
     for (int i = graph.node_size() - 1; i >= 0; --i) {
       const onnx::NodeProto& node = graph.node(i);
@@ -167,6 +171,10 @@ class OnnxImporter {
     if (op == "Gemm" || op == "MatMul") return Dense(x);
     if (op == "BatchNormalization") return Normalize(x);
     if (op == "GlobalAveragePool" || op == "ReduceMean") return MeanOverBoard(op, x);
+    if (op == "ReduceSum") {
+      Require(x.value.rank() == 2 && Axes(List("axes", 1), 2) == IntList{1});
+      return {.value = Sum(x.value, {1}, Number("keepdims", 1) != 0)};
+    }
     if (op == "Concat") return Join();
     if (op == "Slice" || op == "Gather") return Pick(op, x);
     Require((op == "Softmax" || op == "LogSoftmax") && x.value.rank() == 2 && Axis(-1) == 1);
@@ -344,6 +352,7 @@ class OnnxImporter {
   }
 
   const OnnxFile& file_;
+  const std::vector<std::string> names_;  // Of the outputs.
   std::map<std::string, Operand> operands_;
   // Of the node in hand. An input that is left out is null.
   std::vector<const Operand*> inputs_;
@@ -361,7 +370,7 @@ core::Graph ImportOnnx(const OnnxFile& file, go::Layout layout) try {
         .Import(model.graph());
   };
   return core::TraceGraph(body, {{kInputName, InputSpec(file.input, layout)}},
-                          {kPolicyName, kValueName});
+                          OutputNames(file.predicts_territory));
 } catch (const std::out_of_range&) {
   Fail("a node lacks an input or an axis");
 }

@@ -96,6 +96,7 @@ class OnnxRuntimeEvaluator final : public go::Evaluator {
     const size_t points = file_.input.points();
     const size_t moves = file_.input.moves();
     const size_t step = file_.fixed_batch > 0 ? file_.fixed_batch : values.size();
+    territory_.clear();
     for (size_t first = 0; first < values.size(); first += step) {
       const size_t count = std::min(step, values.size() - first);
       const size_t rows = pads_batches_ && file_.fixed_batch == 0 ? PaddedBatchSize(count) : step;
@@ -105,6 +106,7 @@ class OnnxRuntimeEvaluator final : public go::Evaluator {
     }
     go::TakeOutputs(logits.first(values.size() * moves), values);
   }
+  const go::Territory& territory() const override { return territory_; }
 
  private:
   ort::Object InputOf(std::span<const go::PlaneBits> planes, size_t rows) {
@@ -133,12 +135,23 @@ class OnnxRuntimeEvaluator final : public go::Evaluator {
 
   void Run(void* input, size_t rows, std::span<float> policies, std::span<float> values) {
     const char* input_name = file_.input_name.c_str();
-    const std::array names = {file_.policy_name.c_str(), file_.value_name.c_str()};
-    std::array<void*, 2> outputs = {};
+    const std::array names = {file_.policy_name.c_str(), file_.value_name.c_str(), kScoreName,
+                              kOwnershipName};
+    std::array<void*, names.size()> outputs = {};
     ort::Call(Function::kRun, session_.get(), static_cast<void*>(nullptr), &input_name, &input,
-              size_t{1}, names.data(), names.size(), outputs.data());
+              size_t{1}, names.data(), size_t{file_.predicts_territory ? 4U : 2U}, outputs.data());
     const ort::Object policy = ort::Own(outputs[0], Function::kReleaseValue);
     const ort::Object value = ort::Own(outputs[1], Function::kReleaseValue);
+    if (file_.predicts_territory) {
+      const ort::Object score = ort::Own(outputs[2], Function::kReleaseValue);
+      const ort::Object ownership = ort::Own(outputs[3], Function::kReleaseValue);
+      const size_t points = file_.input.points();
+      go::Territory more = {std::vector<float>(values.size()),
+                            std::vector<float>(values.size() * points)};
+      CopyOutput(score.get(), "score", rows, 1, more.scores);
+      CopyOutput(ownership.get(), "ownership", rows, points, more.ownership);
+      territory_.Append(more, 0, values.size());
+    }
     CopyOutput(policy.get(), "policy", rows, file_.input.moves(), policies);
     CopyOutput(value.get(), "value", rows, 1, values);
   }
@@ -151,6 +164,7 @@ class OnnxRuntimeEvaluator final : public go::Evaluator {
   std::vector<uint8_t> bytes_;
   std::vector<uint16_t> halves_;
   std::vector<float> floats_;
+  go::Territory territory_;
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "core/freeze.h"
 #include "core/ops/op.h"
 #include "net/onnx/builder.h"
@@ -34,8 +36,9 @@ class OnnxTranslator {
       core::NamingNode(node.name, node.op(), [&] { TranslateNode(node); });
       ++current_;
     }
-    builder_.SetOutput(kPolicyName, Tensor(graph_.outputs()[0]));
-    builder_.SetOutput(kValueName, Tensor(graph_.outputs()[1]));
+    for (size_t i = 0; i < graph_.outputs().size(); ++i) {
+      builder_.SetOutput(OutputNames(/*with_territory=*/true)[i], Tensor(graph_.outputs()[i]));
+    }
   }
 
  private:
@@ -357,12 +360,17 @@ std::string TranslateToOnnx(const Model& model, OnnxInput form) {
   const core::TensorSpec input = InputSpec(model.input, model.layout);
   OnnxBuilder builder;
   builder.DeclareInput(kInputName, {input_type, input.shape});
-  builder.DeclareOutput(kPolicyName, {input.dtype, {core::kUnknown, model.input.moves()}});
-  builder.DeclareOutput(kValueName, {input.dtype, {core::kUnknown}});
+  const std::vector<std::string> names = OutputNames(model.predicts_territory());
+  for (size_t i = 0; i < names.size(); ++i) {
+    builder.DeclareOutput(names[i], {input.dtype, OutputShapes(model.input)[i]});
+  }
   builder.SetMetadata("board_size", std::to_string(model.input.board_size));
   builder.SetMetadata("input_features", Name(model.input.features));
   builder.SetMetadata("input_layout", Name(model.layout));
   if (model.komi) builder.SetMetadata("komi", fmt::format("{}", *model.komi));
+  if (!model.boards.empty())
+    builder.SetMetadata("boards", fmt::format("{}", fmt::join(model.boards, ",")));
+  if (model.step) builder.SetMetadata("step", std::to_string(*model.step));
 
   const core::DType dtype = model.graph.spec(model.graph.inputs()[0]).dtype;
   const core::Graph graph = core::OptimizeForInference(model.graph, {{dtype, input.shape}});

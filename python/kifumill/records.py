@@ -4,7 +4,6 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +44,9 @@ def batches(
     shard: tuple[int, int] = (0, 1),
     shuffle_mb: int = 64,
 ) -> Iterator[Arrays]:
-    """One pass over files, folders or a run's chunks. Only the last batch may be short.
+    """One pass over files, folders or a run's chunks.
 
+    Each batch is of one board, and only a board's last batch may be short.
     The shards (0, n) to (n - 1, n) together give each example once, whatever their seeds.
     """
     check_shard(shard)
@@ -59,12 +59,18 @@ def batches(
     return iter(lambda: reader.next(batch_size), {})
 
 
-def _in_order(paths: Paths) -> Iterator[Arrays]:
-    pieces = batches(paths, _ROWS_AT_ONCE, shuffle=False, symmetries=False)
-    first = next(pieces, None)
-    if first is None:
-        raise Error("the files hold no examples")
-    return chain([first], pieces)
+def _in_order(paths: Paths, board_size: int | None) -> Iterator[Arrays]:
+    found = None
+    for piece in batches(paths, _ROWS_AT_ONCE, shuffle=False, symmetries=False):
+        size = piece["x"].shape[1]
+        if board_size not in (None, size):
+            continue
+        if found not in (None, size):
+            raise UsageError(f"the files mix boards, such as {found} and {size}; give board_size")
+        found = size
+        yield piece
+    if found is None:
+        raise Error("the files hold no examples" + (" of that board" if board_size else ""))
 
 
 def _missing(like: NDArray[Any], rows: int) -> NDArray[Any]:
@@ -79,9 +85,12 @@ def _with_keys(piece: Arrays, model: Arrays) -> Arrays:
     }
 
 
-def read(paths: Paths) -> Arrays:
-    """All examples, in order. Where one lacks a key, it has NaN, -1 or a row of zeros."""
-    pieces = list(_in_order(paths))
+def read(paths: Paths, *, board_size: int | None = None) -> Arrays:
+    """All examples, in order, or those of one board.
+
+    Where one lacks a key, it has NaN, -1 or a row of zeros.
+    """
+    pieces = list(_in_order(paths, board_size))
     pieces = [_with_keys(piece, pieces[-1]) for piece in pieces]
     return {key: np.concatenate([piece.pop(key) for piece in pieces]) for key in list(pieces[0])}
 
@@ -96,7 +105,7 @@ def write(
     _native.write(Path(path), {"x": planes, "pi": pi, "outcome": outcome, **more})
 
 
-def _write_parquet(paths: Paths, file: Path) -> None:
+def _write_parquet(paths: Paths, file: Path, board_size: int | None) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -107,14 +116,14 @@ def _write_parquet(paths: Paths, file: Path) -> None:
         return pa.table({key: column(array) for key, array in _with_keys(piece, last).items()})
 
     # The columns come first in the file, and only a whole pass shows which keys there are.
-    for last in _in_order(paths):
+    for last in _in_order(paths, board_size):
         pass
     with pq.ParquetWriter(file, table(last).schema, compression="zstd") as writer:
-        for piece in _in_order(paths):
+        for piece in _in_order(paths, board_size):
             writer.write_table(table(piece))
 
 
-def export(paths: Paths, output: File) -> None:
+def export(paths: Paths, output: File, *, board_size: int | None = None) -> None:
     """Writes the arrays of `read` to a .npz file or, in little memory, a .parquet file."""
     output, files = Path(output), files_of(paths)
     form = output.suffix.lower()
@@ -123,8 +132,8 @@ def export(paths: Paths, output: File) -> None:
     with tempfile.TemporaryDirectory(prefix=".kifumill-", dir=output.parent) as folder:
         unfinished = Path(folder) / f"export{form}"
         if form == ".npz":
-            arrays: dict[str, Any] = read(files)
+            arrays: dict[str, Any] = read(files, board_size=board_size)
             np.savez_compressed(unfinished, **arrays)
         else:
-            _write_parquet(files, unfinished)
+            _write_parquet(files, unfinished, board_size)
         unfinished.replace(output)

@@ -1,6 +1,7 @@
 // The search's formulas, on numbers worked out by hand.
 
 #include <cmath>
+#include <set>
 
 #include "mcts/gumbel.h"
 #include "mcts/puct.h"
@@ -98,6 +99,25 @@ TEST(SequentialHalving, SpendsSixteenEightAndEight) {
   EXPECT_THAT(VisitsAfterHalving(16, 32, &chosen),
               ElementsAre(4, 4, 4, 4, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1));
   EXPECT_EQ(chosen, 15);
+}
+
+TEST(SequentialHalving, NoisePicksTheCandidatesButWithoutTemperatureNotAmongThem) {
+  const std::vector<int16_t> moves = {0, 1, 2};
+  const std::vector<float> logits = {0.2F, 0.1F, 0};
+  for (const auto& [temperature, expected] : {std::pair(0.0F, std::set{0, 1}), {1.0F, {0, 1, 2}}}) {
+    Random random(1);
+    std::set<int> chosen;
+    for (int trial = 0; trial < 100; ++trial) {
+      Tree tree;
+      tree.AddNode(0, moves, logits);
+      SequentialHalving halving;
+      halving.Start(tree, 2, /*max_considered=*/2, &random, temperature);
+      chosen.insert(tree.edges(0)[halving.Choose(tree)].move);
+    }
+    EXPECT_EQ(chosen, expected);
+  }
+  EXPECT_FLOAT_EQ(TemperatureAt(0, 10, 0.2F), 1);
+  EXPECT_FLOAT_EQ(TemperatureAt(5, 10, 0.2F), 0.6F);
 }
 
 TEST(SequentialHalving, HandlesFewMovesAndFewReadouts) {

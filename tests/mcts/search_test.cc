@@ -188,7 +188,7 @@ TEST(LeafBatch, TheCacheServesMirroredOpeningsOfOneModel) {
 
 TEST(EvaluationCache, StaysWithinItsSizeAndNeverMixesKeys) {
   EvaluationCache cache(1000, 2);
-  EXPECT_EQ(cache.capacity(), 1000 / 20);
+  EXPECT_EQ(cache.capacity(), 1000 / 24);
   for (int i = 0; i < 500; ++i) cache.Insert(Mix(i), std::vector<float>(2, i), -i);
   int found = 0;
   for (int i = 0; i < 500; ++i) {
@@ -199,7 +199,7 @@ TEST(EvaluationCache, StaysWithinItsSizeAndNeverMixesKeys) {
     EXPECT_THAT(logits, testing::Each(i));
     EXPECT_EQ(value, -i);
   }
-  EXPECT_EQ(found, 50);
+  EXPECT_EQ(found, cache.capacity());
 }
 
 }  // namespace

@@ -13,61 +13,12 @@
 #include "net/compiled_model.h"
 #include "net/first_layer.h"
 #include "preprocessing/evaluate_file.h"
+#include "tests/net/outputs.h"
 #include "tests/support/boards.h"
 #include "tests/support/testing.h"
 
 namespace kifumill::net {
 namespace {
-
-// Each position's policy, followed by its value.
-using Outputs = std::vector<std::vector<float>>;
-
-Outputs OutputsInRandomGame(go::Evaluator& evaluator, size_t count) {
-  const go::InputFormat input = evaluator.input_format();
-  std::vector<go::PlaneBits> planes(count * input.points());
-  go::Position position(input.board_size);
-  Random random(1);
-  for (size_t i = 0; i < count; ++i) {
-    for (int move = 0; move < 3; ++move) position.Play(test::RandomMove(position, random));
-    ComputePlanes(position, input.features, std::span(planes).subspan(i * input.points()));
-  }
-  std::vector<float> logits(count * input.moves());
-  std::vector<float> values(count);
-  evaluator.Evaluate(planes, logits, values);
-
-  Outputs outputs;
-  for (size_t i = 0; i < count; ++i) {
-    const std::span policy = std::span(logits).subspan(i * input.moves(), input.moves());
-    go::Softmax(policy);
-    outputs.emplace_back(policy.begin(), policy.end()).push_back(values[i]);
-  }
-  return outputs;
-}
-
-float LargestGap(const Outputs& a, const Outputs& b) {
-  EXPECT_EQ(a.size(), b.size());
-  float gap = 0;
-  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-    for (size_t j = 0; j < a[i].size(); ++j) {
-      const float difference = std::abs(a[i][j] - b[i].at(j));
-      if (std::isnan(difference)) return HUGE_VALF;
-      gap = std::max(gap, difference);
-    }
-  }
-  return gap;
-}
-
-// A fresh network's biases, batch norms and pattern table do nothing, which would hide mistakes in
-// them.
-Model RandomModel(const Architecture& architecture) {
-  Network network(architecture, 1);
-  Random random(2);
-  for (const core::Variable& variable : network.store().variables()) {
-    if (variable.shape().size() == 1 || IsLookupTable(variable.name()))
-      variable.AssignAdd(core::RandomUniform(-0.2, 0.3)(variable.spec(), random));
-  }
-  return ParseModel(SerializeModel(network));
-}
 
 TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
   using enum go::FeatureSet;
@@ -94,6 +45,19 @@ TEST(Engine, AgreesWithTheReferenceExecutorOnEveryPath) {
              .pattern_embedding = true},
             6},
            {{.input = {5, kAgz}, .trunk_layers = 1, .conv_width = 3, .pattern_embedding = true}, 7},
+           {{.input = {6, kTacticsKomi},
+             .trunk_layers = 2,
+             .conv_width = 7,
+             .value_for_mover = true,
+             .pooling = true,
+             .batch_norm = false},
+            9},
+           {{.input = {5, kTacticsKomi},
+             .layout = kNchw,
+             .trunk_layers = 1,
+             .conv_width = 4,
+             .pooling = true},
+            3},
            {{{19, kAgz}, kNhwc, 1, 3, 4}, 2}}) {
     const auto model = std::make_shared<const Model>(RandomModel(architecture));
     GraphEvaluator reference(model, {.path = core::KernelPath::kPortable, .reference = true});
@@ -112,7 +76,11 @@ TEST(Engine, Int8IsCloseToFp32AndAlikeOnEveryPath) {
   for (const Architecture& architecture : std::vector<Architecture>{
            {input, go::Layout::kNhwc, 1, 6, 8},
            {input, go::Layout::kNhwc, 1, 6, 8, /*se_width=*/3},
-           {.input = input, .trunk_layers = 2, .conv_width = 6, .pooling = true}}) {
+           {.input = input, .trunk_layers = 2, .conv_width = 6, .pooling = true},
+           {.input = {5, go::FeatureSet::kTacticsKomi},
+            .trunk_layers = 1,
+            .conv_width = 6,
+            .pooling = true}}) {
     const Model model = RandomModel(architecture);
     const auto outputs = [&](Precision precision, core::KernelPath path) {
       return OutputsInRandomGame(*CompiledModel(model, {precision, path}).NewEvaluator(), 11);
@@ -202,11 +170,12 @@ Outputs FixtureOutputs(const std::string& name, const InferenceOptions& options)
   const CompiledModel model(test::Fixture("models/" + name + ".minigo"), options);
   EXPECT_THAT(model.kernel(), testing::Not(testing::HasSubstr("graph")));
   Outputs outputs;
+  BoardEvaluators evaluators(model);
   preprocessing::EvaluateFile(
-      *model.NewEvaluator(), test::Fixture("models/" + name + ".positions.tfrecord.zz"),
+      std::ref(evaluators), test::Fixture("models/" + name + ".positions.tfrecord.zz"),
       model.layout(), {},
-      [&](const preprocessing::Example&, std::span<const float> policy, float value) {
-        outputs.emplace_back(policy.begin(), policy.end()).push_back(value);
+      [&](const preprocessing::Example&, const preprocessing::Evaluation& said) {
+        outputs.emplace_back(said.policy.begin(), said.policy.end()).push_back(said.value);
       });
   return outputs;
 }

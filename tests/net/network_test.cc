@@ -172,7 +172,7 @@ TEST(Network, RefusesCheckpointsOfSomethingElse) {
   };
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Floats({1})}), "it is not Minigo's network");
   EXPECT_ERROR(load_with({"dense/bias", core::Floats({1})}), "tensor \"dense/bias\" is float32[1]");
-  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(4)}), "version 4 is newer");
+  EXPECT_ERROR(load_with({"kifumill/version", core::Tensor::Scalar(5)}), "version 5 is newer");
   // This one shape would ask for 7 GB of weights.
   EXPECT_ERROR(load_with({"conv2d/kernel", core::Counting({0, 3, 17, 10'000})}),
                "cannot hold its network");

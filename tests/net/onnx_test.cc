@@ -127,7 +127,7 @@ TEST(Onnx, NamesWhatIsWrongWithAFile) {
   dimension(model.mutable_graph()->mutable_output(0), 1)->set_dim_value(25);
   EXPECT_ERROR(ParseOnnx(model.SerializeAsString()), "the policy of a 5x5 board is [batch, 26]");
   dimension(model.mutable_graph()->mutable_input(0), 3)->set_dim_value(22);
-  EXPECT_ERROR(ParseOnnx(model.SerializeAsString()), "with 13, 16 or 17 planes");
+  EXPECT_ERROR(ParseOnnx(model.SerializeAsString()), "with 13, 16, 17 or 27 planes");
 
   model = whole;
   onnx::TensorProto& weights = *model.mutable_graph()->mutable_initializer(0);

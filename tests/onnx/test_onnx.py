@@ -32,6 +32,7 @@ NETWORKS = [
     "--network=pooling --value_head=mover --input_features=tactics",
     "--network=pooling --pattern_embedding --input_features=tactics",
     "--pattern_embedding --input_layout=nchw",
+    "--recipe=strong --input_features=tactics_komi",
 ]
 
 
@@ -72,7 +73,9 @@ def read_planes(records, shape):
 
 
 def as_table(lines):
-    return np.array([[*row["policy"], row["value"]] for row in map(json.loads, lines.splitlines())])
+    keys = "policy", "value", "score", "ownership"
+    rows = map(json.loads, lines.splitlines())
+    return np.array([np.hstack([row[key] for key in keys if key in row]) for row in rows])
 
 
 def predict(model, records, *flags):
@@ -83,7 +86,7 @@ def run_file(path, records):
     onnx.checker.check_model(path, full_check=True)
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
     planes = read_planes(records, session.get_inputs()[0].shape[1:])
-    return np.column_stack(session.run(["policy_output", "value_output"], {"pos_tensor": planes}))
+    return np.column_stack(session.run(None, {"pos_tensor": planes}))
 
 
 def assert_all_agree(model, exported, records):

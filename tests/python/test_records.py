@@ -39,6 +39,23 @@ def test_the_manuals_round_trip(tmp_path):
     scope["test_round_trip"](tmp_path)
 
 
+def test_a_run_of_several_boards_comes_in_batches_of_one(tmp_path):
+    run = f"--base_dir={tmp_path}"
+    program("bootstrap", run, "--recipe=strong", "--board_size=5", "--boards=5,6", "--conv_width=8")
+    program("selfplay", run, "--num_games=40", "--num_readouts=2", "--seed=1")
+    count = summary("kifumill", "gather", run)["examples"]
+    batches = list(kifumill.batches(tmp_path, 100))
+    assert len(set(ids(batches))) == count
+    assert {batch["x"].shape[1:] for batch in batches} == {(5, 5, 27), (6, 6, 27)}
+    assert sum(len(batch["x"]) < 100 for batch in batches) <= 2
+    assert sum(len(kifumill.read(tmp_path, board_size=n)["pi"]) for n in (5, 6)) == count
+    with pytest.raises(kifumill.UsageError, match="give board_size"):
+        kifumill.read(tmp_path)
+    window = kifumill.Window(tmp_path)
+    window.refresh()
+    assert {window.draw(4)["pi"].shape for _ in range(50)} == {(4, 26), (4, 37)}
+
+
 def test_a_run_is_read_as_its_chunks_and_written_back(played, tmp_path):
     arrays = kifumill.read(played)
     count = summary("kifumill", "inspect", played)["examples"]

@@ -4,12 +4,12 @@
 
 #include "go/move.h"
 
-namespace kifumill::arena {
+namespace kifumill::go {
 
 // The most stones that GTP's fixed placement has on this board.
 int MaxFixedHandicap(int board_size);
 
 // Their points. `stones` is from 2 to that.
-std::vector<go::Point> FixedHandicap(int board_size, int stones);
+std::vector<Point> FixedHandicap(int board_size, int stones);
 
-}  // namespace kifumill::arena
+}  // namespace kifumill::go

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "selfplay/options.h"
+
+// What a game of self-play begins with.
+
+namespace kifumill::selfplay {
+
+struct GameLog;
+
+struct Start {
+  int board_size = 0;
+  go::Opening opening = {};
+  int handicap = 0;  // How many of the opening's stones Black was given.
+};
+
+// Throws if a network with these planes cannot play such games.
+void CheckPlayable(const GameOptions& options, go::FeatureSet features, bool fits_other_boards);
+
+// A board and perhaps a handicap, for `model`.
+Start DrawStart(const GameOptions& options, const net::CompiledModel& model, Random& random);
+
+// A position of a finished game, drawn by how far the next few moves changed its value.
+Start DrawFork(const GameLog& game, Random& random);
+
+// In half points around `fair`. A few are much further off than `spread`, which is in points of a
+// 9x9 board, so that the network also meets games that are decided from the start.
+float DrawKomi(float fair, float spread, int board_size, Random& random);
+
+}  // namespace kifumill::selfplay
