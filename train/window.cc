@@ -47,7 +47,8 @@ void Window::Trim(int64_t size) {
     covered_ -= blocks_.front().covered;
     for (const auto& [board, samples] : blocks_.front().samples) {
       size_ -= std::ssize(samples);
-      if ((sizes_[board] -= std::ssize(samples)) == 0) sizes_.erase(board);
+      sizes_[board] -= std::ssize(samples);
+      if (sizes_[board] == 0) sizes_.erase(board);
     }
     blocks_.pop_front();
   }
