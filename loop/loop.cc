@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/alarm.h"
 #include "store/models.h"
 
 namespace kifumill::loop {
@@ -46,24 +47,21 @@ Loop::Loop(const Options& options, store::RunOwner& owner)
 
 Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
                   const std::stop_token& stop) {
-  std::stop_source end;
-  const std::stop_callback pass_on(stop, [&] { end.request_stop(); });
-  const std::jthread alarm([&](const std::stop_token& cancelled) {
-    if (options_.duration && SleepFor(*options_.duration - Seconds(clock_.seconds()), cancelled))
-      end.request_stop();
-  });
+  std::optional<Seconds> time_left = options_.duration;
+  if (time_left) *time_left -= Seconds(clock_.seconds());
+  const Alarm alarm(time_left, stop);
+  const std::stop_token end = alarm.token();
 
   Summary summary;
   gather::DiskBudget budget = {.max_bytes = options_.max_disk_bytes};
   Players players(worker_, options_.selfplay.threads,
-                  options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit,
-                  end.get_token());
+                  options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit, end);
   while (!out_of_games_ && !end.stop_requested()) {
     const int64_t allowed = CollectExamples(players);
     if (allowed == 0 || end.stop_requested()) break;
     const int64_t steps = StepsToTake(allowed, trainer_.steps_per_model(),
                                       options_.selfplay.threads > 1 && !out_of_games_);
-    report(MakeModel(steps, allowed - steps, end.get_token()));
+    report(MakeModel(steps, allowed - steps, end));
     ++summary.generations;
     budget.keep_examples = WindowSize(options_.trainer.supply.window, trainer_.examples_seen());
     budget.Keep(gatherer_);

@@ -1,10 +1,9 @@
-#include <thread>
-
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "arena/tournament/reports.h"
 #include "arena/tournament/results_file.h"
+#include "base/alarm.h"
 #include "base/atomic_file.h"
 #include "base/text.h"
 #include "cli/options/players.h"
@@ -156,13 +155,9 @@ void ReportTournament(const arena::TournamentResult& result) {
 
 int RunTournament(const arena::TournamentOptions& options) {
   const StopOnSignal signals;
-  std::stop_source end;
-  const std::stop_callback pass_on(signals.token(), [&] { end.request_stop(); });
-  const std::jthread alarm([&](const std::stop_token& cancelled) {
-    if (!FLAGS_duration.empty() && SleepFor(DurationFlag("duration"), cancelled))
-      end.request_stop();
-  });
-  const arena::TournamentResult result = PlayTournament(options, end.get_token());
+  const Alarm end(FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration")),
+                  signals.token());
+  const arena::TournamentResult result = PlayTournament(options, end.token());
   ReportTournament(result);
 
   if (signals.token().stop_requested())

@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include "base/alarm.h"
 #include "remote/backoff.h"
 
 namespace kifumill::remote {
@@ -75,12 +76,9 @@ void Home::Finish(const std::function<void()>& gather) {
   static constexpr Seconds kGrace{8};
   threads_.clear();
   const auto briefly = [this](void (Home::*step)(const std::stop_token&)) {
-    std::stop_source overdue;
-    const std::jthread alarm([&](const std::stop_token& done) {
-      if (SleepFor(kGrace, done)) overdue.request_stop();
-    });
+    const Alarm overdue(kGrace);
     try {
-      (this->*step)(overdue.get_token());
+      (this->*step)(overdue.token());
     } catch (const Error& error) {
       LOG(WARNING) << error.what() << "; the next start with this bucket does the rest";
     }
