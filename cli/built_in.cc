@@ -28,10 +28,7 @@ extern "C" const char kifumill_model_begin[], kifumill_model_end[];
 extern "C" const char kifumill_openings_begin[], kifumill_openings_end[];
 
 namespace kifumill::cli {
-
-bool NamesBuiltIn(std::string_view path) { return path == "built-in" && !exists(Path(path)); }
-
-std::string_view BuiltInModelFile() { return {kifumill_model_begin, kifumill_model_end}; }
+namespace {
 
 net::Model ParseBuiltInModel() {
   net::Model model = net::ParseModel(BuiltInModelFile());
@@ -40,8 +37,18 @@ net::Model ParseBuiltInModel() {
   return model;
 }
 
+}  // namespace
+
+bool NamesBuiltIn(std::string_view path) { return path == "built-in" && !exists(Path(path)); }
+
+std::string_view BuiltInModelFile() { return {kifumill_model_begin, kifumill_model_end}; }
+
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options) {
   return std::make_shared<const net::CompiledModel>(ParseBuiltInModel(), options);
+}
+
+net::Model LoadModelOrBuiltIn(const Path& path) {
+  return NamesBuiltIn(path.native()) ? ParseBuiltInModel() : net::LoadModel(path);
 }
 
 std::string_view BuiltInOpenings() { return {kifumill_openings_begin, kifumill_openings_end}; }

@@ -11,8 +11,9 @@ bool NamesBuiltIn(std::string_view path);
 
 // pretrained/9x9.minigo.
 std::string_view BuiltInModelFile();
-net::Model ParseBuiltInModel();
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options);
+// A model file, or that one if the path names it.
+net::Model LoadModelOrBuiltIn(const Path& path);
 
 // The books in openings/, as one SGF collection, and whether one was made for these games.
 std::string_view BuiltInOpenings();

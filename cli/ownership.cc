@@ -91,7 +91,7 @@ RunPlan PlanRun(const Invocation& invocation) {
   plan.trainer.first_model = first_model;
   const net::Architecture& architecture = plan.trainer.architecture;
   CheckArchitecture(architecture);
-  CheckPlayable(GameFromFlags(), architecture.input.features, architecture.pooling);
+  CheckPlayable(GameFromFlags(), architecture.input.features, architecture.fits_every_board());
   return plan;
 }
 

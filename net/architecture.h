@@ -33,6 +33,8 @@ struct Architecture {
   // The pooling network on planes that state the komi. It counts the points that it expects each
   // side to own, and judges the game by that score.
   bool scores() const { return pooling && IsForAnyGame(input.features); }
+  // Whether one model file serves them all. The patterns' numbers are worked out for one.
+  bool fits_every_board() const { return pooling && !pattern_embedding; }
 
   bool operator==(const Architecture&) const = default;
 };

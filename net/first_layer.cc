@@ -10,7 +10,6 @@ namespace {
 // One row for each way to fill the 3x3 square around a point in the middle, on one of four sides
 // and in one of four corners.
 constexpr int64_t kNumPatterns = 19683 + 4 * 729 + 4 * 81;
-constexpr std::string_view kPatternTableName = "pattern_embeddings";
 
 }  // namespace
 
@@ -55,12 +54,16 @@ core::Value FirstLayer(LayerMaker& layers, const core::Value& planes, int partit
   const int64_t width = layers.architecture().conv_width;
   if (!layers.architecture().pattern_embedding)
     return layers.ConvolveAndNormalize(planes, 3, width, /*gain=*/2);
-  const core::Value each_point = layers.Convolve(planes, 1, width);
+  const bool batch_norm = layers.architecture().batch_norm;
+  const core::Value each_point = batch_norm
+                                     ? layers.Convolve(planes, 1, width)
+                                     : layers.ConvolveAndNormalize(planes, 1, width, /*gain=*/2);
   // From zero, a pattern that training has not met adds nothing.
   const core::Variable table = layers.scope().Get(
       kPatternTableName, {kNumPatterns, width},
       {.initializer = core::Zeros(), .partitioner = core::Partitioner{partitions, 0}});
-  return layers.Normalize(each_point + table.Gather(PatternRows(planes)));
+  const core::Value sum = each_point + table.Gather(PatternRows(planes));
+  return batch_norm ? layers.Normalize(sum) : sum;
 }
 
 int64_t FirstLayerWeights(const Architecture& architecture) {

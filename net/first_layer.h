@@ -3,9 +3,11 @@
 #include "net/layer_maker.h"
 
 // The network's first layer: a 3x3 convolution or, with Architecture::pattern_embedding, a 1x1 one
-// plus a row of a table for each point's 3x3 pattern of stones. No other file knows that table.
+// plus a row of a table for each point's 3x3 pattern of stones.
 
 namespace kifumill::net {
+
+inline constexpr std::string_view kPatternTableName = "pattern_embeddings";
 
 // [batch, size, size, conv_width], from NHWC planes, before the activation.
 core::Value FirstLayer(LayerMaker& layers, const core::Value& planes, int partitions);

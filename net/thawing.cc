@@ -2,6 +2,7 @@
 
 #include "core/ops.h"
 #include "net/backends/plan.h"
+#include "net/first_layer.h"
 
 namespace kifumill::net {
 namespace {
@@ -19,12 +20,47 @@ struct Parts {
   std::vector<Linear> convolutions;  // The 3x3 ones, and then the heads' of 1x1.
   std::vector<Linear> of_means;      // The dense layers on the mean of a block's input.
   std::vector<Linear> dense;         // All others.
+  std::vector<float> pattern_table;
   int blocks = 0;
   bool squeezes = false;
   bool swish = false;
   bool pooling = false;
   bool reads_mover = false;
 };
+
+// The first layer of a network with a pattern table, which ends in `last`: the sum of a 1x1
+// convolution and a row, and then what freezing has left of any batch norm, a factor and an offset
+// for each channel. Those are folded in here.
+void ReadPatternLayer(const Plan& plan, const Plan::Layer& last, Parts& parts) {
+  const auto require = [](bool holds) {
+    if (!holds) Fail("its pattern table is not in a first layer like ours");
+  };
+  const auto source = [&](int slot) -> const Plan::Layer& {
+    require(slot > 0);
+    return plan.layers[slot - 1];
+  };
+  const bool is_scaled = last.kind == Kind::kDense;
+  const Plan::Layer& sum = is_scaled ? source(last.input) : last;
+  const Plan::Layer* product = &source(sum.input);
+  const Plan::Layer* lookup = &source(sum.other.value_or(0));
+  if (product->kind == Kind::kLookup) std::swap(product, lookup);
+  require(sum.kind == Kind::kAdd && product->kind == Kind::kDense && lookup->kind == Kind::kLookup);
+
+  Parts::Linear convolution = {plan.slots[product->input].channels, std::ssize(product->bias),
+                               product->weights, product->bias};
+  parts.pattern_table = lookup->weights;
+  if (is_scaled) {
+    const size_t width = convolution.bias.size();
+    require(last.bias.size() == width);
+    for (size_t i = 0; i < last.weights.size(); ++i)
+      require(i % (width + 1) == 0 || last.weights[i] == 0);
+    for (auto* rows : {&convolution.weights, &convolution.bias, &parts.pattern_table}) {
+      for (size_t i = 0; i < rows->size(); ++i) (*rows)[i] *= last.weights[i % width * (width + 1)];
+    }
+    for (size_t i = 0; i < width; ++i) convolution.bias[i] += last.bias[i];
+  }
+  parts.convolutions.push_back(std::move(convolution));
+}
 
 Parts PartsOf(const Model& model) {
   if (!model.obstacle.empty()) Fail("it is no network of ours: {}", model.obstacle);
@@ -33,6 +69,7 @@ Parts PartsOf(const Model& model) {
   // By slot: whether it is of the trunk's making, and not just worked out from the planes.
   std::vector<bool> is_learnt = {false};
   int full_convolutions = 0;
+  bool is_in_pattern_layer = false;
   for (size_t i = 0; i < plan.layers.size(); ++i) {
     const Plan::Layer& layer = plan.layers[i];
     const Plan::Slot from = plan.slots[layer.input];
@@ -40,8 +77,15 @@ Parts PartsOf(const Model& model) {
                                   layer.bias};
     is_learnt.push_back(layer.kind == Kind::kConvolution || is_learnt[layer.input] ||
                         (layer.other && is_learnt[*layer.other]));
-    if (layer.kind == Kind::kLookup) Fail("a pattern table cannot be thawed; give a checkpoint");
     parts.swish |= layer.activation == core::Elementwise::kSwish;
+    is_in_pattern_layer |= layer.kind == Kind::kLookup;
+    if (is_in_pattern_layer && layer.activation) {
+      ReadPatternLayer(plan, layer, parts);
+      is_in_pattern_layer = false;
+      is_learnt.back() = true;
+      ++full_convolutions;
+      continue;
+    }
     parts.pooling |= layer.kind == Kind::kConcat;
     parts.reads_mover |=
         layer.kind == Kind::kMultiply && is_learnt[layer.input] != is_learnt[*layer.other];
@@ -81,13 +125,13 @@ class Filler {
     Set(layer + "/kernel", from.weights);
     Set(layer + "/bias", from.bias);
   }
-  void Set(const std::string& name, const std::vector<float>& values) {
+  void Set(std::string_view name, const std::vector<float>& values) {
     store_.Get(name).Assign(Fitted(name, values));
   }
   void Zero(const std::string& name) { store_.Get(name).Assign(ZerosLike(store_.Get(name))); }
 
  private:
-  core::Tensor Fitted(const std::string& name, const std::vector<float>& values) const {
+  core::Tensor Fitted(std::string_view name, const std::vector<float>& values) const {
     const core::Shape shape = store_.Get(name).shape();
     if (core::NumElements(shape) != std::ssize(values))
       Fail("it has no weights that fit \"{}\"", name);
@@ -129,6 +173,7 @@ Architecture ThawedArchitecture(const Model& model, int board_size, go::FeatureS
           .swish = parts.swish,
           .value_for_mover = parts.reads_mover || !keeps_heads,
           .pooling = parts.pooling || !keeps_heads,
+          .pattern_embedding = !parts.pattern_table.empty(),
           .batch_norm = false};
 }
 
@@ -144,6 +189,7 @@ Network Thaw(const Model& model, const Architecture& architecture, uint64_t seed
   const bool keeps_minigo_heads = !architecture.pooling;
   const int convolutions = 1 + 2 * parts.blocks + (keeps_minigo_heads ? 2 : 0);
   for (int i = 0; i < convolutions; ++i) filler.Convolution(i, parts.convolutions[i]);
+  if (architecture.pattern_embedding) filler.Set(kPatternTableName, parts.pattern_table);
   const int dense = (parts.squeezes ? 2 * parts.blocks : 0) + (keeps_minigo_heads ? 3 : 0);
   for (int i = 0; i < dense; ++i) filler.Dense(LayerName("dense", i), parts.dense[i]);
 

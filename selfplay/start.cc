@@ -22,7 +22,8 @@ void CheckPlayable(const GameOptions& options, go::FeatureSet features, bool fit
   require_komi(options.handicap_fraction > 0, "handicap_pct", "0");
   require_komi(!options.boards.empty(), "boards", "");
   if (!options.boards.empty() && !fits_other_boards) {
-    throw Error("", "--boards needs a network that fits every board", ErrorKind::kMisuse);
+    throw Error("", "--boards needs the pooling network, without --pattern_embedding",
+                ErrorKind::kMisuse);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/built_in.h"
 #include "cli/options/network.h"
 #include "cli/options/process.h"
 #include "net/other_board.h"
@@ -17,7 +18,7 @@ Job PrepareFreeze(Invocation& invocation) {
   if (!FLAGS_convert.empty()) {
     if (!FLAGS_checkpoint.empty())
       throw UsageError("freeze takes --checkpoint or --convert, not both");
-    net::Model model = net::LoadModel(FLAGS_convert);
+    net::Model model = LoadModelOrBuiltIn(FLAGS_convert);
     if (invocation.Has("board_size")) model = OnOtherBoard(model, FLAGS_board_size);
     if (invocation.Has("komi")) model.komi = static_cast<float>(FLAGS_komi);
     return [=] {

@@ -17,7 +17,7 @@ void PrintPrediction(const preprocessing::Example& /*example*/,
 
 Job PreparePredict(Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("predict needs a file of records");
-  const auto model = ModelFromFlags();
+  const auto model = ModelFromFlags().model();
   const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());
   return [=, files = preprocessing::FindRecordFiles(invocation.arguments)] {
     net::BoardEvaluators evaluators(*model);

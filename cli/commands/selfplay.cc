@@ -1,6 +1,7 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/built_in.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "cli/options/remote.h"
@@ -14,9 +15,8 @@
 namespace kifumill::cli {
 namespace {
 
-bool HasModel() {
-  return is_regular_file(ModelPathFromFlags()) || !store::ListModels(ModelPathFromFlags()).empty();
-}
+bool NamesOneModel() { return NamesBuiltIn(FLAGS_model) || is_regular_file(ModelPathFromFlags()); }
+bool HasModel() { return NamesOneModel() || !store::ListModels(ModelPathFromFlags()).empty(); }
 
 // A scheduler may start workers before the trainer that writes their first model.
 bool AwaitFirstModel(const std::stop_token& stop) {
@@ -63,7 +63,7 @@ selfplay::Options OptionsFor(const net::CompiledModel& model, const Invocation& 
 }
 
 std::shared_ptr<selfplay::Worker> MakeWorker(const Invocation& invocation) {
-  store::ModelFollower follower(ModelPathFromFlags(), InferenceFromFlags());
+  store::ModelFollower follower = ModelFromFlags();
   selfplay::Options options = OptionsFor(*follower.model(), invocation);
   return std::make_shared<selfplay::Worker>(std::move(options), std::move(follower));
 }
@@ -165,7 +165,7 @@ Job PrepareSelfplay(Invocation& invocation) {
     return std::bind_front(RunRemoteWorker, std::ref(invocation), MembershipFromFlags(invocation));
   }
   if (!FLAGS_token_file.empty()) throw UsageError("--token_file needs --server");
-  if (FLAGS_max_games_per_model > 0 && is_regular_file(ModelPathFromFlags())) {
+  if (FLAGS_max_games_per_model > 0 && NamesOneModel()) {
     throw UsageError("--max_games_per_model waits for a newer model, so --model must be a folder");
   }
   // Scripts check a flag file this way before its run exists.

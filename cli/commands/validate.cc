@@ -27,7 +27,7 @@ int RunValidate(const net::CompiledModel& model, const std::vector<Path>& files,
 
 Job PrepareValidate(Invocation& invocation) {
   const std::vector<std::string> holdout = {RunDirectoryFromFlags().holdout()};
-  const auto model = ModelFromFlags();
+  const auto model = ModelFromFlags().model();
   const std::vector<Path> files =
       preprocessing::FindRecordFiles(invocation.arguments.empty() ? holdout : invocation.arguments);
   const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());

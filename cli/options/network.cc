@@ -60,9 +60,6 @@ void CheckArchitecture(const net::Architecture& architecture) {
     throw UsageError(
         "--input_features=tactics_komi needs --network=pooling, which fits every board");
   }
-  if (architecture.pattern_embedding && !architecture.batch_norm) {
-    throw UsageError("--pattern_embedding needs --batch_norm");
-  }
 }
 
 Path CheckpointAt(const Path& path) {
@@ -80,15 +77,13 @@ void AdoptArchitecture(const Invocation& invocation, const net::Architecture& ac
 }
 
 std::shared_ptr<const net::Model> FirstModelFromFlags() {
-  if (NamesBuiltIn(FLAGS_from_model))
-    return std::make_shared<const net::Model>(ParseBuiltInModel());
   Path file = FLAGS_from_model;
   for (const Path& folder : {store::RunDirectory(file).models(), file}) {
     if (!is_directory(folder)) continue;
     if (const std::vector<Path> models = store::ListModels(folder); !models.empty())
       file = models.back();
   }
-  return std::make_shared<const net::Model>(net::LoadModel(file));
+  return std::make_shared<const net::Model>(LoadModelOrBuiltIn(file));
 }
 
 net::Architecture AdoptModel(const Invocation& invocation, const net::Model& model,

@@ -51,8 +51,9 @@ Path ModelPathFromFlags() {
   return FLAGS_model.empty() ? RunDirectoryFromFlags().models() : Path(FLAGS_model);
 }
 
-std::shared_ptr<const net::CompiledModel> ModelFromFlags() {
-  return store::ModelFollower(ModelPathFromFlags(), InferenceFromFlags()).model();
+store::ModelFollower ModelFromFlags() {
+  if (NamesBuiltIn(FLAGS_model)) return store::ModelFollower(BuiltInModel(InferenceFromFlags()));
+  return {ModelPathFromFlags(), InferenceFromFlags()};
 }
 
 Flags AnyModelFlags() {
@@ -66,8 +67,7 @@ Flags AnyModelFlags() {
 store::ModelFollower AnyModelFromFlags(const Invocation& invocation) {
   const bool has_own = invocation.Has("model") || invocation.Has("base_dir") ||
                        !store::ListModels(ModelPathFromFlags()).empty();
-  if (has_own && !NamesBuiltIn(FLAGS_model)) return {ModelPathFromFlags(), InferenceFromFlags()};
-  return store::ModelFollower(BuiltInModel(InferenceFromFlags()));
+  return has_own ? ModelFromFlags() : store::ModelFollower(BuiltInModel(InferenceFromFlags()));
 }
 
 float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models) {

@@ -14,7 +14,7 @@ net::Precision ParsePrecision(std::string_view name);
 net::InferenceOptions InferenceFromFlags();
 // --model, or the run's folder of models.
 Path ModelPathFromFlags();
-std::shared_ptr<const net::CompiledModel> ModelFromFlags();
+store::ModelFollower ModelFromFlags();
 // For commands that fall back on the built-in model when they are told of none and find none.
 Flags AnyModelFlags();
 store::ModelFollower AnyModelFromFlags(const Invocation& invocation);

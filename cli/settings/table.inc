@@ -234,7 +234,7 @@ SETTING(kProcess, string, encoding, "",
 SETTING(kProcess, bool, drop_repeats, false,
         "Leave out each game whose moves and winner are those of an earlier one.")
 SETTING(kProcess, string, model, "",
-        "A model, or a folder whose newest is taken. The default is models/.",
+        "A model, built-in, or a folder whose newest is taken. The default is models/.",
         .form = Setting::kPath)
 SETTING(kProcess, string, checkpoint, "",
         "A checkpoint's prefix, or a folder whose newest one is taken.", .form = Setting::kPath)
@@ -282,7 +282,8 @@ SETTING(kProcess, int32, partitions, 1,
         .min = 1, .max = 1024)
 SETTING(kProcess, int64, to, -1, "The number of the checkpoint to go back to.", .min = 0)
 SETTING(kProcess, string, convert, "",
-        "A .minigo, .pb or .onnx model to rewrite, instead of a checkpoint.", .form = Setting::kPath)
+        "A .minigo, .pb or .onnx model, or built-in, to rewrite instead of a checkpoint.",
+        .form = Setting::kPath)
 SETTING(kProcess, string, player, "",
         "A model, a folder or run whose newest is taken, built-in, or gtp:COMMAND. Settings of its "
         "own go in front, as in num_readouts=400:built-in. The default is models/.")

@@ -88,7 +88,8 @@ TEST_F(AnyGameTest, RefusesWhatTheNetworkCannotLearn) {
   ExpectRefusal("run --recipe=fast --komi_spread=2", "--komi_spread needs the planes");
   ExpectRefusal("run --recipe=strong --boards=9x9", "--boards: \"9x9\" is not like");
   ExpectRefusal("run --recipe=strong --network=minigo", "needs --network=pooling");
-  ExpectRefusal("run --recipe=strong --pattern_embedding", "needs --batch_norm");
+  ExpectRefusal("run --recipe=strong --pattern_embedding --boards=5,7",
+                "without --pattern_embedding");
   Learn("--recipe=fast --board_size=5");
   ExpectRefusal("selfplay --boards=5,7", "--boards needs the planes tactics_komi");
   ExpectRefusal("run --recipe=strong", "does not fit this run");
@@ -113,6 +114,18 @@ TEST_F(AnyGameTest, ARunStartsFromAModelOnAnotherBoard) {
   };
   EXPECT_EQ(first_choices(Models().front()), first_choices("built-in"));
   EXPECT_THAT(Do(run).err, HasSubstr("--from_model is passed over"));
+}
+
+TEST_F(AnyGameTest, EveryCommandTakesTheBuiltInModelByName) {
+  const Path copy = dir_ / "copy.minigo";
+  EXPECT_EQ(test::Kifumill({"freeze", "--convert=built-in", "--output", copy}).status, 0);
+  Do("selfplay --model=built-in --wait_for_model --num_games=1 --num_readouts=2 --holdout_pct=0 "
+     "--precision=fp32 --threads=1");
+  const size_t examples = ExamplesIn(run_.selfplay()).size();
+  EXPECT_GT(examples, 0);
+  EXPECT_EQ(Do("validate --model=built-in", {run_.selfplay()}).json()["examples"], examples);
+  EXPECT_EQ(Do("predict --model=built-in", {run_.selfplay()}).out,
+            Do("predict", {"--model", copy, run_.selfplay()}).out);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "net/thawing.h"
 
+#include "net/other_board.h"
 #include "tests/net/outputs.h"
 #include "tests/support/tiny_network.h"
 
@@ -25,6 +26,26 @@ TEST(Thawing, GivesTheSameFunctionBack) {
            {{5, kAgz}, kNchw, 2, 6, 6, /*se_width=*/3, /*se_bias=*/true, /*swish=*/true},
            {{7, kTactics}, kNhwc, 4, 8, 8, /*se_width=*/4, false, false, true, /*pooling=*/true},
            {{7, kTactics}, kNhwc, 3, 8, 5, 0, false, false, false, /*pooling=*/true},
+           {.input = {5},
+            .trunk_layers = 1,
+            .conv_width = 3,
+            .fc_width = 4,
+            .pattern_embedding = true},
+           {.input = {5, kTactics},
+            .layout = kNchw,
+            .trunk_layers = 0,
+            .conv_width = 5,
+            .fc_width = 4,
+            .swish = true,
+            .pattern_embedding = true},
+           {.input = {7, kTacticsKomi},
+            .trunk_layers = 2,
+            .conv_width = 8,
+            .fc_width = 4,
+            .value_for_mover = true,
+            .pooling = true,
+            .pattern_embedding = true,
+            .batch_norm = false},
            {{7, kTacticsKomi}, kNhwc, 2, 8, 5, 0, false, false, false, /*pooling=*/true},
            {{7, kTacticsKomi},
             kNhwc,
@@ -42,7 +63,8 @@ TEST(Thawing, GivesTheSameFunctionBack) {
     const auto [size, features] = model.input;
     architecture.batch_norm = false;
     EXPECT_EQ(ThawedArchitecture(model, size, features), architecture) << Describe(architecture);
-    const int other = architecture.pooling ? 11 : size;
+    EXPECT_EQ(FitsOtherBoards(model), architecture.fits_every_board()) << Describe(architecture);
+    const int other = architecture.fits_every_board() ? 11 : size;
     EXPECT_LT(
         LargestGap(OutputsOf(Refrozen(model, other, features), other), OutputsOf(model, other)),
         1e-4)
@@ -75,9 +97,10 @@ TEST(Thawing, MinigosHeadsGiveWayOnAnotherBoard) {
 }
 
 TEST(Thawing, NamesWhatItCannotTake) {
-  const Model model =
-      RandomModel({.input = {5}, .trunk_layers = 1, .conv_width = 3, .pattern_embedding = true});
-  EXPECT_ERROR(ThawedArchitecture(model, 5, go::FeatureSet::kAgz), "give a checkpoint");
+  Model model = RandomModel(test::TinyArchitecture());
+  model.obstacle = "it has an op Erf";
+  EXPECT_ERROR(ThawedArchitecture(model, 5, go::FeatureSet::kAgz),
+               "no network of ours: it has an op Erf");
 }
 
 }  // namespace
