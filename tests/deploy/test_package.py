@@ -12,7 +12,9 @@ from deploying import KIFUMILL, SOURCE, run
 def test_the_version_names_the_release_and_the_kernels():
     release, kernels = run(KIFUMILL, "--version").splitlines()
     assert re.fullmatch(r"kifumill \d+\.\d+\.\d+", release)
-    assert re.fullmatch(r"kernels: (portable|avx2|avx512)( vnni)?( bf16)?", kernels)
+    assert re.fullmatch(r"kernels: (portable|avx2|avx512)( vnni)?( bf16)?( amx)?", kernels)
+    without = run("env", "KIFUMILL_WITHOUT=amx", KIFUMILL, "--version").splitlines()
+    assert without == [release, kernels.removesuffix(" amx")]
 
 
 def test_the_man_page_has_each_commands_flags_and_defaults(root):
