@@ -50,6 +50,7 @@ std::shared_ptr<const net::Model> AdoptFirstModel(const Invocation& invocation) 
       go::ParseFeatureSet(FLAGS_input_features)};
   const net::Architecture architecture = AdoptModel(invocation, *model, wanted);
   CheckFitsData(invocation, FLAGS_from_model, architecture);
+  // On trial, so that weights that do not fit are refused before anything is written.
   NamingFile(FLAGS_from_model, [&] { Thaw(*model, architecture, /*seed=*/0); });
   if (model->komi && wanted.board_size == model->input.board_size && !invocation.Knows("komi")) {
     PutFlag("komi", fmt::format("{}", *model->komi));

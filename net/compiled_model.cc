@@ -83,7 +83,7 @@ void CompiledModel::WarnIfTrainedAtOther(float komi) const {
 }
 
 void CompiledModel::WarnIfTrainedOnOther(int board_size) const {
-  const std::set boards = source_->boards.empty() ? std::set{input_.board_size} : source_->boards;
+  const std::set boards = source_->trained_boards();
   const int nearest = std::clamp(board_size, *boards.begin(), *boards.rbegin());
   LOG_IF(WARNING, nearest != board_size) << fmt::format(
       "{0} was trained on {1}x{1}, and is far weaker on {2}x{2}", name_, nearest, board_size);

@@ -67,11 +67,9 @@ core::Value FirstLayer(LayerMaker& layers, const core::Value& planes, int partit
 }
 
 int64_t FirstLayerWeights(const Architecture& architecture) {
-  const int64_t rows =
-      architecture.pattern_embedding
-          ? kNumPatterns
-          : 9 * std::min(NumPlanes(architecture.input.features),
-                         architecture.scores() ? go::kNumTacticalPlanes : go::kMaxPlanes);
+  const int planes =
+      architecture.scores() ? go::kNumTacticalPlanes : NumPlanes(architecture.input.features);
+  const int64_t rows = architecture.pattern_embedding ? kNumPatterns : 9 * planes;
   return rows * architecture.conv_width;
 }
 

@@ -27,6 +27,9 @@ struct Model {
   std::set<int> boards = {};         // Those that it was trained on, if not only its own.
   std::optional<int64_t> step = {};  // How far it was trained, if it says.
 
+  std::set<int> trained_boards() const {
+    return boards.empty() ? std::set{input.board_size} : boards;
+  }
   bool predicts_territory() const { return graph.outputs().size() > 2; }
 };
 

@@ -67,7 +67,7 @@ std::optional<Model> TryOnBoard(const Model& model, go::InputFormat input) {
                    .graph = GraphFor(input, model),
                    .fingerprint = Mix(model.fingerprint + input.board_size),
                    .komi = model.komi,
-                   .boards = model.boards.empty() ? std::set{model.input.board_size} : model.boards,
+                   .boards = model.trained_boards(),
                    .step = model.step};
     return GivesOneAnswerForOnePosition(other) ? std::optional(std::move(other)) : std::nullopt;
   } catch (const Error&) {

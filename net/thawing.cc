@@ -199,10 +199,7 @@ Network Thaw(const Model& model, const Architecture& architecture, uint64_t seed
   }
   if (parts.pooling)
     FillPoolingHeads(parts, architecture.scores() && !model.predicts_territory(), filler);
-  if (architecture.scores()) {
-    network.set_experience(
-        {.boards = model.boards.empty() ? std::set{model.input.board_size} : model.boards});
-  }
+  if (architecture.scores()) network.set_experience({.boards = model.trained_boards()});
   return network;
 }
 

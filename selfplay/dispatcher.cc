@@ -20,8 +20,7 @@ void Dispatcher::SetPace(const Pace& pace) {
 }
 
 void Dispatcher::SetModel(std::shared_ptr<const net::CompiledModel> model) {
-  CheckPlayable(options_.game, model->input().features,
-                options_.game.boards.empty() || model->fits_other_boards());
+  CheckPlayable(options_.game, *model);
   model->WarnIfTrainedAtOther(options_.game.komi);
   std::unique_lock lock(mutex_);
   const bool replaces = std::exchange(model_, std::move(model)) != nullptr;

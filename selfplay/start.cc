@@ -27,6 +27,12 @@ void CheckPlayable(const GameOptions& options, go::FeatureSet features, bool fit
   }
 }
 
+void CheckPlayable(const GameOptions& options, const net::CompiledModel& model) {
+  // Trying another board rebuilds the graph, so only where it matters.
+  CheckPlayable(options, model.input().features,
+                options.boards.empty() || model.fits_other_boards());
+}
+
 Start DrawStart(const GameOptions& options, const net::CompiledModel& model, Random& random) {
   Start start = {options.boards.empty() ? model.input().board_size
                                         : options.boards.Draw(model.step(), random)};

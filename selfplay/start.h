@@ -16,6 +16,7 @@ struct Start {
 
 // Throws if a network with these planes cannot play such games.
 void CheckPlayable(const GameOptions& options, go::FeatureSet features, bool fits_other_boards);
+void CheckPlayable(const GameOptions& options, const net::CompiledModel& model);
 
 // A board and perhaps a handicap, for `model`.
 Start DrawStart(const GameOptions& options, const net::CompiledModel& model, Random& random);

@@ -34,10 +34,7 @@ Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) con
 }
 
 void Window::Append(Block block) {
-  for (const auto& [board, samples] : block.samples) {
-    size_ += std::ssize(samples);
-    sizes_[board] += std::ssize(samples);
-  }
+  for (const auto& [board, samples] : block.samples) sizes_[board] += std::ssize(samples);
   covered_ += block.covered;
   blocks_.push_back(std::move(block));
 }
@@ -46,7 +43,6 @@ void Window::Trim(int64_t size) {
   while (!blocks_.empty() && covered_ - blocks_.front().covered >= size) {
     covered_ -= blocks_.front().covered;
     for (const auto& [board, samples] : blocks_.front().samples) {
-      size_ -= std::ssize(samples);
       sizes_[board] -= std::ssize(samples);
       if (sizes_[board] == 0) sizes_.erase(board);
     }
@@ -54,8 +50,14 @@ void Window::Trim(int64_t size) {
   }
 }
 
+int64_t Window::size() const {
+  int64_t total = 0;
+  for (const auto& [board, samples] : sizes_) total += samples;
+  return total;
+}
+
 int Window::DrawBoard(Random& random) const {
-  auto place = static_cast<int64_t>(has_several_boards() ? random.Below(size_) : 0);
+  auto place = static_cast<int64_t>(has_several_boards() ? random.Below(size()) : 0);
   return std::ranges::find_if(sizes_,
                               [&](const auto& board) { return (place -= board.second) < 0; })
       ->first;

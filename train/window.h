@@ -39,7 +39,7 @@ class Window {
   // Drops the oldest blocks for as long as `size` examples remain, over all shards.
   void Trim(int64_t size);
 
-  int64_t size() const { return size_; }
+  int64_t size() const;
   bool has_several_boards() const { return sizes_.size() > 1; }
   // Uniformly, with replacement, but all of one board.
   std::vector<const Sample*> Pick(int count, Random& random) const;
@@ -53,7 +53,6 @@ class Window {
   int shards_;
   std::deque<Block> blocks_;
   int64_t covered_ = 0;
-  int64_t size_ = 0;
   std::map<int, int64_t> sizes_;  // By board, of those that have samples.
 };
 

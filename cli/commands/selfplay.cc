@@ -54,8 +54,7 @@ selfplay::Options OptionsFor(const net::CompiledModel& model, const Invocation& 
                      fmt::format("--board_size={} does not fit the model, which is for {}",
                                  FLAGS_board_size, model.input().board_size));
   }
-  CheckPlayable(options.game, model.input().features,
-                options.game.boards.empty() || model.fits_other_boards());
+  CheckPlayable(options.game, model);
   options.game.komi = KomiFor(invocation, {&model});
   options.game.openings = OpeningsFromFlags(model.input().board_size, options.game.komi);
   LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
