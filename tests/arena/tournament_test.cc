@@ -59,7 +59,7 @@ TEST(Reports, KeepNamesAsText) {
   const Participant model = {.entrant = {"r/1"}, .run = "<r>", .training_seconds = 90};
   const Participant absent = {.entrant = {"absent"}};
   const std::vector<Standing> standings = {
-      {&model, {{100, 50, 150}}, 4, 3}, {&level, {{}}, 4, 1}, {&absent}};
+      {&model, {{100, 50, 150}}, 4, 3}, {&level, rating::Estimate(), 4, 1}, {&absent}};
   EXPECT_THAT(
       FormatCsv(standings),
       testing::EndsWith("\"r/1\",100.0,50.0,150.0,4,3,\"<r>\",90\n"
