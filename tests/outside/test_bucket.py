@@ -94,6 +94,8 @@ def store(daemon_of, tmp_path, monkeypatch):
     store = Store(port)
     store.daemon = daemon_of(*store_command(tmp_path / "store", port))
     eventually(lambda: store.curl("--request", "PUT", store.url).returncode == 0)
+    # SeaweedFS makes a bucket well before it can store an object.
+    eventually(lambda: store.curl("--upload-file", __file__, f"{store.url}/first").returncode == 0)
     return store
 
 
