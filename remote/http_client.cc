@@ -81,10 +81,6 @@ class HttpClient::Line {
       Set(CURLOPT_CAINFO, options.authorities.c_str());
       Set(CURLOPT_CAPATH, static_cast<char*>(nullptr));
     }
-    if (options.region.empty()) return;
-    Set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", options.region).c_str());
-    Set(CURLOPT_USERNAME, options.key_id.c_str());
-    Set(CURLOPT_PASSWORD, options.secret_key.c_str());
   }
 
   // As curl_easy_perform, but a stop ends it at once.

@@ -27,10 +27,6 @@ struct ClientOptions {
   Path authorities = {};
   // A call is given up after so long without a byte.
   int silence_seconds = 30;
-  // To sign calls as S3 wants them: its region, and the two halves of a key.
-  std::string region = {};
-  std::string key_id = {};
-  std::string secret_key = {};
 };
 
 // HTTP and HTTPS by libcurl, on connections that are kept. It follows no redirect. Thread-safe.

@@ -4,10 +4,10 @@
 
 #include <boost/property_tree/xml_parser.hpp>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "remote/backoff.h"
 #include "remote/protocol.h"
-#include "remote/sha256.h"
 
 namespace kifumill::remote {
 namespace {
@@ -66,7 +66,7 @@ class S3Bucket final : public Bucket {
 
   Page List(const std::string& prefix, const std::string& page,
             const std::stop_token& stop) override {
-    // Debian 12's libcurl signs the query as it stands, so its keys are in order.
+    // The query is signed as it stands, so its keys are in order.
     const std::string url =
         fmt::format("{}/{}?{}list-type=2&prefix={}", options_.endpoint, options_.name,
                     page.empty() ? "" : fmt::format("continuation-token={}&", PercentEncoded(page)),
@@ -95,15 +95,12 @@ class S3Bucket final : public Bucket {
   // The body of the answer. Empty if there is no such object.
   std::optional<std::string> Ask(const std::string& key, Call call, const std::stop_token& stop) {
     constexpr int kAttempts = 4;
-    call.headers.push_back("x-amz-content-sha256: " + Sha256({call.body}));
-    if (call.method == "PUT") call.headers.emplace_back("Content-Type: application/octet-stream");
-    if (!options_.session_token.empty()) {
-      call.headers.push_back("x-amz-security-token: " + options_.session_token);
-    }
+    if (call.method == "PUT") call.headers.emplace_back("content-type: application/octet-stream");
     Backoff backoff;
     for (int attempt = 1;; ++attempt) {
+      const Call sent = Signed(call, options_.key, UnixMicros() / 1'000'000);
       try {
-        return BodyOf(NamingFile(url_ + key, [&] { return client_.Make(call, stop); }), url_ + key);
+        return BodyOf(NamingFile(url_ + key, [&] { return client_.Make(sent, stop); }), url_ + key);
       } catch (const Error& error) {
         const bool is_last = error.kind() != ErrorKind::kIo || attempt == kAttempts;
         if (is_last || !SleepFor(backoff.Next(), stop)) throw;
@@ -146,19 +143,19 @@ S3Options S3FromEnvironment(std::string_view url) {
   }
   S3Options options = {.name = std::string(parts[0]),
                        .endpoint = Environment("AWS_ENDPOINT_URL"),
-                       .session_token = Environment("AWS_SESSION_TOKEN"),
-                       .client = {.region = Environment("AWS_REGION"),
-                                  .key_id = Environment("AWS_ACCESS_KEY_ID"),
-                                  .secret_key = Environment("AWS_SECRET_ACCESS_KEY")}};
+                       .key = {.region = Environment("AWS_REGION"),
+                               .id = Environment("AWS_ACCESS_KEY_ID"),
+                               .secret = Environment("AWS_SECRET_ACCESS_KEY"),
+                               .session_token = Environment("AWS_SESSION_TOKEN")}};
   for (const std::string_view part : std::span(parts).subspan(1)) {
     options.prefix.append(part).append("/");
   }
-  if (options.client.key_id.empty() || options.client.secret_key.empty()) {
+  if (options.key.id.empty() || options.key.secret.empty()) {
     refuse("--bucket needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment");
   }
-  if (options.client.region.empty()) options.client.region = "us-east-1";
+  if (options.key.region.empty()) options.key.region = "us-east-1";
   if (options.endpoint.empty()) {
-    options.endpoint = fmt::format("https://s3.{}.amazonaws.com", options.client.region);
+    options.endpoint = fmt::format("https://s3.{}.amazonaws.com", options.key.region);
   }
   options.endpoint = BaseUrl(options.endpoint, "AWS_ENDPOINT_URL");
   return options;

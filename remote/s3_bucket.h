@@ -1,7 +1,7 @@
 #pragma once
 
 #include "remote/bucket.h"
-#include "remote/http_client.h"
+#include "remote/s3_signature.h"
 
 namespace kifumill::remote {
 
@@ -9,7 +9,7 @@ struct S3Options {
   std::string name;
   std::string prefix;    // Empty, or with a slash at its end.
   std::string endpoint;  // Without one.
-  std::string session_token = {};
+  S3Key key;
   ClientOptions client = {};
 };
 

@@ -16,12 +16,11 @@ class ScriptedStore final : public monitor::Service {
   explicit ScriptedStore(std::vector<Response> script) : script_(std::move(script)) {}
 
   std::unique_ptr<Bucket> Open() const {
-    return OpenS3(
-        {.name = "name",
-         .prefix = "a b+c/",
-         .endpoint = BaseUrl(server_.url(), ""),
-         .session_token = "session",
-         .client = {.silence_seconds = 1, .region = "r", .key_id = "id", .secret_key = "k"}});
+    return OpenS3({.name = "name",
+                   .prefix = "a b+c/",
+                   .endpoint = BaseUrl(server_.url(), ""),
+                   .key = {.region = "r", .id = "id", .secret = "k", .session_token = "session"},
+                   .client = {.silence_seconds = 1}});
   }
   std::vector<monitor::Request> requests() const {
     const std::scoped_lock lock(mutex_);
@@ -49,6 +48,17 @@ class ScriptedStore final : public monitor::Service {
 Response Fault(int status, std::string_view code) {
   return {.status = status,
           .body = fmt::format("<Error><Code>{}</Code><Token>session</Token></Error>", code)};
+}
+
+// The key, the request and the signature are those of the example in S3's manual.
+TEST(S3, SignsAListingAsItsManualDoes) {
+  const Call call =
+      Signed({.url = "https://examplebucket.s3.amazonaws.com/?max-keys=2&prefix=J"},
+             {"us-east-1", "AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"},
+             1'369'353'600);
+  EXPECT_THAT(
+      call.headers.back(),
+      testing::EndsWith("=34b48302e7b5fa45bde8084f4b7868a86f0a534bc59db6670ed5711ef69dc6f7"));
 }
 
 TEST(S3, TriesAgainAfterThrottlingAndSilence) {
