@@ -9,7 +9,7 @@
 #include "analysis/study_source.h"
 #include "base/thread_pool.h"
 #include "import/inputs.h"
-#include "mcts/leaf_batch.h"
+#include "mcts/board_batches.h"
 
 // Positions are dealt out one by one, so a single game keeps all threads busy. Each thread searches
 // several at once and batches their leaves, as self-play does with its games.
@@ -42,7 +42,8 @@ class Analyzer {
         options_(options),
         on_progress_(on_progress),
         output_(options),
-        cache_(options.cache_bytes, options.model->input().moves()),
+        cache_(options.cache_bytes,
+               options.any_board ? go::kMaxMoves : options.model->input().moves()),
         source_(files, options) {}
 
   Summary Run() {
@@ -67,8 +68,8 @@ class Analyzer {
 
  private:
   void Work() {
-    const auto evaluator = options_.model->NewEvaluator();
-    mcts::LeafBatch batch(*evaluator, &cache_);
+    mcts::BoardBatches batch(
+        [&](int board) { return options_.model->OnBoard(board)->NewEvaluator(); }, cache_);
     std::list<Task> tasks;
     while (!failed_ && !options_.stop.stop_requested()) {
       while (std::ssize(tasks) < options_.searches_per_thread && Deal(tasks)) continue;
@@ -154,7 +155,9 @@ class Analyzer {
   void Tally(const Study& study) {
     ++summary_.games;
     summary_.positions += std::ssize(study.turns);
+    summary_.boards.insert(study.record.board_size);
     summary_.games_at_other_komi +=
+        !IsForAnyGame(options_.model->input().features) &&
         study.record.komi != options_.model->komi().value_or(study.record.komi);
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/options.h"
 
 namespace kifumill::analysis {
@@ -9,7 +11,8 @@ struct Summary {
   int64_t positions = 0;
   int64_t games_there_already = 0;
   int64_t skipped = 0;              // Games, or whole files.
-  int64_t games_at_other_komi = 0;  // Than the model's.
+  int64_t games_at_other_komi = 0;  // Than the only one that the model knows.
+  std::set<int> boards = {};
   int64_t evaluations = 0;
   size_t inputs_read = 0;
 };

@@ -13,6 +13,8 @@ namespace kifumill::analysis {
 struct Options {
   std::shared_ptr<const net::CompiledModel> model;
   Path output_dir;
+  // Takes games on every board, and not only on the model's.
+  bool any_board = false;
   mcts::SearchOptions search = {};
   // Of the records that it writes.
   go::FeatureSet features = go::FeatureSet::kAgz;

@@ -129,6 +129,7 @@ std::vector<preprocessing::Example> Relabelled(const Study& study, const Options
     example.q = turn.result.value;
     example.n = turn.result.visits;
     example.c = turn.played;
+    example.sampling_weight.reset();  // It was for another search.
     example.td_value = later = std::lerp(turn.result.value, later, options.td_lambda);
 
     preprocessing::Provenance from = example.provenance.value_or(

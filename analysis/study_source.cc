@@ -27,6 +27,11 @@ Study StudyOf(go::GameRecord record) {
   return study;
 }
 
+bool IsOfAnyGame(const preprocessing::Example& example) {
+  return example.provenance &&
+         example.provenance->input_features == Name(go::FeatureSet::kTacticsKomi);
+}
+
 }  // namespace
 
 std::vector<Path> FindInputs(std::span<const std::string> arguments, const Path& output_dir) {
@@ -84,9 +89,10 @@ std::optional<Study> StudySource::NextOfInput() {
 
   reading.games += reading.records.has_value();
   const int size = options_.model->input().board_size;
-  if (const int found = study->record.board_size; found != size) {
-    // Records of one file have one board.
-    reading.records.reset();
+  if (const int found = study->record.board_size; found != size && !options_.any_board) {
+    // Unless their planes are for any game, records of one file have one board.
+    const auto& original = study->turns[0].original;
+    if (original && !IsOfAnyGame(*original)) reading.records.reset();
     Fail("game {}: its board is {}x{}, not {}x{}{}", reading.games, found, found, size, size,
          options_.model->fits_other_boards() ? "; see --board_size" : "");
   }

@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from race import ROOT, kifumill
+from program import ROOT, kifumill
 
 CHANGES = {
     "None, but another seed": ["--seed=2"],
@@ -43,7 +43,7 @@ def main() -> None:
     def learn(changes: list[str]) -> Any:
         run = f"--base_dir={tempfile.mkdtemp(dir=scratch)}"
         common = [f"--duration={flags.duration}", "--threads=1", "--seed=1", "--rating_share=0"]
-        return kifumill("run", run, *common, *changes)
+        return kifumill("run", run, "--recipe=fast", *common, *changes)
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         defaults, *others = list(pool.map(learn, [[], *CHANGES.values()]))

@@ -58,7 +58,8 @@ def jobs(games: Path, scratch: Path) -> dict[str, Callable[[str], Spell]]:
         "`train` on files": command("train", f"--save={out}/net", "--steps=20", records),
         "`train`, the recipe's 6 blocks": command(*fit),
         "`train`, the recipe's 6 blocks in fp32": command(*fit, "--precision=fp32"),
-        "`run`": command("run", f"--base_dir={out}", "--num_games=200"),
+        # Every release takes the fast recipe for these planes.
+        "`run`": command("run", f"--base_dir={out}", "--input_features=tactics", "--num_games=200"),
         "`import`": command("import", f"--output_dir={out}", games),
         "`gather`": lambda program: lambda: gather_afresh(run, program=program).seconds,
         "`gather` after a million games of 50 models": million(50),

@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--board_size", type=int, default=9)
-    parser.add_argument("--model", default="built-in")
+    parser.add_argument("--model", default="pretrained/9x9.minigo")
     parser.add_argument("--output_dir", type=Path, default=Path("build/dead-stones"))
     flags = parser.parse_args()
     size = flags.board_size

@@ -229,6 +229,7 @@ class Checks:
                 f"--base_dir={self.scratch}/{threads}",
                 f"--duration={4 * self.seconds}s",
                 f"--threads={threads}",
+                "--num_readouts=16",
             ]
             made = summary_of("kifumill", "run", *flags)
             print(

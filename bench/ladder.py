@@ -31,22 +31,34 @@ def rungs() -> dict[str, list[object]]:
     }
 
 
+def title(rung: str) -> str:
+    if rung == "gnugo":
+        return "GNU Go"
+    blocks, visits = rung.removeprefix("b").split("-")
+    return f"KataGo, {blocks} blocks, {visits} visit{'' if visits == '1' else 's'}"
+
+
+def tournament(names: list[str], words: list[str], afresh: bool = False) -> list[str]:
+    """The command that has those rungs play, with further players and flags."""
+    commands = rungs()
+    known = {"gnugo": {"elo": 0}} if afresh else json.loads(RATINGS.read_text())
+    anchors = ",".join(f"{name}={known[name]['elo']}" for name in names if name in known)
+    return [
+        str(katago.ROOT / "build/kifumill"),
+        "tournament",
+        *(f"name={name}:gtp:{shlex.join(map(str, commands[name]))}" for name in names),
+        *(f"--anchor={anchors}", "--board_size=9", "--komi=7.5", "--move_timeout=5m"),
+        *("--output_dir=ladder", *words),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--rate", action="store_true")
     parser.add_argument("--rungs", help="only these, with commas between; the top ones are slow")
     flags, others = parser.parse_known_args()
-    commands = rungs()
-    names = flags.rungs.split(",") if flags.rungs else list(commands)
-    known = {"gnugo": {"elo": 0}} if flags.rate else json.loads(RATINGS.read_text())
-    anchors = ",".join(f"{name}={known[name]['elo']}" for name in names if name in known)
-    command = [
-        str(katago.ROOT / "build/kifumill"),
-        "tournament",
-        *(f"name={name}:gtp:{shlex.join(map(str, commands[name]))}" for name in names),
-        *(f"--anchor={anchors}", "--board_size=9", "--komi=7.5", "--move_timeout=5m"),
-        *("--output_dir=ladder", *others),
-    ]
+    names = flags.rungs.split(",") if flags.rungs else list(rungs())
+    command = tournament(names, others, afresh=flags.rate)
     if not flags.rate:
         sys.exit(subprocess.run(command, check=False).returncode)
     players = json.loads(subprocess.check_output([*command, "--json"]))["players"]

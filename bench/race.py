@@ -1,132 +1,83 @@
 #!/usr/bin/env python3
-"""How strong `kifumill run` gets from nothing in an hour on two cores, measured against GNU Go.
+"""How soon runs on 9x9 got how strong, on the ladder and against one another.
 
-Each entrant learns by the wall clock, and then the model that it had at each mark plays GNU Go.
-That takes an hour and a half an entrant; run nothing else meanwhile. What is finished in
---folder is not repeated. The results join those in --results, and all of them are drawn beside it
-and printed as a Markdown table.
+Make the runs first, on one machine and without a break. The model that each had at each mark, in
+minutes times its threads, is rated on the ladder at 400 readouts. The first run's also plays each
+other's at equal CPU time a move. The figures go to --results, with a picture beside them.
 """
 
 import argparse
 import json
 import re
-import shutil
 import subprocess
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from race_chart import Curve, Mark, draw
+import ladder
+from program import ROOT, kifumill
+from race_chart import Mark, draw
 
-ROOT = Path(__file__).resolve().parent.parent
-KIFUMILL = ROOT / "build/kifumill"
-GNU_GO = (
-    f"gtp:{shutil.which('gnugo') or '/usr/games/gnugo'} --mode gtp --level 10"
-    " --chinese-rules --positional-superko --capture-all-dead --play-out-aftermath"
-)
-ENTRANTS = {
-    "seed-1": ["--seed=1"],
-    "seed-2": ["--seed=2"],
-    "alphazero": ["--seed=1", f"--flagfile={ROOT}/configs/9x9.flags"],
-}
+RUNGS = ["b6-1", "b6-4", "b6-16", "b6-64"]
 
 
-def kifumill(*words: object) -> Any:
-    return json.loads(subprocess.check_output([KIFUMILL, *map(str, words), "--json"]))
+def threads_of(run: Path) -> int:
+    settings = "".join(file.read_text() for file in run.glob("settings/run-*.flags"))
+    counts = set(re.findall(r"^--threads=([1-9]\d*)$", settings, re.MULTILINE))
+    if len(counts) != 1:
+        raise SystemExit(f"{run} must have been made by run, with one value of --threads")
+    return int(counts.pop())
 
 
-def cpu_name() -> str:
-    family, name = re.findall(
-        r"(?:cpu family|model name)\s*: (.*)", Path("/proc/cpuinfo").read_text()
-    )[:2]
-    kernels = subprocess.check_output([KIFUMILL, "--version"], text=True).splitlines()[1]
-    return f"{name} (family {family}); {kernels}"
+def model_at(run: Path, core_minutes: int) -> tuple[Path, int]:
+    """And the games that it had learnt from."""
+    history = [json.loads(line) for line in (run / "history.jsonl").read_text().splitlines()]
+    end = history[0]["time"] + 60 * core_minutes / threads_of(run)
+    if history[-1]["time"] < end - 0.02 * 60 * core_minutes:
+        raise SystemExit(f"{run} is younger than {core_minutes} core-minutes")
+    so_far = [line for line in history if line["time"] < end]
+    return run / f"models/{so_far[-1]['model']}.minigo", sum(line["games"] for line in so_far)
 
 
-def learn(run: Path, flags: list[str], minutes: int) -> float:
-    """Returns when the run began."""
-    began = run / "began.txt"
-    if not began.exists():
-        if run.exists():
-            raise SystemExit(f"{run} holds a race that was cut short; remove it")
-        start = time.time()
-        kifumill("run", f"--base_dir={run}", f"--duration={minutes}m", "--threads=2", *flags)
-        began.write_text(f"{start} {minutes}")
-    start_text, minutes_text = began.read_text().split()
-    if int(minutes_text) < minutes:
-        raise SystemExit(f"{run} ran for only {minutes_text} minutes; remove it")
-    return float(start_text)
+def rate(models: list[Path], duration: str, folder: Path) -> dict[str, Any]:
+    flags = ["--num_readouts=400", "--num_games=40", f"--duration={duration}", "--json"]
+    command = ladder.tournament(RUNGS, [*map(str, models), *flags, f"--output_dir={folder}"])
+    return {one["name"]: one for one in json.loads(subprocess.check_output(command))["players"]}
 
 
-def measure(run: Path, start: float, minutes: int, games: int) -> Mark:
-    saved = run / f"mark-{minutes}-of-{games}.json"
-    if not saved.exists():
-        saved.write_text(json.dumps(asdict(play_gnu_go(run, start, minutes, games))))
-    return Mark(**json.loads(saved.read_text()))
-
-
-def play_gnu_go(run: Path, start: float, minutes: int, games: int) -> Mark:
-    history = map(json.loads, (run / "history.jsonl").read_text().splitlines())
-    # The history's times are rounded down.
-    so_far = [line for line in history if line["time"] + 1 <= start + 60 * minutes]
-    model = so_far[-1]["model"] if so_far else "000000-bootstrap"
-    match = kifumill(
-        "match",
-        f"--player={run}/models/{model}.minigo",
-        f"--opponent={GNU_GO}",
-        f"--num_games={games}",
-        f"--sgf_dir={run}/sgf/matches/{minutes}",
-        "--num_readouts=400",
-        "--seed=1",
-        "--strict",
-    )
-    return Mark(
-        minutes=minutes,
-        model=model,
-        games=sum(line["games"] for line in so_far),
-        evaluations=sum(line["evaluations"] for line in so_far),
-        wins=match["wins"],
-        played=match["games"],
-        distinct=match["distinct"],
-    )
-
-
-def print_table(curves: dict[str, Curve]) -> None:
-    print("| entrant | minutes | games | evaluations, millions | wins against GNU Go | distinct |")
-    print("| --- | --: | --: | --: | --: | --: |")
-    for name, curve in curves.items():
-        for mark in curve.marks:
-            print(
-                f"| {name} | {mark.minutes} | {mark.games:,} | {mark.evaluations / 1e6:.0f}"
-                f" | {mark.wins} of {mark.played} | {mark.distinct} |"
-            )
+def lead(model: Path, other: Path, games: int) -> str:
+    rules = ["--move_time=0.01s", f"--num_games={games}", "--openings=built-in", "--seed=1"]
+    match = kifumill("match", f"--player={model}", f"--opponent={other}", *rules, "--sgf_dir=")
+    return "{wins} of {games}: {elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})".format(**match)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entrants", nargs="*", choices=ENTRANTS, default=list(ENTRANTS))
-    parser.add_argument("--marks", nargs="+", type=int, default=[5, 10, 20, 30, 60])
-    parser.add_argument("--games", type=int, default=100, help="against GNU Go at each mark")
+    parser.add_argument("runs", nargs="+", type=Path, help="each is named after its folder")
+    parser.add_argument("--marks", nargs="+", type=int, default=[5, 20, 60])
+    parser.add_argument("--games", type=int, default=200, help="of each match")
+    parser.add_argument("--rating_time", default="20m", help="the same command adds as much again")
     parser.add_argument("--folder", type=Path, default=ROOT / "runs/race")
     parser.add_argument("--results", type=Path, default=ROOT / "docs/race.json")
     flags = parser.parse_args()
-    subprocess.run([ROOT / "scripts/build"], check=True)
 
-    saved = json.loads(flags.results.read_text()) if flags.results.exists() else {}
-    curves = {
-        name: Curve(curve["cpu"], [Mark(**mark) for mark in curve["marks"]])
-        for name, curve in saved.items()
-    }
-    for name in flags.entrants:
-        run = flags.folder / name
-        start = learn(run, ENTRANTS[name], max(flags.marks))
-        marks = [measure(run, start, minutes, flags.games) for minutes in sorted(flags.marks)]
-        curves[name] = Curve(cpu_name(), marks)
-        as_json = {name: asdict(curve) for name, curve in curves.items()}
-        flags.results.write_text(json.dumps(as_json, indent=1) + "\n")
-    flags.results.with_suffix(".svg").write_text(draw(curves))
-    print_table(curves)
+    found = {(run, mark): model_at(run, mark) for run in flags.runs for mark in flags.marks}
+    ratings = rate([model for model, _ in found.values()], flags.rating_time, flags.folder)
+    curves: dict[str, list[Mark]] = {}
+    print(f"| run | core-minutes | games | on the ladder | {flags.runs[0].name} against it |")
+    print("| --- | --: | --: | --: | --: |")
+    for (run, minutes), (model, games) in found.items():
+        elo, low, high = (round(ratings[str(model)][key]) for key in ("elo", "elo_low", "elo_high"))
+        curves.setdefault(run.name, []).append(Mark(minutes, games, elo, low, high))
+        first = found[flags.runs[0], minutes][0]
+        match = lead(first, model, flags.games) if model != first and flags.games else ""
+        print(f"| {run.name} | {minutes} | {games:,} | {elo:,} ({low:,} to {high:,}) | {match} |")
+
+    as_json = {name: [asdict(mark) for mark in marks] for name, marks in curves.items()}
+    flags.results.write_text(json.dumps(as_json, indent=1) + "\n")
+    rungs = json.loads(ladder.RATINGS.read_text())
+    levels = {ladder.title(name): rungs[name]["elo"] for name in ["gnugo", *RUNGS, "b6-256"]}
+    flags.results.with_suffix(".svg").write_text(draw(curves, levels))
 
 
 if __name__ == "__main__":

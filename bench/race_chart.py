@@ -4,26 +4,19 @@ import math
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-WIDTH, HEIGHT = 720, 360
-LEFT, RIGHT, TOP, BOTTOM = 56, 690, 56, 310
-COLOURS = ["#1f6fb4", "#2a9d6f", "#c8553d"]
+WIDTH, HEIGHT = 760, 380
+LEFT, RIGHT, TOP, BOTTOM = 56, 570, 50, 330
+MARGIN = 24  # Between the plot's sides and the outer marks.
+COLOURS = ["#1f6fb4", "#c8553d", "#2a9d6f"]
 
 
 @dataclass
 class Mark:
-    minutes: int
-    model: str
+    core_minutes: int
     games: int  # Of self-play, up to that model.
-    evaluations: int
-    wins: int
-    played: int
-    distinct: int
-
-
-@dataclass
-class Curve:
-    cpu: str
-    marks: list[Mark]
+    elo: int
+    elo_low: int
+    elo_high: int
 
 
 def text(x: float, y: float, words: str, anchor: str = "middle", fill: str = "#444") -> str:
@@ -31,35 +24,40 @@ def text(x: float, y: float, words: str, anchor: str = "middle", fill: str = "#4
     return f'<text {place} fill="{fill}">{escape(words)}</text>'
 
 
-def draw(curves: dict[str, Curve]) -> str:
-    """An SVG of the share of wins, over time on a logarithmic axis."""
-    ticks = sorted({mark.minutes for curve in curves.values() for mark in curve.marks})
+def draw(curves: dict[str, list[Mark]], levels: dict[str, int]) -> str:
+    """An SVG of Elo over time on a logarithmic axis, with a line for each other player."""
+    marks = [mark for curve in curves.values() for mark in curve]
+    ticks = sorted({mark.core_minutes for mark in marks})
     span = math.log(ticks[-1] / ticks[0]) or 1
+    lowest = min(*levels.values(), *(mark.elo_low for mark in marks))
+    highest = max(*levels.values(), *(mark.elo_high for mark in marks))
 
     def x_of(minutes: int) -> float:
-        return LEFT + (RIGHT - LEFT) * math.log(minutes / ticks[0]) / span
+        return LEFT + MARGIN + (RIGHT - LEFT - 2 * MARGIN) * math.log(minutes / ticks[0]) / span
 
-    def y_of(share: float) -> float:
-        return BOTTOM - (BOTTOM - TOP) * share
+    def y_of(elo: int) -> float:
+        return BOTTOM - (BOTTOM - TOP) * (elo - lowest) / (highest - lowest)
 
     parts = [
         f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
-        text(LEFT, 26, "Wins against GNU Go level 10 on 9×9", "start", "black"),
-        text(WIDTH / 2, BOTTOM + 40, "Minutes from random weights, on two cores"),
+        text(LEFT, 26, "Elo on 9×9, at 400 readouts", "start", "black"),
+        text((LEFT + RIGHT) / 2, BOTTOM + 40, "Core-minutes from random weights"),
+        *(text(x_of(minutes), BOTTOM + 20, str(minutes)) for minutes in ticks),
     ]
-    for percent in range(0, 101, 25):
-        y = y_of(percent / 100)
-        parts.append(f'<path d="M{LEFT} {y:.0f}H{RIGHT}" stroke="#ddd"/>')
-        parts.append(text(LEFT - 8, y + 5, f"{percent}%", "end"))
-    parts += [text(x_of(minutes), BOTTOM + 20, str(minutes)) for minutes in ticks]
+    for name, elo in levels.items():
+        y = y_of(elo)
+        parts.append(f'<path d="M{LEFT} {y:.0f}H{RIGHT}" stroke="#ccc" stroke-dasharray="5 4"/>')
+        parts += [text(LEFT - 8, y + 4, f"{elo:,}", "end"), text(RIGHT + 8, y + 4, name, "start")]
 
     for i, (name, curve) in enumerate(curves.items()):
         colour = COLOURS[i % len(COLOURS)]
-        points = [(x_of(mark.minutes), y_of(mark.wins / mark.played)) for mark in curve.marks]
-        line = " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
+        line = " ".join(f"{x_of(mark.core_minutes):.0f},{y_of(mark.elo):.0f}" for mark in curve)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
-        parts += [f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4" fill="{colour}"/>' for x, y in points]
-        parts.append(text(RIGHT - 90 * (len(curves) - 1 - i), 26, f"● {name}", "end", colour))
+        for mark in curve:
+            x, low, high = x_of(mark.core_minutes), y_of(mark.elo_low), y_of(mark.elo_high)
+            parts.append(f'<path d="M{x:.0f} {low:.0f}V{high:.0f}" stroke="{colour}"/>')
+            parts.append(f'<circle cx="{x:.0f}" cy="{y_of(mark.elo):.0f}" r="4" fill="{colour}"/>')
+        parts.append(text(RIGHT - 100 * (len(curves) - 1 - i), 26, f"● {name}", "end", colour))
 
-    size = f'width="{WIDTH}" height="{HEIGHT}" font-family="sans-serif" font-size="14"'
+    size = f'width="{WIDTH}" height="{HEIGHT}" font-family="sans-serif" font-size="12"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', *parts, "</svg>\n"])

@@ -14,7 +14,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from race import KIFUMILL, kifumill
+from program import KIFUMILL, kifumill
 
 FIRST_ROW = "++-+++---+-"
 DESIGN = [FIRST_ROW[shift:] + FIRST_ROW[:shift] for shift in range(11)] + ["-" * 11]

@@ -58,15 +58,32 @@ std::shared_ptr<const net::Model> AdoptFirstModel(const Invocation& invocation) 
   return model;
 }
 
-// A recipe's variety of games lies idle under planes that cannot show it.
+// A recipe's variety of games lies idle under planes that cannot show it, and whoever names a komi
+// for a new run gets just that one.
 void SettleVariety(const Invocation& invocation) {
-  if (IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features))) return;
+  const bool is_possible = IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features));
+  const bool names_komi = invocation.Has("komi") && !invocation.Knows("komi_spread");
   for (const char* name : {"komi_spread", "handicap_pct"}) {
-    if (!invocation.Has(name)) PutFlag(name, "0");
+    if (!invocation.Has(name) && (names_komi || !is_possible)) PutFlag(name, "0");
   }
 }
 
 }  // namespace
+
+void SettleScale(const Invocation& invocation, int threads, std::optional<Seconds> duration) {
+  if (FLAGS_recipe != "strong") return;
+  const auto propose = [&](const char* name, int value) {
+    if (!invocation.Knows(name)) PutFlag(name, std::to_string(value));
+  };
+  // Training stops gaining from cores, so those beyond would wait. They search deeper instead.
+  propose("num_readouts", std::min(FLAGS_num_readouts * ((threads + 7) / 8), 128));
+  // Twice the width costs about 2.6 times the time, which only a long run can spare.
+  const bool is_long = duration && *duration * threads >= std::chrono::hours(12);
+  if (is_long && FLAGS_from_model.empty() && FLAGS_checkpoint.empty()) {
+    propose("conv_width", 64);
+    propose("window", 1'500'000);
+  }
+}
 
 void SettleGrowth(const Invocation& invocation) {
   if (invocation.Has("trunk_layers") && !invocation.Knows("grow_to")) PutFlag("grow_to", "0");
@@ -74,6 +91,7 @@ void SettleGrowth(const Invocation& invocation) {
 
 RunPlan PlanRun(const Invocation& invocation) {
   SettleGrowth(invocation);
+  SettleMaturity(invocation);
   DurationFlag("max_chunk_age");
   const Path named = TrainerFromFlags(invocation).checkpoint;
   std::shared_ptr<const net::Model> first_model;

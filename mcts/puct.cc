@@ -3,12 +3,25 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 namespace kifumill::mcts {
 
 float PuctValue(const Edge& edge, float parent_value) {
   return (parent_value + edge.value_sum - static_cast<float>(edge.pending)) /
          static_cast<float>(1 + edge.visits + edge.pending);
+}
+
+float UntriedValue(std::span<const Edge> edges, float parent_value, float reduction) {
+  float sum = parent_value;
+  int visits = 1;
+  float tried_prior = 0;
+  for (const Edge& edge : edges) {
+    sum += edge.value_sum;
+    visits += edge.visits;
+    if (edge.visits > 0) tried_prior += edge.prior;
+  }
+  return sum / static_cast<float>(visits) - reduction * std::sqrt(tried_prior);
 }
 
 float PuctExploration(int parent_visits, const PuctOptions& options) {
@@ -23,19 +36,50 @@ int SelectPuct(std::span<const Edge> edges, float parent_value, const PuctOption
   int parent_visits = 1;  // Its own evaluation.
   for (const Edge& edge : edges) parent_visits += edge.visits + edge.pending;
   const float exploration = PuctExploration(parent_visits, options);
-  parent_value -= options.value_init_penalty;
+  const float untried =
+      options.fpu_reduction > 0 ? UntriedValue(edges, parent_value, options.fpu_reduction) : 0;
+  const auto value_of = [&](const Edge& edge) {
+    if (options.fpu_reduction == 0) return PuctValue(edge, parent_value);
+    const auto readouts = static_cast<float>(edge.visits + edge.pending);
+    return readouts > 0 ? (edge.value_sum - static_cast<float>(edge.pending)) / readouts : untried;
+  };
 
   int best = 0;
   float best_score = -HUGE_VALF;
   for (int i = 0; i < std::ssize(edges); ++i) {
     const Edge& edge = edges[i];
-    const float score =
-        PuctValue(edge, parent_value) +
-        exploration * edge.prior / static_cast<float>(1 + edge.visits + edge.pending);
+    const float score = value_of(edge) + exploration * edge.prior /
+                                             static_cast<float>(1 + edge.visits + edge.pending);
     best = score > best_score ? i : best;
     best_score = std::max(best_score, score);
   }
   return best;
+}
+
+const Edge& MostVisited(std::span<const Edge> edges) {
+  return *std::ranges::max_element(edges, {}, [](const Edge& edge) {
+    return std::tuple(edge.visits, edge.value_sum, edge.prior);
+  });
+}
+
+const Edge& SurestEdge(std::span<const Edge> edges, float errors) {
+  constexpr float kFairShare = 0.15F;
+  // Added to the squared deviations, so that a few equal values do not pass for certainty.
+  constexpr float kDoubt = 0.1F;
+  const Edge* surest = &MostVisited(edges);
+  if (errors == 0) return *surest;
+  const float least_visits = std::max(3.0F, kFairShare * static_cast<float>(surest->visits));
+  float best_bound = -HUGE_VALF;
+  for (const Edge& edge : edges) {
+    const auto visits = static_cast<float>(edge.visits);
+    if (visits < least_visits) continue;
+    const float deviations = edge.squared_value_sum - edge.value_sum * edge.mean_value();
+    const float variance = (std::max(deviations, 0.0F) + kDoubt) / (visits - 1);
+    const float bound = edge.mean_value() - errors * std::sqrt(variance / visits);
+    if (bound > best_bound) surest = &edge;
+    best_bound = std::max(best_bound, bound);
+  }
+  return *surest;
 }
 
 void MixNoise(std::span<Edge> edges, float fraction, int board_size, Random& random) {

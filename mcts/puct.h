@@ -3,25 +3,36 @@
 #include "base/random.h"
 #include "mcts/tree.h"
 
-// The rules of PUCT, as Minigo plays it. Values are the mover's.
+// The rules of PUCT. Values are the mover's.
 
 namespace kifumill::mcts {
 
-// The names and defaults are Minigo's.
+// The defaults play as Minigo does. The last three are KataGo's refinements for playing to win.
 struct PuctOptions {
   float c_puct_init = 1.25F;
-  // How much worse than its parent an untried move is taken to be.
-  float value_init_penalty = 0;
+  float fpu_reduction = 0;  // Above 0, UntriedValue and plain means take the place of PuctValue.
+  float policy_temperature = 1;
+  float lcb_errors = 0;  // See SurestEdge.
 };
 
 // Q: the mean value, starting as one visit of the parent's. A pending readout counts as a loss.
 float PuctValue(const Edge& edge, float parent_value);
+
+// The node's mean value, less `reduction` times the root of the prior that has been tried. A move
+// is taken to be worse, the more of the policy has preferred others.
+float UntriedValue(std::span<const Edge> edges, float parent_value, float reduction);
 
 // U is this times prior / (1 + the edge's visits).
 float PuctExploration(int parent_visits, const PuctOptions& options = {});
 
 // The offset of the edge with the highest Q + U. `edges` must include all that have visits.
 int SelectPuct(std::span<const Edge> edges, float parent_value, const PuctOptions& options = {});
+
+const Edge& MostVisited(std::span<const Edge> edges);
+
+// The edge whose mean value, less so many of its standard errors, is highest, among those with a
+// fair share of the visits. With no errors, or few visits, it is the most visited.
+const Edge& SurestEdge(std::span<const Edge> edges, float errors);
 
 // Replaces `fraction` of the priors with Dirichlet noise.
 void MixNoise(std::span<Edge> edges, float fraction, int board_size, Random& random);

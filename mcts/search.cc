@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include <fmt/format.h>
 #include <glog/logging.h>
@@ -12,12 +11,6 @@
 namespace kifumill::mcts {
 namespace {
 
-const Edge& MostVisited(std::span<const Edge> edges) {
-  return *std::ranges::max_element(edges, {}, [](const Edge& edge) {
-    return std::tuple(edge.visits, edge.value_sum, edge.prior);
-  });
-}
-
 go::Move DrawByVisits(std::span<const Edge> edges, int visits, Random& random) {
   auto draw = static_cast<int>(random.Below(visits));
   return std::ranges::find_if(edges, [&](const Edge& edge) { return (draw -= edge.visits) < 0; })
@@ -25,6 +18,16 @@ go::Move DrawByVisits(std::span<const Edge> edges, int visits, Random& random) {
 }
 
 }  // namespace
+
+float Surprise(std::span<const Edge> edges, std::span<const float> policy) {
+  constexpr float kNegligible = 1e-4F;
+  float sum = 0;
+  for (const Edge& edge : edges) {
+    const float share = policy[edge.move];
+    if (share > kNegligible) sum += share * std::log(share / edge.prior);
+  }
+  return std::max(sum, 0.0F);
+}
 
 Search::Search(const go::Position& root, const SearchOptions& options)
     : options_(options), root_(root) {}
@@ -84,7 +87,8 @@ void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value
   value = (std::isnan(value) ? 0 : std::clamp(value, -1.0F, 1.0F)) + point_worth() * lead;
   const float sign = Sign(leaf.position.to_play());
   const NodeIndex node = tree_.AddNode(
-      value * sign, std::span(leaf.moves.begin(), leaf.moves.end()), logits, lead * sign);
+      value * sign, std::span(leaf.moves.begin(), leaf.moves.end()), logits, lead * sign,
+      options_.algorithm == Algorithm::kPuct ? options_.puct.policy_temperature : 1);
   --pending_;
   if (leaf.path.empty()) return;
   tree_.edge(leaf.path.back()).child = node;
@@ -129,6 +133,7 @@ void Search::Backup(std::span<const int32_t> path, float black_value, float blac
     --edge.pending;
     ++edge.visits;
     edge.value_sum += sign * black_value;
+    edge.squared_value_sum += black_value * black_value;
     edge.score_sum += sign * black_score;
     sign = -sign;
   }
@@ -138,8 +143,8 @@ void Search::Backup(std::span<const int32_t> path, float black_value, float blac
 SearchResult Search::Result(Random& random) const {
   CHECK(!tree_.empty() && pending_ == 0);
   const std::span edges = tree_.edges(0);
-  SearchResult result = {MostVisited(edges).move, std::vector<float>(root_.pass() + 1),
-                         tree_.node(0).value, 0};
+  SearchResult result = {SurestEdge(edges, options_.puct.lcb_errors).move,
+                         std::vector<float>(root_.pass() + 1), tree_.node(0).value, 0};
   for (const Edge& edge : edges) {
     result.visits += edge.visits;
     result.value += edge.value_sum;
@@ -153,13 +158,14 @@ SearchResult Search::Result(Random& random) const {
     for (size_t i = 0; i < edges.size(); ++i) result.policy[edges[i].move] = policy[i];
     if (options_.algorithm == Algorithm::kGumbel && root_prepared_)
       result.move = edges[halving_.Choose(tree_)].move;
-    return result;
+  } else {
+    for (const Edge& edge : edges)
+      result.policy[edge.move] = static_cast<float>(edge.visits) / result.visits;
+    if (options_.explore && root_.move_number() < NumSoftPickMoves(root_.size())) {
+      result.move = DrawByVisits(edges, result.visits, random);
+    }
   }
-  for (const Edge& edge : edges)
-    result.policy[edge.move] = static_cast<float>(edge.visits) / result.visits;
-  if (options_.explore && root_.move_number() < NumSoftPickMoves(root_.size())) {
-    result.move = DrawByVisits(edges, result.visits, random);
-  }
+  result.surprise = Surprise(edges, result.policy);
   return result;
 }
 
@@ -179,6 +185,10 @@ std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
   std::ranges::copy_if(tree_.candidates(0), std::back_inserter(edges), &Edge::visits);
   std::ranges::stable_sort(edges, std::greater(),
                            [](const Edge& e) { return std::pair(e.visits, e.value_sum); });
+  if (!edges.empty() && options_.algorithm == Algorithm::kPuct) {
+    const go::Move chosen = SurestEdge(edges, options_.puct.lcb_errors).move;
+    std::ranges::stable_partition(edges, [&](const Edge& e) { return e.move == chosen; });
+  }
   edges.resize(std::min(edges.size(), max_moves));
 
   std::vector<MoveStatistics> statistics;

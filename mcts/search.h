@@ -51,7 +51,12 @@ struct SearchResult {
   float value;                // For Black.
   int visits;
   std::optional<float> score = {};  // Black's lead after komi, if the network predicts it.
+  float surprise = 0;               // See mcts::Surprise.
 };
+
+// How much a search has changed the network's mind: the KL divergence of `policy`, which is by
+// move, from the priors.
+float Surprise(std::span<const Edge> edges, std::span<const float> policy);
 
 struct MoveStatistics {
   go::Move move;
@@ -88,7 +93,7 @@ class Search {
   SearchResult Result(Random& random) const;
   // That of the result.
   std::optional<float> Score() const;
-  // The visited moves, most visited first.
+  // The visited moves: PUCT's choice first, and then by their visits.
   std::vector<MoveStatistics> Statistics(size_t max_moves) const;
 
   // Starts counting afresh, on the same tree.

@@ -11,7 +11,7 @@ std::span<const Edge> Tree::candidates(NodeIndex index) const {
 }
 
 NodeIndex Tree::AddNode(float value, std::span<const int16_t> moves, std::span<const float> logits,
-                        float score) {
+                        float score, float temperature) {
   // Keeps every prior, and so its logarithm, in a float's normal range.
   constexpr float kLowestLogit = -60;
   const auto index = static_cast<NodeIndex>(nodes_.size());
@@ -20,9 +20,10 @@ NodeIndex Tree::AddNode(float value, std::span<const int16_t> moves, std::span<c
 
   float largest = logits[moves[0]];
   for (const go::Move move : moves) largest = std::max(largest, logits[move]);
+  const float coldness = 1 / temperature;
   float sum = 0;
   for (const int16_t move : moves) {
-    const float weight = std::exp(std::max(kLowestLogit, logits[move] - largest));
+    const float weight = std::exp(std::max(kLowestLogit, (logits[move] - largest) * coldness));
     edges_.push_back({.move = move, .prior = weight});
     sum += weight;
   }

@@ -21,6 +21,7 @@ struct Edge {
   float value_sum = 0;
   NodeIndex child = kNoNode;
   float score_sum = 0;  // In points after komi.
+  float squared_value_sum = 0;
 
   float mean_value() const { return value_sum / static_cast<float>(visits); }
 };
@@ -54,9 +55,9 @@ class Tree {
   // The tried edges and the best untried one.
   std::span<const Edge> candidates(NodeIndex index) const;
 
-  // The priors are the softmax of the legal moves' logits.
+  // The priors are the softmax of the legal moves' logits over `temperature`.
   NodeIndex AddNode(float value, std::span<const int16_t> moves, std::span<const float> logits,
-                    float score = 0);
+                    float score = 0, float temperature = 1);
 
   // Counts the node's edge number `offset` as tried. Returns its index for edge(), which from now
   // on stays the same.

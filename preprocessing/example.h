@@ -53,6 +53,8 @@ struct Example {
   std::vector<int8_t> ownership = {};
   // The search values of this and later moves blended into the outcome, for Black.
   std::optional<float> td_value = {};
+  // How often a run's trainer draws it, where an example without one has 1.
+  std::optional<float> sampling_weight = {};
 
   // From the lengths of pi and x. Throws if they fit no board.
   ExampleShape shape() const;

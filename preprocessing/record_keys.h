@@ -55,6 +55,7 @@ inline constexpr auto kRecordKeys = std::to_array<RecordKey>({
     {"handicap", RecordKey::kProvenance, &Provenance::handicap},
     {"ownership", RecordKey::kTarget, &Example::ownership, RecordKey::kEachPoint},
     {"td_value", RecordKey::kTarget, &Example::td_value},
+    {"sampling_weight", RecordKey::kTarget, &Example::sampling_weight},
 });
 
 // The row of a key. A misspelt name does not compile.

@@ -1,5 +1,6 @@
 #include "python/flags.h"
 
+#include "cli/options/playing.h"
 #include "cli/ownership.h"
 #include "cli/program.h"
 
@@ -51,6 +52,7 @@ cli::Invocation InvokeTrainer(const Words& words) {
                                         .owns_run = true};
   cli::Invocation invocation = InvokeAfresh(kCommand, words);
   cli::SettleGrowth(invocation);
+  cli::SettleMaturity(invocation);
   return invocation;
 }
 

@@ -12,12 +12,21 @@ namespace {
 
 constexpr size_t kMovesInStatistics = 8;
 
+mcts::SearchOptions SearchAt(int64_t step, const GameOptions& options) {
+  mcts::SearchOptions search = options.search;
+  if (options.mature_step > 0 && step >= options.mature_step) {
+    search.readouts *= 2;
+    search.last_temperature = 0;
+  }
+  return search;
+}
+
 // With one readout, Gumbel search just draws from the policy.
-mcts::SearchOptions ByPolicy(const GameOptions& options) {
+mcts::SearchOptions ByPolicy(const mcts::SearchOptions& search) {
   return {.algorithm = mcts::Algorithm::kGumbel,
           .readouts = 1,
           .explore = true,
-          .last_temperature = options.search.last_temperature};
+          .last_temperature = search.last_temperature};
 }
 
 }  // namespace
@@ -30,8 +39,9 @@ std::string_view Name(Ending ending) {
 Game::Game(const GameOptions& options, const net::CompiledModel& model, const Start& start,
            float resign_threshold, uint64_t seed)
     : options_(options),
+      search_options_(SearchAt(model.step(), options)),
       random_(seed),
-      search_(go::Position(start.board_size), options.search),
+      search_(go::Position(start.board_size), search_options_),
       log_{random_.Next(), model.name(), {start.board_size, model.input().features},
            model.layout(), options.komi, start.opening,
            start.handicap},
@@ -42,6 +52,7 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, const St
   log_.played_out = random_.Chance(options.no_resign_fraction);
   log_.resign_threshold = resign_threshold;
   log_.td_lambda = options.td_lambda;
+  log_.surprise_share = options.surprise_share;
   if (options.openings && log_.input == model.input() && start.handicap == 0 &&
       start.opening.moves.empty()) {
     log_.opening = options.openings->At(0, random_.Next());
@@ -52,7 +63,7 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, const St
 void Game::SetKomi(float komi) {
   log_.komi = komi;
   search_ = mcts::Search(log_.opening.End(board_size(), komi),
-                         awaits_komi_ ? ByPolicy(options_) : options_.search);
+                         awaits_komi_ ? ByPolicy(search_options_) : search_options_);
 }
 
 bool Game::PlayMove() {
@@ -94,7 +105,7 @@ void Game::Resign() {
   log_.ending = Ending::kResignation;
   log_.outcome = -Sign(search_.position().to_play());
   over_ = !options_.record_ownership;
-  search_ = mcts::Search(search_.position(), ByPolicy(options_));
+  search_ = mcts::Search(search_.position(), ByPolicy(search_options_));
 }
 
 std::optional<std::pair<Ending, float>> Game::EndingHere() const {

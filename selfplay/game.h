@@ -27,6 +27,7 @@ struct GameLog {
   bool played_out = false;  // Resigning was off.
   float resign_threshold = 1;
   float td_lambda = 1;
+  float surprise_share = 0;
 
   struct Turn {
     mcts::SearchResult search;
@@ -70,6 +71,7 @@ class Game {
   void LogMove(const mcts::SearchResult& result) const;
 
   const GameOptions& options_;
+  const mcts::SearchOptions search_options_;
   Random random_;
   mcts::Search search_;
   GameLog log_;

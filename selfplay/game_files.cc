@@ -23,6 +23,20 @@ std::vector<float> LambdaReturns(const GameLog& game) {
   return returns;
 }
 
+// Their mean is 1, so the game as a whole weighs as much as any other of its length.
+std::vector<float> SamplingWeights(const GameLog& game) {
+  float total = 0;
+  for (const GameLog::Turn& turn : game.turns) total += turn.search.surprise;
+  const auto count = static_cast<float>(game.turns.size());
+  std::vector<float> weights;
+  weights.reserve(game.turns.size());
+  for (const GameLog::Turn& turn : game.turns) {
+    const float by_surprise = total > 0 ? turn.search.surprise / total * count : 1;
+    weights.push_back(std::lerp(1.0F, by_surprise, game.surprise_share));
+  }
+  return weights;
+}
+
 }  // namespace
 
 void AppendExamples(const GameLog& game, const std::string& worker, std::string& records) {
@@ -42,6 +56,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
     example.ownership.push_back(owner == go::Color::kEmpty ? 0 : static_cast<int8_t>(Sign(owner)));
   }
   const std::vector<float> returns = LambdaReturns(game);
+  const std::vector<float> weights = SamplingWeights(game);
   go::Position position = game.opening.End(game.input.board_size, game.komi);
   for (int64_t i = 0; i < std::ssize(game.turns); ++i) {
     const GameLog::Turn& turn = game.turns[i];
@@ -51,6 +66,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
     example.n = turn.search.visits;
     example.c = turn.search.move;
     if (game.td_lambda < 1) example.td_value = returns[i];
+    if (game.surprise_share > 0) example.sampling_weight = weights[i];
     example.provenance->move_number = i;
     preprocessing::AppendRecord(records, codec.Serialize(example));
     position.Play(turn.search.move);

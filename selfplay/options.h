@@ -11,6 +11,9 @@ namespace kifumill::selfplay {
 
 struct GameOptions {
   mcts::SearchOptions search = {.explore = true};
+  // A young network gains most from many cheap games, but their blunders blur its values. From this
+  // step on, a model searches twice as long, and plays its best move after the opening. 0 is never.
+  int64_t mature_step = 0;
   float komi = go::kDefaultKomi;
   // Above 0, each game has a komi of its own, around the one that the network finds fair for its
   // first position; see DrawKomi.
@@ -38,6 +41,8 @@ struct GameOptions {
   bool record_ownership = false;
   // Below 1, records TD(lambda) returns, which the trainer then learns instead of the outcome.
   float td_lambda = 1;
+  // Above 0, records sampling weights, of which this share goes by each search's surprise.
+  float surprise_share = 0;
   // 1 logs each move's search, and 2 the board too.
   int verbosity = 0;
 };

@@ -22,41 +22,28 @@ void Player::FollowModel() {
   auto newest = dispatcher_.model();
   if (newest == model_) return;
   model_ = std::move(newest);
-  tables_.clear();
-}
-
-mcts::LeafBatch& Player::BatchFor(int board_size) {
-  if (!tables_.contains(board_size)) {
-    tables_.try_emplace(board_size, model_->OnBoard(board_size)->NewEvaluator(), cache_);
-  }
-  return tables_.at(board_size).batch;
-}
-
-void Player::CountBatches(int sign, Work& work) const {
-  for (const auto& [board, table] : tables_) {
-    work.evaluations += sign * table.batch.evaluations();
-    work.cache_hits += sign * table.batch.cache_hits();
-  }
+  batches_.emplace([this](int board) { return model_->OnBoard(board)->NewEvaluator(); }, cache_);
 }
 
 void Player::PlayRound() {
   Stopwatch clock;
   Work work;
-  CountBatches(-1, work);
+  work.evaluations = -batches_->evaluations();
+  work.cache_hits = -batches_->cache_hits();
   for (const std::unique_ptr<Game>& game : games_) {
-    mcts::LeafBatch& batch = BatchFor(game->board_size());
     while (!game->over()) {
-      batch.Collect(game->search(), game->random());
+      batches_->Collect(game->search(), game->random());
       if (!game->search().done()) break;
       work.moves += game->PlayMove();
     }
   }
   work.search_seconds = clock.Lap();
-  for (auto& [board, table] : tables_) table.batch.Evaluate();
+  batches_->Evaluate();
   work.network_seconds = clock.Lap();
-  for (auto& [board, table] : tables_) table.batch.Deliver();
+  batches_->Deliver();
   work.search_seconds += clock.Lap();
-  CountBatches(1, work);
+  work.evaluations += batches_->evaluations();
+  work.cache_hits += batches_->cache_hits();
   dispatcher_.Count(work);
 
   for (const std::unique_ptr<Game>& game : games_) {

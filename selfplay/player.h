@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcts/leaf_batch.h"
+#include "mcts/board_batches.h"
 #include "selfplay/dispatcher.h"
 
 namespace kifumill::selfplay {
@@ -18,24 +18,14 @@ class Player {
   void Play(size_t max_games, const std::stop_token& stop);
 
  private:
-  struct Table {
-    explicit Table(std::unique_ptr<go::Evaluator> network, mcts::EvaluationCache& cache)
-        : evaluator(std::move(network)), batch(*evaluator, &cache) {}
-    std::unique_ptr<go::Evaluator> evaluator;
-    mcts::LeafBatch batch;
-  };
-
   void FollowModel();
-  mcts::LeafBatch& BatchFor(int board_size);
-  // Adds the batches' counts so far to `work`, times `sign`.
-  void CountBatches(int sign, Work& work) const;
   void PlayRound();
 
   const int number_;
   Dispatcher& dispatcher_;
   mcts::EvaluationCache& cache_;
   std::shared_ptr<const net::CompiledModel> model_;
-  std::map<int, Table> tables_;  // By board, for that model.
+  std::optional<mcts::BoardBatches> batches_;  // For that model.
   std::vector<std::unique_ptr<Game>> games_;
 };
 

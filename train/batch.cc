@@ -71,7 +71,8 @@ std::vector<const Sample*> Addresses(std::span<const Sample> samples) {
 
 Sample::Sample(const preprocessing::Example& example, const net::Architecture& architecture)
     : board_size(IsForAnyGame(architecture.input.features) ? example.shape().board_size
-                                                           : architecture.input.board_size) {
+                                                           : architecture.input.board_size),
+      weight(example.sampling_weight.value_or(1)) {
   const go::InputFormat input = {board_size, architecture.input.features};
   CheckFits(example, input);
   const go::Layout layout = LayoutOf(example, architecture.layout);

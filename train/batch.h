@@ -13,6 +13,7 @@ struct Sample {
   Sample(const preprocessing::Example& example, const net::Architecture& architecture);
 
   int board_size;
+  float weight;  // How often it is to be drawn, against 1 for most.
   // One word a point. Planes that hold more than 0 and 1 are in `bytes` instead, plane by plane.
   std::vector<go::PlaneBits> bits;
   std::vector<uint8_t> bytes;

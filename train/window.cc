@@ -1,5 +1,6 @@
 #include "train/window.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "preprocessing/record_reader.h"
@@ -15,6 +16,14 @@ int64_t WindowSize(const WindowOptions& options, int64_t total) {
                   static_cast<int64_t>(least * (1 + kFirstSlope * growth / kExponent)));
 }
 
+void Window::Lot::Add(Sample sample) {
+  // The bounds keep every sample within reach, and none from crowding out the rest.
+  constexpr float kUsualTickets = 64;
+  const float share = std::clamp(sample.weight, 1 / kUsualTickets, 100.0F);
+  ticket_ends.push_back(tickets() + std::lround(share * kUsualTickets));
+  samples.push_back(std::move(sample));
+}
+
 Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) const {
   preprocessing::RecordReader reader(chunk, fs);
   Block block;
@@ -28,13 +37,16 @@ Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) con
       throw reader.ErrorInLastRecord(error.cause());
     }
   }
-  for (Sample& sample : samples) block.samples[sample.board_size].push_back(std::move(sample));
+  for (Sample& sample : samples) block.lots[sample.board_size].Add(std::move(sample));
   block.covered = std::min(block.in_chunk, limit);
   return block;
 }
 
 void Window::Append(Block block) {
-  for (const auto& [board, samples] : block.samples) sizes_[board] += std::ssize(samples);
+  for (const auto& [board, lot] : block.lots) {
+    size_ += std::ssize(lot.samples);
+    tickets_[board] += lot.tickets();
+  }
   covered_ += block.covered;
   blocks_.push_back(std::move(block));
 }
@@ -42,42 +54,40 @@ void Window::Append(Block block) {
 void Window::Trim(int64_t size) {
   while (!blocks_.empty() && covered_ - blocks_.front().covered >= size) {
     covered_ -= blocks_.front().covered;
-    for (const auto& [board, samples] : blocks_.front().samples) {
-      sizes_[board] -= std::ssize(samples);
-      if (sizes_[board] == 0) sizes_.erase(board);
+    for (const auto& [board, lot] : blocks_.front().lots) {
+      size_ -= std::ssize(lot.samples);
+      tickets_[board] -= lot.tickets();
+      if (tickets_[board] == 0) tickets_.erase(board);
     }
     blocks_.pop_front();
   }
 }
 
-int64_t Window::size() const {
-  int64_t total = 0;
-  for (const auto& [board, samples] : sizes_) total += samples;
-  return total;
-}
-
 int Window::DrawBoard(Random& random) const {
-  auto place = static_cast<int64_t>(has_several_boards() ? random.Below(size()) : 0);
-  return std::ranges::find_if(sizes_,
-                              [&](const auto& board) { return (place -= board.second) < 0; })
+  int64_t total = 0;
+  for (const auto& [board, tickets] : tickets_) total += tickets;
+  auto drawn = static_cast<int64_t>(has_several_boards() ? random.Below(total) : 0);
+  return std::ranges::find_if(tickets_,
+                              [&](const auto& board) { return (drawn -= board.second) < 0; })
       ->first;
 }
 
 std::vector<const Sample*> Window::Pick(int count, Random& random) const {
   const int board = DrawBoard(random);
-  std::vector<int64_t> places(count);
-  for (int64_t& place : places) place = static_cast<int64_t>(random.Below(sizes_.at(board)));
-  std::ranges::sort(places);
+  std::vector<int64_t> drawn(count);
+  for (int64_t& ticket : drawn) ticket = static_cast<int64_t>(random.Below(tickets_.at(board)));
+  std::ranges::sort(drawn);
   std::vector<const Sample*> picks;
-  auto place = places.begin();
-  int64_t block_start = 0;
+  auto ticket = drawn.begin();
+  int64_t first = 0;
   for (const Block& block : blocks_) {
-    if (!block.samples.contains(board)) continue;
-    const std::vector<Sample>& samples = block.samples.at(board);
-    for (; place != places.end() && *place < block_start + std::ssize(samples); ++place) {
-      picks.push_back(&samples[*place - block_start]);
+    if (!block.lots.contains(board)) continue;
+    const Lot& lot = block.lots.at(board);
+    for (; ticket != drawn.end() && *ticket < first + lot.tickets(); ++ticket) {
+      const auto holder = std::ranges::upper_bound(lot.ticket_ends, *ticket - first);
+      picks.push_back(&lot.samples[holder - lot.ticket_ends.begin()]);
     }
-    block_start += std::ssize(samples);
+    first += lot.tickets();
   }
   return picks;
 }

@@ -22,9 +22,17 @@ int64_t WindowSize(const WindowOptions& options, int64_t total);
 // The newest examples of a run, in memory: about 950 bytes each on 9x9.
 class Window {
  public:
+  // Samples of one board. Each holds tickets by its weight, and a draw picks a ticket.
+  struct Lot {
+    std::vector<Sample> samples;
+    std::vector<int64_t> ticket_ends;  // Those of each sample and all before it.
+
+    void Add(Sample sample);
+    int64_t tickets() const { return ticket_ends.empty() ? 0 : ticket_ends.back(); }
+  };
   // The last examples of one chunk.
   struct Block {
-    std::map<int, std::vector<Sample>> samples;  // By board.
+    std::map<int, Lot> lots;  // By board.
     int64_t in_chunk = 0;
     int64_t covered = 0;  // The samples, and those of the other shards.
   };
@@ -39,9 +47,9 @@ class Window {
   // Drops the oldest blocks for as long as `size` examples remain, over all shards.
   void Trim(int64_t size);
 
-  int64_t size() const;
-  bool has_several_boards() const { return sizes_.size() > 1; }
-  // Uniformly, with replacement, but all of one board.
+  int64_t size() const { return size_; }
+  bool has_several_boards() const { return tickets_.size() > 1; }
+  // By their weights, with replacement, but all of one board.
   std::vector<const Sample*> Pick(int count, Random& random) const;
   Batch Draw(int batch_size, bool random_symmetry, Random& random) const;
 
@@ -53,7 +61,8 @@ class Window {
   int shards_;
   std::deque<Block> blocks_;
   int64_t covered_ = 0;
-  std::map<int, int64_t> sizes_;  // By board, of those that have samples.
+  int64_t size_ = 0;
+  std::map<int, int64_t> tickets_;  // By board, of those that have samples.
 };
 
 }  // namespace kifumill::train

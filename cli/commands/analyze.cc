@@ -15,16 +15,20 @@ namespace {
 analysis::Options AnalysisFromFlags(const Invocation& invocation) {
   auto model = AnyModelFromFlags(invocation).model();
   if (invocation.Has("board_size")) model = model->OnBoard(FLAGS_board_size);
-  model->WarnIfTrainedOnOther(model->input().board_size);
+  const go::FeatureSet features = invocation.Has("input_features")
+                                      ? go::ParseFeatureSet(FLAGS_input_features)
+                                      : model->input().features;
   const arena::BotOptions bot = BotFromFlags(1);
   return {.model = model,
           .output_dir = FLAGS_output_dir,
+          // Only such planes may mix boards in the records that it writes.
+          .any_board = !invocation.Has("board_size") && IsForAnyGame(features) &&
+                       IsForAnyGame(model->input().features) && model->fits_other_boards(),
           .search = {.algorithm = bot.algorithm,
                      .readouts = bot.readouts,
                      .puct = bot.puct,
                      .score_utility = bot.score_utility},
-          .features = invocation.Has("input_features") ? go::ParseFeatureSet(FLAGS_input_features)
-                                                       : model->input().features,
+          .features = features,
           .layout = RecordLayoutFromFlags(invocation, model->layout()),
           .td_lambda = static_cast<float>(FLAGS_td_lambda),
           .komi = KomiFor(invocation, {model.get()}),
@@ -70,6 +74,7 @@ int RunAnalysis(const std::vector<Path>& files, analysis::Options options) {
   if (options.stop.stop_requested()) {
     Fail("stopped after {} games; the same command analyzes the rest", summary.games);
   }
+  for (const int board : summary.boards) options.model->WarnIfTrainedOnOther(board);
   LOG_IF(WARNING, summary.games_at_other_komi > 0)
       << "The model assumes komi " << options.model->komi().value_or(0) << ", so it misjudges "
       << summary.games_at_other_komi << " of these games, which have another";
@@ -104,7 +109,7 @@ const Registration kAnalyzeCommand({
           {.name = "board_size",
            .own = true,
            .default_value = "0",
-           .help = "Take games on this board in place of the model's, if its weights fit."},
+           .help = "Take only games on this board, if the model's weights fit it."},
           {.name = "input_features",
            .own = true,
            .help = "The planes of the records that it writes. Unless given, they are the model's."},

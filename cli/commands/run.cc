@@ -58,15 +58,17 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
 Job PrepareRun(Invocation& invocation) {
   CheckListenFlag();
   if (FLAGS_holdout_pct > 0.9) throw UsageError("--holdout_pct leaves too little to train on");
+  const auto duration =
+      FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration"));
+  SettleScale(invocation, ThreadsFromFlags(), duration);
   const RunPlan plan = PlanRun(invocation);
-  loop::Options options = {
-      .trainer = plan.trainer,
-      .selfplay = SelfplayFromFlags(invocation),
-      .gather = GatherFromFlags(invocation, plan.manifest),
-      .rating = RatingFromFlags(),
-      .duration = FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration")),
-      .max_games = FLAGS_num_games,
-      .max_disk_bytes = FLAGS_max_disk_mb << 20};
+  loop::Options options = {.trainer = plan.trainer,
+                           .selfplay = SelfplayFromFlags(invocation),
+                           .gather = GatherFromFlags(invocation, plan.manifest),
+                           .rating = RatingFromFlags(),
+                           .duration = duration,
+                           .max_games = FLAGS_num_games,
+                           .max_disk_bytes = FLAGS_max_disk_mb << 20};
   // That flag is for workers elsewhere. Our own play is what the trainer waits for.
   options.selfplay.max_games_per_model = 0;
   return [&invocation, plan, options, admitting = HomeFromFlags(invocation)] {
@@ -107,7 +109,7 @@ const Registration kRunCommand({
           {"threads"},
           {"seed"},
           {"json"}}}),
-    .recipe = "fast",
+    .recipe = "strong",
     .owns_run = true,
     .prepare = PrepareRun,
 });

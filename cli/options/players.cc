@@ -30,8 +30,8 @@ struct PlayerText {
 // Sets the flags of the settings in front of the source.
 PlayerText ApplyOwnSettings(std::string_view text) {
   const std::vector<std::string> own_flags = {
-      "num_readouts",       "move_time",     "search",           "c_puct_init",
-      "value_init_penalty", "score_utility", "resign_threshold", "precision"};
+      "num_readouts",       "move_time",  "search",        "c_puct_init",      "fpu_reduction",
+      "policy_temperature", "lcb_errors", "score_utility", "resign_threshold", "precision"};
   PlayerText player;
   std::error_code too_long;
   while (!exists(Path(text), too_long)) {
@@ -89,13 +89,14 @@ arena::Participant ModelPlayer(const std::string& name,
                                std::shared_ptr<const net::CompiledModel> model,
                                std::string_view file) {
   const arena::BotOptions bot = OwnBot(*model);
-  const std::string utility = bot.score_utility > 0 ? fmt::format(" {}", bot.score_utility) : "";
+  const std::string effort =
+      bot.cpu_seconds > 0 ? fmt::format("{}s", bot.cpu_seconds) : std::to_string(bot.readouts);
+  const auto [exploration, reduction, temperature, errors] = bot.puct;
+  const std::array numbers = {exploration, reduction,         temperature,
+                              errors,      bot.score_utility, bot.resign_threshold};
   return {.entrant = {name, std::move(model), bot},
-          .key = fmt::format("model {:016x} {} {} {} {} {} {}{}", Fingerprint(file), FLAGS_search,
-                             bot.cpu_seconds > 0 ? fmt::format("{}s", bot.cpu_seconds)
-                                                 : std::to_string(bot.readouts),
-                             bot.puct.c_puct_init, bot.puct.value_init_penalty,
-                             bot.resign_threshold, FLAGS_precision, utility)};
+          .key = fmt::format("model {:016x} {} {} {} {}", Fingerprint(file), FLAGS_search, effort,
+                             fmt::join(numbers, " "), FLAGS_precision)};
 }
 
 arena::Participant NewestIn(const Path& file_or_folder, const PlayerText& text) {

@@ -78,14 +78,16 @@ float KomiFor(const Invocation& invocation, const std::vector<const net::Compile
 }
 
 arena::BotOptions BotFromFlags(int threads, int bots) {
-  return {
-      .algorithm = AlgorithmFromFlags(),
-      .readouts = FLAGS_num_readouts,
-      .resign_threshold = ResignThresholdFromFlags(),
-      .threads = threads,
-      .cache_bytes = CacheBytesFromFlags() / bots,
-      .puct = {static_cast<float>(FLAGS_c_puct_init), static_cast<float>(FLAGS_value_init_penalty)},
-      .score_utility = static_cast<float>(FLAGS_score_utility)};
+  return {.algorithm = AlgorithmFromFlags(),
+          .readouts = FLAGS_num_readouts,
+          .resign_threshold = ResignThresholdFromFlags(),
+          .threads = threads,
+          .cache_bytes = CacheBytesFromFlags() / bots,
+          .puct = {.c_puct_init = static_cast<float>(FLAGS_c_puct_init),
+                   .fpu_reduction = static_cast<float>(FLAGS_fpu_reduction),
+                   .policy_temperature = static_cast<float>(FLAGS_policy_temperature),
+                   .lcb_errors = static_cast<float>(FLAGS_lcb_errors)},
+          .score_utility = static_cast<float>(FLAGS_score_utility)};
 }
 
 loop::RatingOptions RatingFromFlags() {
@@ -119,6 +121,7 @@ selfplay::GameOptions GameFromFlags() {
                      .considered_moves = FLAGS_gumbel_moves,
                      .last_temperature = static_cast<float>(FLAGS_gumbel_temperature),
                      .score_utility = static_cast<float>(FLAGS_score_utility)},
+          .mature_step = FLAGS_mature_steps,
           .komi = static_cast<float>(FLAGS_komi),
           .komi_spread = static_cast<float>(FLAGS_komi_spread),
           .boards = BoardsFromFlags(),
@@ -133,10 +136,17 @@ selfplay::GameOptions GameFromFlags() {
           .end_settled_games = FLAGS_end_settled_games,
           .record_ownership = FLAGS_record_ownership,
           .td_lambda = static_cast<float>(FLAGS_td_lambda),
+          .surprise_share = static_cast<float>(FLAGS_surprise_pct),
           .verbosity = FLAGS_verbose};
 }
 
+void SettleMaturity(const Invocation& invocation) {
+  if (invocation.Has("num_readouts") && !invocation.Has("mature_steps"))
+    PutFlag("mature_steps", "0");
+}
+
 selfplay::Options SelfplayFromFlags(const Invocation& invocation) {
+  SettleMaturity(invocation);
   const store::RunDirectory run = RunDirectoryFromFlags();
   const auto folders = [](const std::string& given, const Path& root) {
     return given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given);

@@ -28,6 +28,8 @@ loop::RatingOptions RatingFromFlags();
 // --openings. Null without it.
 std::shared_ptr<const go::OpeningBook> OpeningsFromFlags(int board_size, float komi);
 selfplay::GameOptions GameFromFlags();
+// Whoever names a number of readouts gets just that many, however old the model.
+void SettleMaturity(const Invocation& invocation);
 selfplay::Options SelfplayFromFlags(const Invocation& invocation);
 
 // Those of a command that reads records into a model, and the layout to assume for them.

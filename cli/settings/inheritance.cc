@@ -72,7 +72,7 @@ class Heir {
       : invocation_(invocation),
         stored_(invocation.stored),
         names_recipe_(invocation.Has("recipe")),
-        recipe_(names_recipe_ ? FLAGS_recipe : Stored("recipe").value_or(command_.recipe)) {}
+        recipe_(names_recipe_ ? FLAGS_recipe : Stored("recipe").value_or(DefaultRecipe())) {}
 
   void Decide(const Flag& flag) {
     const Setting setting = flag.setting();
@@ -100,6 +100,18 @@ class Heir {
   }
 
   bool only_imports() const { return invocation_.holdings && invocation_.holdings->only_imports; }
+
+  // The strong recipe stands on its own planes and network. With others, it is the fast one.
+  std::string DefaultRecipe() const {
+    const auto is_other = [&](const char* name) {
+      const auto value = invocation_.Has(name) ? FlagValue(name) : Stored(name);
+      const bool was_no_choice = !invocation_.Has(name) && only_imports() && value == "agz";
+      return value && value != FindSetting(name)->ValueIn("strong") && !was_no_choice;
+    };
+    const bool needs_batch_norm = invocation_.Has("gamma_penalty") && FLAGS_gamma_penalty > 0;
+    const bool falls_back = is_other("input_features") || is_other("network") || needs_batch_norm;
+    return command_.recipe == "strong" && falls_back ? "fast" : command_.recipe;
+  }
 
   // Naming a recipe that is new to the run asks for its kind of planes and network.
   bool IsAskedForByRecipe(const Setting& setting) const {

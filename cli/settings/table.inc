@@ -48,16 +48,16 @@ SETTING(kSearch, int32, num_readouts, 100, "Readouts for each move.",
 SETTING(kSearch, double, resign_threshold, 0.95,
         "Resign below minus this value; either sign. 1 or 0 never resigns.",
         .min = -1, .max = 1, .fast = "0.9")
-SETTING(kSearch, double, score_utility, 0,
+SETTING(kSearch, double, score_utility, 0.1,
         "What a lead of as many points as the board has lines is worth beside a win's 1, if the "
-        "model predicts the score.", .min = 0, .max = 10, .strong = "0.1")
+        "model predicts the score.", .min = 0, .max = 10)
 
 SETTING(kPlay, string, boards, "",
         "The boards to play on in place of the model's, each for an equal time, and after an @ from "
         "that step on: 9,5-8,10-19@20000.")
 SETTING(kPlay, double, komi_spread, 0,
         "Vary each game's komi around the one that the model finds fair, by about so many points on "
-        "9x9. 0 always takes --komi.", .min = 0, .max = 100, .strong = "2")
+        "9x9. 0 always takes --komi.", .min = 0, .max = 100, .strong = "4")
 SETTING(kPlay, double, handicap_pct, 0, "The fraction of games with handicap stones, from 0 to 1.",
         .min = 0, .max = 1, .strong = "0.03")
 SETTING(kPlay, double, fork_pct, 0,
@@ -70,6 +70,10 @@ SETTING(kPlay, int32, gumbel_moves, 16, "Moves that Gumbel search considers at t
 SETTING(kPlay, double, gumbel_temperature, 1,
         "After the opening, how much Gumbel's noise counts in choosing among those moves.",
         .min = 0, .max = 1, .strong = "0.25")
+SETTING(kPlay, int64, mature_steps, 0,
+        "Models of so many steps play with twice the readouts, and a Gumbel temperature of 0. "
+        "Giving --num_readouts without it makes it 0, which is never.",
+        .min = 0, .strong = "32000")
 SETTING(kPlay, double, disable_resign_pct, 0.1,
         "The fraction of games played out with resigning off, from 0 to 1.", .min = 0, .max = 1)
 SETTING(kPlay, bool, auto_resign_threshold, false,
@@ -82,6 +86,9 @@ SETTING(kPlay, bool, record_ownership, false,
 SETTING(kPlay, double, td_lambda, 1,
         "Below 1, record a value target that blends later search values into the outcome.",
         .min = 0, .max = 1, .fast = "0.97")
+SETTING(kPlay, double, surprise_pct, 0,
+        "The fraction of a game's weight in training that goes to its moves by how much their "
+        "searches surprised the policy.", .min = 0, .max = 1, .strong = "0.5")
 SETTING(kPlay, double, holdout_pct, 0.05,
         "The fraction of games held out from training, from 0 to 1.",
         .min = 0, .max = 1, .fast = "0.02")
@@ -105,13 +112,13 @@ SETTING(kGather, int64, max_disk_mb, 0,
         .min = 0, .max = 1e12)
 
 SETTING(kTraining, int32, batch_size, 256, "Examples in each step.",
-        .min = 1, .max = 65536, .fast = "64")
+        .min = 1, .max = 65536, .fast = "64", .strong = "128")
 SETTING(kTraining, string, optimizer, "momentum", "The update rule.",
         .choices = train::OptimizerNames(), .fast = "muon")
 SETTING(kTraining, double, learning_rate, 0.01, "The learning rate.", .min = 0,
         .fast = "0.02", .strong = "0.01")
 SETTING(kTraining, double, momentum, 0.9, "The momentum, or the Adam family's beta1.",
-        .min = 0, .max = 0.9999)
+        .min = 0, .max = 0.9999, .strong = "0.95")
 SETTING(kTraining, int64, warmup_steps, 0,
         "Raise the learning rate from zero over this many steps.", .min = 0)
 SETTING(kTraining, string, lr_boundaries, "",
@@ -120,7 +127,7 @@ SETTING(kTraining, int64, cosine_steps, 0,
         "Lower the learning rate along a cosine, to a hundredth at this step.", .min = 0)
 SETTING(kTraining, int64, decay_steps, 0,
         "Without those two, lower the learning rate as 1/sqrt(step) from this step on.",
-        .min = 0, .fast = "4000")
+        .min = 0, .fast = "4000", .strong = "2000")
 SETTING(kTraining, double, weight_decay, 0, "Decoupled weight decay, for adamw, lamb and muon.",
         .min = 0, .fast = "0.03")
 SETTING(kTraining, double, clip_norm, 0, "Clip gradients to this global norm; 0 does not clip.",
@@ -132,7 +139,7 @@ SETTING(kTraining, double, ownership_cost_weight, 1.5,
         "The weight of the ownership and score losses, for the pooling network.", .min = 0)
 SETTING(kTraining, int64, average_steps, 0,
         "Models get the weights' average over about this many steps; 0 gives the last.",
-        .min = 0, .max = 1e9, .fast = "1000")
+        .min = 0, .max = 1e9, .fast = "1000", .strong = "500")
 SETTING(kTraining, double, l2_strength, 1e-4, "The weight of the L2 penalty on weights.",
         .min = 0, .fast = "0")
 SETTING(kTraining, double, gamma_penalty, 0,
@@ -148,16 +155,16 @@ SETTING(kTraining, int64, min_window, 20'000, "The window's size at the start of
 SETTING(kTraining, int64, window, 500'000, "The most examples that the window grows to.", .min = 1)
 SETTING(kTraining, int64, steps_per_model, 200,
         "Steps between checkpoints, each of which publishes a model in a run.",
-        .min = 1, .max = 1e9, .fast = "50")
+        .min = 1, .max = 1e9, .fast = "50", .strong = "25")
 SETTING(kTraining, double, model_spacing, 0,
         "In a run, raise --steps_per_model to this fraction of all steps so far.",
         .min = 0, .max = 1, .fast = "0.01")
 SETTING(kTraining, int32, grow_to, 0,
         "In a run, add blocks to a pooling network until it has this many.",
-        .min = 0, .max = 80, .fast = "6")
+        .min = 0, .max = 80, .fast = "6", .strong = "10")
 SETTING(kTraining, int64, grow_steps, 4000,
         "The step at which the third block comes. Each further one waits twice as long.",
-        .min = 1, .max = 1e12)
+        .min = 1, .max = 1e12, .strong = "2000")
 SETTING(kTraining, int32, keep_checkpoints, 5,
         "How many of a run's newest checkpoints to keep, beside a few of growing ages.", .min = 1)
 
@@ -190,11 +197,16 @@ SETTING(kInference, string, backend, "native",
 SETTING(kInference, string, provider, "cpu", "Where --backend=onnxruntime computes.",
         .choices = {"cpu", "cuda"})
 
-SETTING(kPlayingToWin, double, c_puct_init, 1.25,
+SETTING(kPlayingToWin, double, c_puct_init, 0.6,
         "How much PUCT explores. Self-play has Minigo's 1.25.", .min = 0.01, .max = 100)
-SETTING(kPlayingToWin, double, value_init_penalty, 0,
-        "How much worse than its position PUCT expects an untried move to be. Self-play has 0.",
-        .min = 0, .max = 2)
+SETTING(kPlayingToWin, double, fpu_reduction, 0.2,
+        "How much worse than its position PUCT expects an untried move to be, once it has tried "
+        "the likely ones. 0 takes Minigo's rule, as self-play does.", .min = 0, .max = 2)
+SETTING(kPlayingToWin, double, policy_temperature, 1.3,
+        "PUCT divides the policy's logits by this. Self-play has 1.", .min = 0.1, .max = 10)
+SETTING(kPlayingToWin, double, lcb_errors, 2,
+        "PUCT plays the move whose value, less so many standard errors, is best. 0 plays the most "
+        "visited, as self-play does.", .min = 0, .max = 100)
 
 SETTING(kServing, string, listen, "",
         "Serve status and metrics at HOST:PORT; a bare port is on loopback.")

@@ -58,6 +58,12 @@ HWY_INLINE Vec SafeExp(Vec x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kTag, clamped));
 }
 
+// Past these bounds a float's tanh is 1 or -1.
+HWY_INLINE Vec SafeTanh(Vec x) {
+  const Vec clamped = hn::Min(hn::Set(kTag, 10.0F), hn::Max(hn::Set(kTag, -10.0F), x));
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kTag, clamped));
+}
+
 HWY_INLINE Vec Logistic(Vec x) {
   const Vec one = hn::Set(kTag, 1.0F);
   return one / (one + SafeExp(hn::Neg(x)));
@@ -104,7 +110,7 @@ void MapElementsKernel(Elementwise op, const float* first, const float* second, 
     case kLog:          return SCALARS(std::log(a));
     case kSin:          return SCALARS(std::sin(a));
     case kCos:          return SCALARS(std::cos(a));
-    case kTanh:         return SCALARS(std::tanh(a));
+    case kTanh:         return VECTORS(SafeTanh(a));
   }
     // clang-format on
 #undef VECTORS

@@ -55,6 +55,14 @@ TEST_F(AnyGameTest, ARunMovesToLargerBoardsAndEveryRoleFollows) {
   EXPECT_EQ(predicted.json()["ownership"].size(), examples.back().ownership.size());
   EXPECT_TRUE(predicted.json()["score"].is_number());
 
+  const Words relabel = {"--output_dir", dir_ / "relabelled", run_.chunks()};
+  EXPECT_EQ(Do("analyze --num_readouts=1 --strict", relabel).json()["positions"], examples.size());
+  EXPECT_THAT(BoardsOf(ExamplesIn(dir_ / "relabelled")), ElementsAre(5, 6, 7));
+  Do("analyze --num_readouts=1 --board_size=6", {"--output_dir", dir_ / "6", run_.chunks()});
+  EXPECT_EQ(ExamplesIn(dir_ / "6").size(), std::ranges::count(examples, 37, [](const auto& e) {
+              return static_cast<int>(e.pi.size());
+            }));
+
   const Words match = {"--num_games=1", "--num_readouts=1", "--komi=0.5", "--opponent",
                        Models().back()};
   EXPECT_THAT(Do("match --board_size=7", match).err, Not(HasSubstr("was trained")));

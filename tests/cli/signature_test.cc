@@ -51,7 +51,12 @@ void ExpectSignature(const std::vector<std::string>& flags, const std::string& r
 }
 
 TEST(Signature, OfTheFastRecipeIsAsRecorded) {
-  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "601d0b125087b642");
+  ExpectSignature({"--recipe=fast", "--trunk_layers=2", "--grow_to=3", "--grow_steps=16"},
+                  "601d0b125087b642");
+}
+
+TEST(Signature, OfTheStrongRecipeIsAsRecorded) {
+  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "STRONG");
 }
 
 TEST(Signature, OfPlainAlphaZeroIsAsRecorded) {

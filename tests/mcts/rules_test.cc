@@ -5,6 +5,7 @@
 
 #include "mcts/gumbel.h"
 #include "mcts/puct.h"
+#include "mcts/search.h"
 #include "tests/support/testing.h"
 
 namespace kifumill::mcts {
@@ -32,6 +33,36 @@ TEST(Puct, WeighsValueAgainstPrior) {
   // With 10 visits U is 7.503 P / (1 + n). The first move has Q + U = 0.45 + 0.675.
   EXPECT_EQ(SelectPuct(std::vector{EdgeWith(0.9F, 9, 0.5F), EdgeWith(0.14F)}, 0), 0);  // 1.050
   EXPECT_EQ(SelectPuct(std::vector{EdgeWith(0.9F, 9, 0.5F), EdgeWith(0.16F)}, 0), 1);  // 1.200
+}
+
+TEST(Puct, AnUntriedMoveLooksWorseOnceTheLikelyOnesAreTried) {
+  const std::vector edges = {EdgeWith(0.64F, 3, 0.6F), EdgeWith(0.2F)};
+  EXPECT_FLOAT_EQ(UntriedValue(std::span(edges).last(1), 0.2F, 0.5F), 0.2F);
+  EXPECT_FLOAT_EQ(UntriedValue(edges, 0.2F, 0.25F), (0.2F + 1.8F) / 4 - 0.25F * 0.8F);
+  // U is 4.331 P / (1 + n), so the first move has 0.6 + 0.693, and the second 0.866 and its value.
+  EXPECT_EQ(SelectPuct(edges, 0.2F, {.fpu_reduction = 0.05F}), 1);  // 0.46
+  EXPECT_EQ(SelectPuct(edges, 0.2F, {.fpu_reduction = 0.1F}), 0);   // 0.42
+}
+
+TEST(Puct, TheSurestMoveNeedsAGoodValueAndEnoughVisits) {
+  const auto edge = [](int16_t move, int visits, float mean, float deviation) {
+    Edge made = EdgeWith(0.1F, visits, mean);
+    made.move = move;
+    made.squared_value_sum = visits * (mean * mean + deviation * deviation);
+    return made;
+  };
+  // The standard errors are 0.0204 and 0.0626, and the last has too few visits.
+  const std::vector edges = {edge(0, 100, 0.2F, 0.2F), edge(1, 25, 0.3F, 0.3F), edge(2, 14, 1, 0)};
+  EXPECT_EQ(SurestEdge(edges, 0).move, 0);
+  EXPECT_EQ(SurestEdge(edges, 2).move, 1);
+  EXPECT_EQ(SurestEdge(edges, 3).move, 0);
+  EXPECT_EQ(SurestEdge(std::vector{edge(0, 1, 1, 0), edge(1, 2, 0, 0)}, 2).move, 1);
+}
+
+TEST(Puct, ATemperatureFlattensThePriors) {
+  Tree tree;
+  tree.AddNode(0, std::vector<int16_t>{0, 1}, std::vector{std::log(9.0F), 0.0F}, 0, 2);
+  EXPECT_FLOAT_EQ(tree.edges(0)[0].prior, 0.75F);
 }
 
 TEST(Puct, NoiseTakesItsShareOfThePriors) {
@@ -124,6 +155,13 @@ TEST(SequentialHalving, HandlesFewMovesAndFewReadouts) {
   EXPECT_THAT(VisitsAfterHalving(1, 5), ElementsAre(5));
   EXPECT_THAT(VisitsAfterHalving(3, 12), ElementsAre(5, 5, 2));
   EXPECT_THAT(VisitsAfterHalving(4, 2), ElementsAre(1, 1, 0, 0));
+}
+
+TEST(Surprise, IsTheDivergenceOfThePolicyFromThePriors) {
+  const std::vector<Edge> edges = {{.move = 2, .prior = 0.25F}, {.move = 0, .prior = 0.75F}};
+  EXPECT_EQ(Surprise(edges, std::vector{0.75F, 0.0F, 0.25F}), 0);
+  EXPECT_FLOAT_EQ(Surprise(edges, std::vector{0.0F, 0.0F, 1.0F}), std::log(4.0F));
+  EXPECT_NEAR(Surprise(edges, std::vector{0.5F, 0.0F, 0.5F}), 0.1438, 1e-4);  // ln(4 / 3) / 2
 }
 
 }  // namespace

@@ -244,5 +244,18 @@ TEST_F(WorkerTest, ClosesAModelsFilesWhenItIsReplacedAndWhenItsLastGameEnds) {
       [&] { return Games("games/000000-a").size() == Files("sgf/000000-a/clean").size(); }));
 }
 
+TEST_F(WorkerTest, SurpriseMovesWeightWithinAGame) {
+  options_.game.surprise_share = 0.25;
+  Play(3);
+  ASSERT_THAT(Games("games"), SizeIs(3));
+  for (const auto& [id, game] : Games("games")) {
+    std::vector<float> weights;
+    for (const Example& example : game) weights.push_back(example.sampling_weight.value());
+    EXPECT_NEAR(std::reduce(weights.begin(), weights.end()), game.size(), 1e-3);
+    EXPECT_GE(std::ranges::min(weights), 0.75);
+    EXPECT_GT(std::ranges::max(weights), 1);
+  }
+}
+
 }  // namespace
 }  // namespace kifumill::selfplay

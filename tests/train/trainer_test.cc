@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "preprocessing/record_reader.h"
 #include "store/models.h"
 #include "tests/support/tiny_network.h"
 #include "train/divergence.h"
@@ -234,6 +235,30 @@ TEST_F(TrainerTest, ARollbackRepublishesAnEarlierModelAndOwesNothingForIt) {
   EXPECT_EQ(trainer.Refresh(), 0);
   test::WriteTinyChunk(Chunk(2), 4);
   EXPECT_EQ(Generation(trainer, 1).step, 3);
+}
+
+TEST_F(TrainerTest, TheWindowDrawsByWeight) {
+  const preprocessing::Example plain =
+      preprocessing::ReadExamples(test::WriteTinyChunk(Chunk(1), 1)).at(0);
+  Window window(options_.architecture);
+  for (const std::vector<float>& weights : {std::vector{0.5F, 1.0F}, {-3.0F, 2.5F, 1e30F}}) {
+    Window::Block block;
+    for (const float weight : weights) {
+      preprocessing::Example example = plain;
+      if (weight != 1) example.sampling_weight = weight;
+      block.lots[5].Add(Sample(example, options_.architecture));
+    }
+    window.Append(std::move(block));
+  }
+  EXPECT_EQ(window.size(), 5);
+  std::map<float, int> draws;
+  Random random(1);
+  for (const Sample* sample : window.Pick(208'000, random)) ++draws[sample->weight];
+  EXPECT_NEAR(draws[-3], 31, 25);
+  EXPECT_NEAR(draws[0.5F], 1000, 130);
+  EXPECT_NEAR(draws[1], 2000, 180);
+  EXPECT_NEAR(draws[2.5F], 5000, 280);
+  EXPECT_NEAR(draws[1e30F], 200'000, 400);
 }
 
 }  // namespace

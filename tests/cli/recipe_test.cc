@@ -1,0 +1,71 @@
+// Which recipe and which settings `run` takes when it is not told.
+
+#include "tests/cli/tiny_run.h"
+
+namespace kifumill::cli {
+namespace {
+
+class RecipeTest : public TinyRunTest {
+ protected:
+  // Of a new run, which ends as soon as it has stored them.
+  nlohmann::json SettingsFor(const std::string& flags) const {
+    remove_all(run_.base());
+    return Resume(flags);
+  }
+  nlohmann::json Resume(const std::string& flags) const {
+    Do("run --board_size=5 --num_games=1 --precision=fp32 --threads=1 " + flags);
+    return Stored();
+  }
+};
+
+TEST_F(RecipeTest, ItIsTheStrongOneUnlessTheNetworkIsAnother) {
+  EXPECT_EQ(SettingsFor("")["recipe"], "strong");
+  EXPECT_EQ(Stored()["input_features"], "tactics_komi");
+  for (const char* flag : {"--network=minigo", "--input_features=agz", "--gamma_penalty=1e-5"}) {
+    EXPECT_EQ(SettingsFor(flag)["recipe"], "fast") << flag;
+    EXPECT_EQ(Stored()["batch_norm"], true) << flag;
+  }
+  remove_all(run_.base());
+  Do("bootstrap --board_size=5 --trunk_layers=1");
+  EXPECT_EQ(Resume("")["recipe"], "fast");
+}
+
+TEST_F(RecipeTest, ANewRunKeepsToAKomiThatIsNamed) {
+  EXPECT_EQ(SettingsFor("--komi=3.5 --holdout_pct=0")["komi_spread"], 0);
+  EXPECT_EQ(Stored()["handicap_pct"], 0);
+  EXPECT_EQ(ExamplesIn(run_.chunks()).at(0).provenance->komi, 3.5);
+  EXPECT_EQ(SettingsFor("--komi=3.5 --komi_spread=1")["komi_spread"], 1);
+  EXPECT_GT(Stored()["handicap_pct"], 0);
+  EXPECT_EQ(Resume("--komi=4.5")["komi_spread"], 1);
+}
+
+TEST_F(RecipeTest, ANewRunIsFittedToItsCoresAndItsTime) {
+  EXPECT_EQ(SettingsFor("--duration=1h --threads=2")["conv_width"], 32);
+  EXPECT_EQ(Stored()["num_readouts"], 16);
+  EXPECT_EQ(Resume("--duration=1h --threads=12")["conv_width"], 32);
+  EXPECT_EQ(Stored()["num_readouts"], 16);
+
+  EXPECT_EQ(SettingsFor("--duration=1h --threads=12")["conv_width"], 64);
+  EXPECT_EQ(Stored()["num_readouts"], 32);
+  EXPECT_EQ(Resume("")["conv_width"], 64);
+  EXPECT_EQ(SettingsFor("--duration=12h --conv_width=8")["conv_width"], 8);
+  EXPECT_EQ(SettingsFor("--duration=12h --recipe=fast")["conv_width"], 32);
+}
+
+TEST_F(RecipeTest, AMatureModelSearchesTwiceAsLongUnlessReadoutsAreNamed) {
+  const auto first_visits = [&](const std::string& flags) {
+    const Path games = dir_ / "games";
+    remove_all(games);
+    Do("selfplay --num_games=1 --holdout_pct=0 --threads=1 " + flags, {"--output_dir", games});
+    return ExamplesIn(games).at(0).n;
+  };
+  Do("bootstrap --recipe=strong --board_size=5 --conv_width=8 --num_readouts=3 --mature_steps=2");
+  EXPECT_EQ(first_visits(""), 3);
+  Do("run --num_games=8 --batch_size=4 --steps_per_model=2 --threads=1");
+  EXPECT_EQ(first_visits(""), 6);
+  EXPECT_EQ(first_visits("--num_readouts=5"), 5);
+  EXPECT_EQ(Resume("--num_readouts=4")["mature_steps"], 0);
+}
+
+}  // namespace
+}  // namespace kifumill::cli
