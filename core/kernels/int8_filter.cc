@@ -1,12 +1,33 @@
 // Rounding and packing of int8 filters.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/kernels/extensions.h"
 #include "core/kernels/int8_convolution.h"
 
 namespace kifumill::core {
+namespace {
+
+// Rounds up those with the largest fractions, as many as keep the sum. Inputs are positive and
+// alike at neighbouring points, so an error in the sum would shift every point the same way, and a
+// score adds up all of those.
+std::array<float, 9> RoundKeepingSum(const std::array<float, 9>& taps) {
+  std::array<float, 9> rounded;
+  std::array<std::pair<float, int>, 9> fractions;
+  float missing = 0;
+  for (int tap = 0; tap < 9; ++tap) {
+    rounded[tap] = std::floor(taps[tap]);
+    fractions[tap] = {taps[tap] - rounded[tap], tap};
+    missing += fractions[tap].first;
+  }
+  std::ranges::sort(fractions, std::greater());
+  for (int i = 0; i < std::lrint(missing); ++i) ++rounded[fractions[i].second];
+  return rounded;
+}
+
+}  // namespace
 
 std::vector<Int8Method> Int8Methods(KernelPath path) {
   std::vector methods = {Int8Method::kLoop};
@@ -39,9 +60,13 @@ Int8Filter::Int8Filter(Int8Method by, std::span<const float> hwio,
     }
     scales[output] = largest / 127;
     if (!std::isnormal(scales[output])) continue;
-    for (int64_t i = 0; i < 9 * inputs; ++i) {
-      weights[IndexOf(static_cast<int>(i / inputs), i % inputs, output)] =
-          static_cast<int8_t>(std::lrint(weight(i) / scales[output]));
+    for (int64_t input = 0; input < inputs; ++input) {
+      std::array<float, 9> taps;
+      for (int tap = 0; tap < 9; ++tap) taps[tap] = weight(tap * inputs + input) / scales[output];
+      taps = RoundKeepingSum(taps);
+      for (int tap = 0; tap < 9; ++tap) {
+        weights[IndexOf(tap, input, output)] = static_cast<int8_t>(taps[tap]);
+      }
     }
   }
 #ifdef __aarch64__

@@ -186,6 +186,23 @@ TEST(Kernels, Int8SumsOfTheLargestBytesDoNotSaturate) {
   }
 }
 
+TEST(Kernels, Int8RoundingKeepsTheSumOfAFiltersTaps) {
+  // The first tap makes the scale 1. Each by itself, the others would all round down.
+  std::vector weights(9, 10.4F);
+  weights[0] = 127;
+  const std::vector<uint8_t> ones(25 * PadChannels(1), 1);
+  const std::vector bias(PadChannels(1), 0.0F);
+  for (const KernelPath path : SupportedKernelPaths()) {
+    for (const Int8Method method : Int8Methods(path)) {
+      const Int8Filter filter(method, weights, std::vector{1.0F}, 1);
+      std::vector<float> sums(ones.size());
+      ConvolveInt8(path, filter, {1, 5, 5}, ones.data(), {bias.data()}, {sums.data()});
+      EXPECT_NEAR(sums[12 * PadChannels(1)], 127 + 8 * 10.4, 0.5)
+          << Name(path) << ", method " << static_cast<int>(method);
+    }
+  }
+}
+
 // The relative error of int16 on each image, with the epilogue's bias and residual.
 std::vector<double> Int16Errors(const Tensor& x, const Tensor& weights) {
   const Images images = {static_cast<int>(x.shape()[0]), static_cast<int>(x.shape()[1]),
