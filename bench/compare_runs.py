@@ -60,7 +60,11 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder for the runs, to keep them")
     arguments = parser.parse_args()
     # Every release takes the fast recipe for these planes.
-    flags = ["--input_features=tactics", f"--duration={arguments.spell}", f"--seed={arguments.seed}"]
+    flags = [
+        "--input_features=tactics",
+        f"--duration={arguments.spell}",
+        f"--seed={arguments.seed}",
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         ours = Entrant(KIFUMILL, folder / "ours", flags)

@@ -216,7 +216,7 @@ class Checks:
         match = ["kifumill", "match", f"--base_dir={run}", "--num_games=40", "--num_readouts=16"]
         if self.on_gpu:
             print(
-                f"- {summary_of(*match, f'--opponent={HERE}/9x9.minigo')['wins']} wins of 40 against the built-in model"
+                f"- {summary_of(*match, f'--opponent={HERE}/9x9.minigo')['wins']} wins of 40 against 9x9.minigo"
             )
         wins = summary_of(*match, f"--opponent={run}/models/000000-bootstrap.onnx")["wins"]
         require(wins >= 30, f"{wins} wins of 40 against its first model")

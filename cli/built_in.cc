@@ -11,7 +11,7 @@
 // clang-format off
 asm(".pushsection .rodata\n"
     LABEL("kifumill_model_begin")
-    INCLUDE_FILE("pretrained/9x9.minigo")
+    INCLUDE_FILE("pretrained/all-boards.minigo")
     LABEL("kifumill_model_end")
     LABEL("kifumill_openings_begin")
     INCLUDE_FILE("openings/9x9.sgf")
@@ -32,8 +32,7 @@ namespace {
 
 net::Model ParseBuiltInModel() {
   net::Model model = net::ParseModel(BuiltInModelFile());
-  model.name = "built-in 9x9";
-  model.komi = go::kDefaultKomi;
+  model.name = "built-in";
   return model;
 }
 

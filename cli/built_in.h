@@ -9,7 +9,7 @@ namespace kifumill::cli {
 // Whether a path is the word "built-in", and no file has that name.
 bool NamesBuiltIn(std::string_view path);
 
-// pretrained/9x9.minigo.
+// pretrained/all-boards.minigo.
 std::string_view BuiltInModelFile();
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options);
 // A model file, or that one if the path names it.

@@ -82,9 +82,13 @@ void CompiledModel::WarnIfTrainedAtOther(float komi) const {
       << name_ << " was trained at komi " << *komi_ << ", and will misjudge games at " << komi;
 }
 
-void CompiledModel::WarnIfTrainedOnOther(int board_size) const {
+int CompiledModel::NearestLearntBoard(int board_size) const {
   const std::set boards = source_->trained_boards();
-  const int nearest = std::clamp(board_size, *boards.begin(), *boards.rbegin());
+  return std::clamp(board_size, *boards.begin(), *boards.rbegin());
+}
+
+void CompiledModel::WarnIfTrainedOnOther(int board_size) const {
+  const int nearest = NearestLearntBoard(board_size);
   LOG_IF(WARNING, nearest != board_size) << fmt::format(
       "{0} was trained on {1}x{1}, and is far weaker on {2}x{2}", name_, nearest, board_size);
 }

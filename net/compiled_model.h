@@ -52,6 +52,8 @@ class CompiledModel {
   go::Layout layout() const { return layout_; }
   // What it was trained with, if it says.
   std::optional<float> komi() const { return komi_; }
+  // That size, if it lies among those that the model was trained on, or else the nearest of them.
+  int NearestLearntBoard(int board_size) const;
   int64_t step() const;  // 0 if it does not say.
   // For a model that will misjudge such games.
   void WarnIfTrainedAtOther(float komi) const;

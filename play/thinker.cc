@@ -47,11 +47,14 @@ json Thinker::Describe(const json& /*request*/) {
   json boards = json::array();
   for (int size = go::kMinBoardSize; size <= go::kMaxBoardSize; ++size) {
     if (!fits_all && size != model.input().board_size) continue;
-    boards.push_back({{"size", size}, {"max_handicap", go::MaxFixedHandicap(size)}});
+    boards.push_back({{"size", size},
+                      {"max_handicap", go::MaxFixedHandicap(size)},
+                      {"nearest_learnt", model.NearestLearntBoard(size)}});
   }
   return {{"name", model.name()},
           {"size", model.input().board_size},
           {"komi", model.komi().value_or(go::kDefaultKomi)},
+          {"any_komi", IsForAnyGame(model.input().features)},
           {"boards", boards}};
 }
 

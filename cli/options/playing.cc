@@ -60,7 +60,7 @@ Flags AnyModelFlags() {
   return Join({{{"base_dir"},
                 {.name = "model",
                  .help = "A model, or a folder whose newest is taken. The default is models/, or "
-                         "else the built-in 9x9 model."}},
+                         "else the built-in model."}},
                FlagsOf({Group::kInference})});
 }
 

@@ -51,10 +51,11 @@ function describeVerdict() {
 
 function describeCaveat() {
   const { model, view } = session;
+  const learnt = model.boards.find((board) => board.size === size())?.nearest_learnt ?? model.size;
   return [
     session.notice,
-    size() === model.size ? "" : `The model learned on ${model.size}×${model.size}, and is far weaker here.`,
-    view.game.komi === model.komi ? "" : `Its chances assume komi ${model.komi}; the score and the count use ${view.game.komi}.`,
+    size() === learnt ? "" : `The model learned on ${learnt}×${learnt}, and is far weaker here.`,
+    model.any_komi || view.game.komi === model.komi ? "" : `Its chances assume komi ${model.komi}; the score and the count use ${view.game.komi}.`,
   ].join(" ").trim();
 }
 

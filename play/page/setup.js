@@ -20,7 +20,7 @@ function offerHandicaps() {
 
 export async function askForNewGame() {
   const model = (session.model = await call("model"));
-  const name = (size) => `${size}×${size}${size === model.size ? "" : ", untrained"}`;
+  const name = (size) => `${size}×${size}${model.boards.some((board) => board.nearest_learnt === size) ? "" : ", untrained"}`;
   offer(fields.size, model.boards.map(({ size }) => size), name, Number(fields.size.value) || model.size);
   offerHandicaps();
   fields.komi.value ||= model.komi;

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "tests/cli/tiny_run.h"
 
 namespace kifumill::cli {
@@ -21,9 +23,20 @@ TEST_F(AnalyzeCommandTest, RelabelsARunsGamesForTraining) {
   EXPECT_EQ(trained.status, 0) << trained.err;
 }
 
-TEST_F(AnalyzeCommandTest, OtherBoardsNeedTheFlag) {
+TEST_F(AnalyzeCommandTest, AModelForEveryBoardTakesThemTogether) {
+  test::Write(dir_ / "a.sgf", "(;SZ[7];B[dd])(;SZ[13];B[dd];W[kk])(;SZ[9];B[ee])");
+  const test::Outcome outcome = Do("analyze --model=built-in --num_readouts=2 --strict",
+                                   {"--output_dir", dir_ / "out", dir_ / "a.sgf"});
+  EXPECT_EQ(outcome.json()["games"], 3);
+  std::multiset<size_t> moves;
+  for (const auto& example : ExamplesIn(dir_ / "out")) moves.insert(example.pi.size());
+  EXPECT_EQ(moves, (std::multiset<size_t>{50, 82, 170, 170}));
+}
+
+TEST_F(AnalyzeCommandTest, AModelForOneBoardNeedsTheFlagForAnother) {
   test::Write(dir_ / "a.sgf", "(;SZ[7];B[dd])");
-  Words words = {"analyze", "--model=built-in", "--output_dir", dir_ / "out", dir_ / "a.sgf"};
+  const Path model = test::SourceFile("pretrained/9x9.minigo");
+  Words words = {"analyze", "--model", model, "--output_dir", dir_ / "out", dir_ / "a.sgf"};
   const test::Outcome skipped = test::Kifumill(words);
   EXPECT_EQ(skipped.status, 1);
   EXPECT_THAT(skipped.err, testing::HasSubstr("a.sgf: game 1: its board is 7x7, not 9x9; see"));

@@ -107,21 +107,23 @@ TEST_F(AnyGameTest, ARunStartsFromAModelOnAnotherBoard) {
   ExpectRefusal("run --from_model=built-in --conv_width=8", "does not fit the model's network");
   ExpectRefusal("run --from_model=nowhere.minigo", "nowhere.minigo");
   const std::string run =
-      "run --from_model=built-in --num_games=4 --num_readouts=1 --batch_size=4 "
-      "--steps_per_model=4 --model_spacing=0 --train_ratio=0.5 --parallel_games=1 --precision=fp32 "
-      "--threads=1";
-  Do(run + " " + kStrong);
-  EXPECT_EQ(Stored()["input_features"], "tactics_komi");
-  ASSERT_GT(Models().size(), 1);
-
+      "run --num_games=4 --num_readouts=1 --batch_size=4 --steps_per_model=4 --model_spacing=0 "
+      "--train_ratio=0.5 --parallel_games=1 --precision=fp32 --threads=1";
   const auto first_choices = [](const std::string& model) {
     return test::Kifumill(
                {"gtp", "--model", model, "--num_readouts=1", "--precision=fp32", "--seed=1"},
                "boardsize 9\nplay b C4\ngenmove w\ngenmove b\ngenmove w\ngenmove b\n")
         .out;
   };
-  EXPECT_EQ(first_choices(Models().front()), first_choices("built-in"));
-  EXPECT_THAT(Do(run).err, HasSubstr("--from_model is passed over"));
+  const std::string without_komi = test::SourceFile("pretrained/9x9.minigo");
+  for (const std::string& model : {std::string("built-in"), without_komi}) {
+    remove_all(run_.base());
+    Do(run + " " + kStrong, {"--from_model", model});
+    EXPECT_EQ(Stored()["input_features"], "tactics_komi");
+    ASSERT_GT(Models().size(), 1);
+    EXPECT_EQ(first_choices(Models().front()), first_choices(model));
+  }
+  EXPECT_THAT(Do(run + " --from_model=built-in").err, HasSubstr("--from_model is passed over"));
 }
 
 TEST_F(AnyGameTest, EveryCommandTakesTheBuiltInModelByName) {

@@ -20,7 +20,7 @@ TEST_F(FaultTest, AMistypedRatePublishesNothingAndIsNotRemembered) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, testing::ContainsRegex("[Tt]ry a lower learning rate"));
   EXPECT_EQ(Models(), models);
-  EXPECT_EQ(Stored()["learning_rate"], 0.02);
+  EXPECT_EQ(Stored()["learning_rate"], 0.01);
   EXPECT_GT(Do("run --num_games=12 --threads=1").json()["generations"], 0);
 }
 

@@ -21,7 +21,7 @@ TEST(GtpCommand, WritesNothingButRepliesAndStopsAtQuit) {
 TEST(GtpCommand, WithoutAModelPlaysWithTheBuiltInOne) {
   const test::Outcome run =
       test::Kifumill({"gtp", "--num_readouts=8", "--threads=1", "--seed=1"}, "genmove b\n");
-  EXPECT_THAT(run.err, testing::HasSubstr("built-in 9x9"));
+  EXPECT_THAT(run.err, testing::HasSubstr("built-in"));
   EXPECT_THAT(run.out, testing::MatchesRegex("= [C-G][3-7]\n\n"));
 
   const test::TempDir empty_run;

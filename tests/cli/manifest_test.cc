@@ -33,7 +33,7 @@ TEST_F(ManifestTest, EveryCommandPlaysAtTheRunsKomi) {
 }
 
 TEST_F(ManifestTest, AGivenFlagWinsAndOnlyAnOwnerStoresIt) {
-  Learn("--board_size=5");
+  Learn("--board_size=5 --recipe=fast");
   const nlohmann::json before = Stored();
   EXPECT_THAT(Do("selfplay --num_games=1 --komi=3").err,
               testing::AllOf(HasSubstr("Changing --komi from 7.5 to 3 for this command only"),
@@ -105,14 +105,15 @@ TEST_F(ManifestTest, BootstrapLeavesTheRecipeOpenUnlessItIsNamed) {
                 {Config("fast-9x9")});
 }
 
-TEST_F(ManifestTest, TheRecipesFileChangesNothingForRun) {
+TEST_F(ManifestTest, ARecipesFileIsAsGoodAsItsName) {
   const auto stored_after = [&](const Words& flags) {
     remove_all(run_.base());
     Do("run --duration=1ms", flags);
     return Stored();
   };
   for (const std::string flag : {"--optimizer=adam", "--trunk_layers=1"}) {
-    EXPECT_EQ(stored_after({flag}), stored_after({Config("fast-9x9"), flag})) << flag;
+    EXPECT_EQ(stored_after({"--recipe=fast", flag}), stored_after({Config("fast-9x9"), flag}))
+        << flag;
   }
   EXPECT_EQ(stored_after({Config("9x9")})["end_settled_games"], false);
 }
@@ -194,11 +195,12 @@ TEST_F(ImportThenLearnTest, GamesAreGivenTheRunsPlanesWhenItBegins) {
   Do("import --holdout_pct=0.3", games_);
   ExpectRefusal("run --board_size=9", "does not fit this run, which has 5");
   EXPECT_GT(Learn().json()["generations"], 0);
-  EXPECT_EQ(Stored()["input_features"], "tactics");
+  EXPECT_EQ(Stored()["input_features"], "tactics_komi");
   EXPECT_EQ(test::Kifumill({"inspect", run_.base()}).status, 0);
   EXPECT_EQ(Do("import --holdout_pct=0.3", games_).json()["files_written"], 0);
 
-  test::Kifumill({"import", "--input_features=tactics", "--output_dir", dir_ / "fresh", games_[0]});
+  test::Kifumill(
+      {"import", "--input_features=tactics_komi", "--output_dir", dir_ / "fresh", games_[0]});
   std::vector<preprocessing::Example> given = ExamplesIn(run_.selfplay() / "000000-import");
   std::ranges::move(ExamplesIn(run_.holdout() / "000000-import"), std::back_inserter(given));
   EXPECT_TRUE(std::ranges::is_permutation(given, ExamplesIn(dir_ / "fresh")));

@@ -65,7 +65,7 @@ TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
   };
   EXPECT_THAT(log_of({}), testing::Not(HasSubstr("grows")));
   EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("grows to 2 blocks"));
-  EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("2 blocks of 8, pooling from step"));
+  EXPECT_THAT(log_of({"--grow_to=2"}), HasSubstr("2 blocks of 8, pooling, no batch norm from"));
 }
 
 TEST_F(RunCommandTest, ResumesARunWhoseNetworkAndRecordsAreNotItsDefaults) {
@@ -83,7 +83,7 @@ TEST_F(RunCommandTest, ResumesARunWhoseNetworkAndRecordsAreNotItsDefaults) {
   EXPECT_GT(resumed.json()["generations"], 0);
 }
 
-TEST_F(RunCommandTest, ItsDefaultsAreThoseOfTheFlagFile) {
+TEST_F(RunCommandTest, ItsDefaultsAreThoseOfTheStrongRecipe) {
   const auto settings = [&](const std::string& name, const std::string& flag) {
     const Path run = dir_ / name;
     test::Process(
@@ -97,9 +97,7 @@ TEST_F(RunCommandTest, ItsDefaultsAreThoseOfTheFlagFile) {
     }
     return lines;
   };
-  EXPECT_EQ(
-      settings("plain", "--json=false"),
-      settings("from_file", "--flagfile=" + test::SourceFile("configs/fast-9x9.flags").string()));
+  EXPECT_EQ(settings("plain", "--json=false"), settings("named", "--recipe=strong"));
 }
 
 TEST_F(RunCommandTest, TakesOptimizersThatHaveNoWeightDecay) {

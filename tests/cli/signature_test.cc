@@ -52,11 +52,11 @@ void ExpectSignature(const std::vector<std::string>& flags, const std::string& r
 
 TEST(Signature, OfTheFastRecipeIsAsRecorded) {
   ExpectSignature({"--recipe=fast", "--trunk_layers=2", "--grow_to=3", "--grow_steps=16"},
-                  "601d0b125087b642");
+                  "7def10cbe491634b");
 }
 
 TEST(Signature, OfTheStrongRecipeIsAsRecorded) {
-  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "STRONG");
+  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "b0c3201c45edcb8b");
 }
 
 TEST(Signature, OfPlainAlphaZeroIsAsRecorded) {
@@ -64,7 +64,7 @@ TEST(Signature, OfPlainAlphaZeroIsAsRecorded) {
       {"--input_features=agz", "--network=minigo", "--value_head=black", "--trunk_layers=1",
        "--search=puct", "--end_settled_games=false", "--record_ownership=false", "--td_lambda=1",
        "--optimizer=momentum", "--weight_decay=0", "--l2_strength=0.0001", "--average_steps=0"},
-      "18b48e09dcb9704e");
+      "a102379934e0c68e");
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ def test_the_debian_packages_hold_the_files_and_name_their_needs(tmp_path):
     run("cpack", "--config", KIFUMILL.parent / "CPackConfig.cmake", "-B", tmp_path)
     program, library = sorted(tmp_path.glob("*.deb"))
     listing = run("dpkg-deb", "--contents", program)
-    for file in [*SOURCE.glob("configs/*"), SOURCE / "pretrained/9x9.minigo"]:
+    for file in [*SOURCE.glob("configs/*"), *SOURCE.glob("pretrained/*")]:
         assert f"./usr/share/kifumill/{file.relative_to(SOURCE)}\n" in listing
     assert "./usr/bin/kifumill\n" in listing and "./usr/include" not in listing
     needs = run("dpkg-deb", "--field", program, "Depends")

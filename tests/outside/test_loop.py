@@ -136,7 +136,7 @@ def test_tensorflow_reads_selfplay_records(played: Path) -> None:
     for path in played.glob("data/selfplay/*/*"):
         records = list(tf.data.TFRecordDataset(str(path), "ZLIB").as_numpy_iterator())
         game = {key: value.numpy() for key, value in tf.io.parse_example(records, keys).items()}
-        assert tf.io.decode_raw(game["x"], tf.uint8).shape == (len(records), SIZE * SIZE * 16)
+        assert tf.io.decode_raw(game["x"], tf.uint8).shape == (len(records), SIZE * SIZE * 27)
         pi = tf.io.decode_raw(game["pi"], tf.float32).numpy()
         np.testing.assert_allclose(pi.sum(axis=1), 1, atol=1e-5)
         assert (pi[range(len(records)), game["c"]] > 0).all()

@@ -138,11 +138,24 @@ def test_keys_play_undo_and_ask_and_a_reload_keeps_the_game(page):
     eventually(lambda: page.stones() == (0, 0))
 
 
+def test_a_model_of_one_board_and_komi_says_so_on_another(browser, tmp_path):
+    command = [KIFUMILL, "play", "--model=pretrained/9x9.minigo", "--listen=0", "--threads=1"]
+    with serving(command, tmp_path / "log", LISTENING) as url:
+        browser.call("/url", url=url)
+        wait_for_turn(browser)
+        new_game(browser, size=13, handicap=2, readouts=1)
+        assert "learned on 9×9" in text(browser, "caveat")
+        assert "assume komi 7.5" in text(browser, "caveat")
+        assert browser.evaluate("document.body.textContent").count("untrained") == 14
+        browser.call("/url", url=f"{url}play.css")
+
+
 def test_a_large_board_with_handicap_takes_two_taps_on_a_phone(page):
     devtools(page, "Emulation.setDeviceMetricsOverride", **PHONE)
     new_game(page, size=19, handicap=4, readouts=1)
     assert page.stones() == (4, 1)
-    assert "far weaker" in text(page, "caveat") and "komi 0.5" in text(page, "players")
+    assert text(page, "caveat") == "" and "komi 0.5" in text(page, "players")
+    assert "untrained" not in page.evaluate("document.body.textContent")
     tap(page, "touch", 0, size=19)
     eventually(lambda: page.texts("#board .aim"))
     assert page.stones() == (4, 1)

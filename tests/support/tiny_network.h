@@ -36,7 +36,7 @@ inline std::shared_ptr<const net::CompiledModel> Compiled(net::Network network) 
                                                     net::InferenceOptions{net::Precision::kFp32});
 }
 
-// The built-in one, for tests that need judgment.
+// A trained one, for tests that need judgment.
 inline std::shared_ptr<const net::CompiledModel> TrainedModel() {
   static const auto kModel = std::make_shared<const net::CompiledModel>(
       SourceFile("pretrained/9x9.minigo"), net::InferenceOptions{net::Precision::kFp32});
