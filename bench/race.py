@@ -3,7 +3,8 @@
 
 Make the runs first, on one machine and without a break. The model that each had at each mark, in
 minutes times its threads, is rated on the ladder at 400 readouts. The first run's also plays each
-other's at equal CPU time a move. The figures go to --results, with a picture beside them.
+other's at equal CPU time a move: once with the same search, and once while the other has Minigo's
+PUCT, as release d4c320c had. The figures go to --results, with a picture beside them.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from program import ROOT, kifumill
 from race_chart import Mark, draw
 
 RUNGS = ["b6-1", "b6-4", "b6-16", "b6-64"]
+MINIGOS_PUCT = "c_puct_init=1.25:fpu_reduction=0:policy_temperature=1:lcb_errors=0:"
 
 
 def threads_of(run: Path) -> int:
@@ -45,10 +47,10 @@ def rate(models: list[Path], duration: str, folder: Path) -> dict[str, Any]:
     return {one["name"]: one for one in json.loads(subprocess.check_output(command))["players"]}
 
 
-def lead(model: Path, other: Path, games: int) -> str:
-    rules = ["--move_time=0.01s", f"--num_games={games}", "--openings=built-in", "--seed=1"]
+def lead(model: Path, other: str, games: int) -> str:
+    rules = ["--move_time=0.005s", f"--num_games={games}", "--openings=built-in", "--seed=1"]
     match = kifumill("match", f"--player={model}", f"--opponent={other}", *rules, "--sgf_dir=")
-    return "{wins} of {games}: {elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})".format(**match)
+    return "{elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})".format(**match)
 
 
 def main() -> None:
@@ -64,14 +66,17 @@ def main() -> None:
     found = {(run, mark): model_at(run, mark) for run in flags.runs for mark in flags.marks}
     ratings = rate([model for model, _ in found.values()], flags.rating_time, flags.folder)
     curves: dict[str, list[Mark]] = {}
-    print(f"| run | core-minutes | games | on the ladder | {flags.runs[0].name} against it |")
-    print("| --- | --: | --: | --: | --: |")
+    print("| run | core-minutes | games | on the ladder | the first's lead | over Minigo's PUCT |")
+    print("| --- | --: | --: | --: | --: | --: |")
     for (run, minutes), (model, games) in found.items():
         elo, low, high = (round(ratings[str(model)][key]) for key in ("elo", "elo_low", "elo_high"))
         curves.setdefault(run.name, []).append(Mark(minutes, games, elo, low, high))
         first = found[flags.runs[0], minutes][0]
-        match = lead(first, model, flags.games) if model != first and flags.games else ""
-        print(f"| {run.name} | {minutes} | {games:,} | {elo:,} ({low:,} to {high:,}) | {match} |")
+        leads = " | ".join(
+            lead(first, f"{search}{model}", flags.games) if model != first and flags.games else ""
+            for search in ("", MINIGOS_PUCT)
+        )
+        print(f"| {run.name} | {minutes} | {games:,} | {elo:,} ({low:,} to {high:,}) | {leads} |")
 
     as_json = {name: [asdict(mark) for mark in marks] for name, marks in curves.items()}
     flags.results.write_text(json.dumps(as_json, indent=1) + "\n")
