@@ -14,7 +14,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from gather_speed import KIFUMILL, after_a_million, gather_afresh, make_run, pinned
+from gather_speed import after_a_million, gather_afresh, make_run, pinned
+from program import KIFUMILL
 from spells import alternate, ratio, spread
 
 Spell = Callable[[], float]

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gather_speed import KIFUMILL
+from program import KIFUMILL
 from spells import alternate, ratio, spread
 
 

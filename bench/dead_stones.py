@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 
 import katago
+from program import KIFUMILL
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
 KOMI = 7.5
@@ -88,7 +89,7 @@ def main() -> None:
         shutil.which("gnugo") or "/usr/games/gnugo",
         *("--mode", "gtp", "--level", 0, "--chinese-rules", "--never-resign", "--seed", 1),
     )
-    ours = Engine(katago.ROOT / "build/kifumill", "gtp", f"--model={flags.model}", "--threads=1")
+    ours = Engine(KIFUMILL, "gtp", f"--model={flags.model}", "--threads=1")
     theirs = Engine(
         *(katago.program(), "gtp", "-model", katago.SMALL, "-config", katago.PEER / "gtp.cfg"),
         *("-override-config", f"maxBoardSizeForNNBuffer={size},defaultBoardSize={size}"),

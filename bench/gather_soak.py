@@ -9,7 +9,6 @@ Usage: python3 bench/gather_soak.py [--kills=200]
 
 import argparse
 import hashlib
-import os
 import random
 import shutil
 import struct
@@ -22,7 +21,8 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
+from program import KIFUMILL
+
 WORKERS = 4
 PLENTY = 4 << 30
 FULL = ("No space left on device", "disk is full")

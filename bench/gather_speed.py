@@ -22,9 +22,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from program import KIFUMILL
 from spells import alternate, ratio, spread
 
-KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
 CPUS = sorted(os.sched_getaffinity(0))
 
 

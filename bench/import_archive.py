@@ -13,9 +13,8 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
+from program import KIFUMILL
 from spells import alternate, ratio
-
-KIFUMILL = os.environ.get("KIFUMILL", str(Path(__file__).parents[1] / "build/kifumill"))
 
 
 def write_archive(path: Path, games: list[bytes], size: int, padding: int) -> None:

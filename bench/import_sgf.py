@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import tensorflow as tf
+from program import KIFUMILL
 
 PEER_GAMES = 500
 Game = list[tuple[bytes, bytes, float]]
@@ -55,7 +56,7 @@ def time_peer(games: list[Game], output: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", type=Path, help="a folder of SGF files")
-    parser.add_argument("--kifumill", default=os.environ.get("KIFUMILL", "build/kifumill"))
+    parser.add_argument("--kifumill", default=KIFUMILL)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})

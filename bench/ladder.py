@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import katago
+from program import KIFUMILL
 
 RATINGS = Path(__file__).with_name("ladder.json")
 
@@ -44,7 +45,7 @@ def tournament(names: list[str], words: list[str], afresh: bool = False) -> list
     known = {"gnugo": {"elo": 0}} if afresh else json.loads(RATINGS.read_text())
     anchors = ",".join(f"{name}={known[name]['elo']}" for name in names if name in known)
     return [
-        str(katago.ROOT / "build/kifumill"),
+        KIFUMILL,
         "tournament",
         *(f"name={name}:gtp:{shlex.join(map(str, commands[name]))}" for name in names),
         *(f"--anchor={anchors}", "--board_size=9", "--komi=7.5", "--move_timeout=5m"),

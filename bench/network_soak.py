@@ -19,7 +19,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from gather_soak import KIFUMILL, Role, count_records
+from gather_soak import Role, count_records
+from program import KIFUMILL
 
 WORKERS = 8
 

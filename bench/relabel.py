@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from gather_speed import KIFUMILL
+from program import KIFUMILL
 from spells import alternate, ratio, spread
 
 MODEL = Path(__file__).resolve().parent.parent / "pretrained/9x9.minigo"

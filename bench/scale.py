@@ -24,7 +24,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
+from program import KIFUMILL
+
 MINIGO_SEARCH = ["--search=puct", "--num_readouts=100"]
 RUN_SEARCH = ["--search=gumbel", "--num_readouts=16", "--end_settled_games"]
 RUN_SEARCH += [

@@ -24,7 +24,7 @@ def learn(run: Path, flags: list[str], seconds: int) -> None:
     """On one core, until it has had its CPU time, whatever else the machine does."""
     if run.exists():
         return
-    command = [str(KIFUMILL), "run", f"--base_dir={run}", "--threads=1", "--rating_share=0", *flags]
+    command = [KIFUMILL, "run", f"--base_dir={run}", "--threads=1", "--rating_share=0", *flags]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         resource.prlimit(process.pid, resource.RLIMIT_CPU, (seconds, seconds))
     if process.returncode >= 0:

@@ -20,9 +20,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from program import KIFUMILL
 from spells import alternate, ratio, spread
 
-KIFUMILL = os.environ.get("KIFUMILL", "build/kifumill")
 MODEL = Path(__file__).parents[1] / "pretrained/9x9.minigo"
 TOKEN = "a-token-for-the-benchmark"
 FILES_A_PARCEL = 4
