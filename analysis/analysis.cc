@@ -156,9 +156,7 @@ class Analyzer {
     ++summary_.games;
     summary_.positions += std::ssize(study.turns);
     summary_.boards.insert(study.record.board_size);
-    summary_.games_at_other_komi +=
-        !IsForAnyGame(options_.model->input().features) &&
-        study.record.komi != options_.model->komi().value_or(study.record.komi);
+    summary_.games_at_other_komi += options_.model->Misjudges(study.record.komi);
   }
 
   std::span<const Path> files_;

@@ -77,8 +77,12 @@ std::string CompiledModel::Describe() const {
 
 int64_t CompiledModel::step() const { return source_->step.value_or(0); }
 
+bool CompiledModel::Misjudges(float komi) const {
+  return komi_ && komi_ != komi && !IsForAnyGame(input_.features);
+}
+
 void CompiledModel::WarnIfTrainedAtOther(float komi) const {
-  LOG_IF(WARNING, komi_ && komi_ != komi && !IsForAnyGame(input_.features))
+  LOG_IF(WARNING, Misjudges(komi))
       << name_ << " was trained at komi " << *komi_ << ", and will misjudge games at " << komi;
 }
 
@@ -108,14 +112,15 @@ std::shared_ptr<const CompiledModel> CompiledModel::OnBoard(int board_size) cons
 
 bool CompiledModel::fits_other_boards() const { return FitsOtherBoards(*source_); }
 
+bool CompiledModel::mixes_boards() const {
+  return IsForAnyGame(input_.features) && fits_other_boards();
+}
+
 uint64_t CompiledModel::fingerprint() const { return source_->fingerprint; }
 
 go::Evaluator& BoardEvaluators::operator()(int board_size) {
-  const go::InputFormat own = model_.input();
-  if (!evaluators_.contains(board_size) &&
-      !(IsForAnyGame(own.features) && model_.fits_other_boards())) {
-    board_size = own.board_size;
-  }
+  if (!evaluators_.contains(board_size) && !model_.mixes_boards())
+    board_size = model_.input().board_size;
   std::unique_ptr<go::Evaluator>& evaluator = evaluators_[board_size];
   if (!evaluator) evaluator = model_.OnBoard(board_size)->NewEvaluator();
   return *evaluator;

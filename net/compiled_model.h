@@ -52,6 +52,8 @@ class CompiledModel {
   go::Layout layout() const { return layout_; }
   // What it was trained with, if it says.
   std::optional<float> komi() const { return komi_; }
+  // Whether it was trained at another, and has no plane to be told of this one.
+  bool Misjudges(float komi) const;
   // That size, if it lies among those that the model was trained on, or else the nearest of them.
   int NearestLearntBoard(int board_size) const;
   int64_t step() const;  // 0 if it does not say.
@@ -71,6 +73,8 @@ class CompiledModel {
   // not fit it.
   std::shared_ptr<const CompiledModel> OnBoard(int board_size) const;
   bool fits_other_boards() const;
+  // Whether it takes games of all sizes together.
+  bool mixes_boards() const;
   // Equal for copies of one model, whatever their names.
   uint64_t fingerprint() const;
 

@@ -18,12 +18,12 @@ analysis::Options AnalysisFromFlags(const Invocation& invocation) {
   const go::FeatureSet features = invocation.Has("input_features")
                                       ? go::ParseFeatureSet(FLAGS_input_features)
                                       : model->input().features;
+  // The planes of the records that it writes must allow it too.
+  const bool can_mix_boards = IsForAnyGame(features) && model->mixes_boards();
   const arena::BotOptions bot = BotFromFlags(1);
   return {.model = model,
           .output_dir = FLAGS_output_dir,
-          // Only such planes may mix boards in the records that it writes.
-          .any_board = !invocation.Has("board_size") && IsForAnyGame(features) &&
-                       IsForAnyGame(model->input().features) && model->fits_other_boards(),
+          .any_board = !invocation.Has("board_size") && can_mix_boards,
           .search = {.algorithm = bot.algorithm,
                      .readouts = bot.readouts,
                      .puct = bot.puct,
