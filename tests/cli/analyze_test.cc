@@ -8,7 +8,7 @@ namespace {
 using AnalyzeCommandTest = TinyRunTest;
 
 TEST_F(AnalyzeCommandTest, RelabelsARunsGamesForTraining) {
-  Do("bootstrap --board_size=5 --trunk_layers=1 --conv_width=8 --komi=2.5");
+  Do("bootstrap --board_size=5 --trunk_layers=1 --conv_width=8 --komi=2.5 --seed=1");
   Do("selfplay --num_games=3 --num_readouts=2 --holdout_pct=0");
   const Words output = {"--output_dir", dir_ / "out", run_.selfplay()};
   const test::Outcome first = Do("analyze --num_readouts=3", output);

@@ -73,7 +73,8 @@ TEST_F(AnyGameTest, ARunMovesToLargerBoardsAndEveryRoleFollows) {
 }
 
 TEST_F(AnyGameTest, AnalysisShowsTheNetworksScoreAndOwners) {
-  Do(fmt::format("bootstrap {} --conv_width=8", kStrong));
+  // With some weights the komi, which moves the pass's prior, changes the one move searched.
+  Do(fmt::format("bootstrap {} --conv_width=8 --seed=1", kStrong));
   const auto fields_at = [&](int komi) {
     const std::string commands =
         fmt::format("komi {}\nkata-genmove_analyze b 1000 rootInfo true ownership true\n", komi);

@@ -19,7 +19,7 @@ class RemoteTest : public TinyRunTest {
   RemoteTest() { test::Write(dir_ / "tokens", fmt::format("{} # laptop\n", kToken)); }
 
   void Bootstrap(std::string_view flags = "") const {
-    Do(fmt::format("bootstrap --board_size=5 --trunk_layers=1 --conv_width=8 {}", flags));
+    Do(fmt::format("bootstrap --board_size=5 --trunk_layers=1 --conv_width=8 --seed=1 {}", flags));
   }
   // Starts a command of the run that listens, and returns its URL.
   std::string Serve(std::string_view line, const Words& more) {
