@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -46,6 +47,12 @@ struct FileInfo {
   int64_t changed_micros = 0;   // The ctime, which unlike the former no program can set.
 };
 
+// In bytes. The default is a disk that never fills.
+struct DiskSpace {
+  int64_t available = std::numeric_limits<int64_t>::max();
+  int64_t capacity = std::numeric_limits<int64_t>::max();
+};
+
 struct DirectoryEntry {
   std::string name;
   bool is_directory = false;
@@ -87,6 +94,11 @@ class FileSystem {
   // An exclusive lock on a file, which is created if missing. Null if the lock is held, by this
   // process or another. It dies with its holder, but a network may also take it from a living one.
   virtual std::unique_ptr<HeldLock> TryLock(const Path& path);
+  // Whether that lock is held. Asking never keeps anyone from taking it.
+  virtual bool IsLocked(const Path& /*path*/) { return false; }
+
+  // Of the disk that holds `path`, or that will hold it once it has been created.
+  virtual DiskSpace Space(const Path& /*path*/) { return {}; }
 };
 
 FileSystem& LocalFileSystem();

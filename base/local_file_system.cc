@@ -66,6 +66,8 @@ class LocalFile final : public ReadableFile, public WritableFile, public HeldLoc
     return false;
   }
 
+  bool IsLockedByOther() const { return platform::IsLockedByOther(descriptor_); }
+
  private:
   std::string path_;
   int descriptor_;
@@ -145,6 +147,21 @@ class Local final : public FileSystem {
       visit(name, is_directory);
     }
     if (errno != 0) FailWithErrno(directory, "list");
+  }
+
+  bool IsLocked(const Path& path) override {
+    return Stat(path) && LocalFile(path, O_RDONLY, "open").IsLockedByOther();
+  }
+
+  DiskSpace Space(const Path& path) override {
+    Path existing = std::filesystem::absolute(path);
+    while (!Stat(existing)) existing = existing.parent_path();
+    std::error_code unknown;
+    const std::filesystem::space_info space = std::filesystem::space(existing, unknown);
+    // Some network file systems report no size, and others the largest number that there is.
+    const auto capacity = static_cast<int64_t>(space.capacity);
+    if (unknown || capacity <= 0) return {};
+    return {.available = static_cast<int64_t>(space.available), .capacity = capacity};
   }
 };
 

@@ -19,6 +19,11 @@ bool TryLock(int descriptor) {
   return fcntl(descriptor, F_OFD_SETLK, &whole_file) == 0;
 }
 
+bool IsLockedByOther(int descriptor) {
+  struct flock whole_file = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  return fcntl(descriptor, F_OFD_GETLK, &whole_file) == 0 && whole_file.l_type != F_UNLCK;
+}
+
 timespec ModifiedTime(const struct stat& status) { return status.st_mtim; }
 timespec ChangedTime(const struct stat& status) { return status.st_ctim; }
 

@@ -18,6 +18,8 @@ void StartWriteback(int descriptor);
 // An exclusive lock that belongs to this descriptor, so that closing another of the same file does
 // not release it. If it is held, errno is EAGAIN or EACCES.
 bool TryLock(int descriptor);
+// Whether another descriptor holds that lock.
+bool IsLockedByOther(int descriptor);
 
 timespec ModifiedTime(const struct stat& status);
 timespec ChangedTime(const struct stat& status);

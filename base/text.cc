@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "base/error.h"
 
 namespace kifumill {
@@ -24,6 +25,16 @@ std::string Excerpt(std::string_view text, size_t length) {
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   return text.size() > length ? shown + "..." : shown;
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string FormatBytes(double bytes) {
+  const double megabytes = bytes / (1 << 20);
+  return megabytes < 1024 ? fmt::format("{:.1f} MB", megabytes)
+                          : fmt::format("{:.1f} GB", megabytes / 1024);
 }
 
 std::string_view WithoutByteOrderMark(std::string_view bytes) {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,12 @@ std::string_view Trim(std::string_view text);
 
 // `text` as it is safe to show in a message: cut to a few words, without control characters.
 std::string Excerpt(std::string_view text, size_t length = 60);
+
+// "1 game" or "2 games".
+std::string Counted(int64_t count, std::string_view noun);
+
+// "12.3 MB" or "4.5 GB".
+std::string FormatBytes(double bytes);
 
 // The text of a file without UTF-8's byte-order mark. Throws if it has UTF-16's.
 std::string_view WithoutByteOrderMark(std::string_view bytes);

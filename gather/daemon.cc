@@ -3,13 +3,10 @@
 #include <glog/logging.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include "base/text.h"
 
 namespace kifumill::gather {
 namespace {
-
-std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 void PollOnce(Gatherer& gatherer, const std::function<void()>& before_pass,
               const std::stop_token& stop, Summary& total) {
