@@ -21,7 +21,7 @@ struct RecordNode {
 // A game as SGF holds it. Text is UTF-8.
 struct GameRecord {
   int board_size = 19;
-  float komi = 0;
+  float komi = 0;  // All that White gets, with what the rules pay for handicap stones.
   std::string black = {};
   std::string white = {};
   std::string name = {};
@@ -29,6 +29,10 @@ struct GameRecord {
   std::string comment = {};
   std::vector<RecordNode> nodes = {};
   bool allows_suicide = false;  // By the rules that it states.
+
+  int handicap = 0;
+  // The record states no komi, or one that its result rules out, so `komi` is the reader's choice.
+  bool komi_is_assumed = false;
 
   bool operator==(const GameRecord&) const = default;
 };

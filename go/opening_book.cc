@@ -32,7 +32,7 @@ OpeningBook::OpeningBook(std::string_view sgf, const std::string& name, int boar
 
 void OpeningBook::Add(std::string_view sgf, const std::string& file) {
   NamingFile(file, [&] {
-    SgfReader reader(sgf, {.komi = NAN, .needs_handicap_stones = true});
+    SgfReader reader(sgf, {.komi = NAN});
     for (int64_t number = 1; !reader.done(); ++number) {
       if (size() == kMaxOpenings) Fail("a book may have {} openings", kMaxOpenings);
       try {

@@ -7,7 +7,9 @@
 #include "base/file_kind.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "go/handicap.h"
 #include "go/sgf/charset.h"
+#include "go/sgf/komi.h"
 #include "go/sgf/text.h"
 #include "go/sgf/values.h"
 
@@ -21,8 +23,7 @@ std::string Spelled(const SgfValue& value) {
 // Gives the values of a main line their meaning.
 class GameBuilder {
  public:
-  explicit GameBuilder(const SgfOptions& options)
-      : game_{.komi = options.komi}, needs_handicap_stones_(options.needs_handicap_stones) {}
+  explicit GameBuilder(const SgfOptions& options) : assumed_komi_(options.komi) {}
 
   GameRecord Build(std::span<const SgfValue> values) {
     // Points may come before the size that they depend on.
@@ -36,6 +37,7 @@ class GameBuilder {
     }
     EndNode();
     SettleHandicap();
+    SettleKomi();
     return std::move(game_);
   }
 
@@ -70,18 +72,18 @@ class GameBuilder {
     if (name == "PB") game_.black = UnescapeSgfText(value.text);
     if (name == "PW") game_.white = UnescapeSgfText(value.text);
     if (name == "GN") game_.name = UnescapeSgfText(value.text);
-    if (name == "HA") handicap_ = ParseNumber<int>(text).value_or(0);
+    if (name == "HA") game_.handicap = ParseNumber<int>(text).value_or(0);
     if (name == "GM" && !text.empty() && text != "1") Fail("{} is not Go", Spelled(value));
     if (name == "SZ" && SizeIn(value) != game_.board_size) Fail("the game has two board sizes");
-    if (name == "RU") game_.allows_suicide = RulesAllowSuicide(text);
-    // The servers that leave out the root's semicolon spell komi so. FF[4]'s KO has no value.
-    if (name == "KO" && value.node == 0 && !text.empty()) {
-      game_.komi = ParseSgfKomi(text).value_or(game_.komi);
+    if (name == "RU") {
+      rules_ = text;
+      game_.allows_suicide = RulesAllowSuicide(text);
     }
-    if (name == "KM") {
-      const auto komi = ParseSgfKomi(text);
-      if (!komi) Fail("the komi {} is not a number", Spelled(value));
-      game_.komi = *komi;
+    // The servers that leave out the root's semicolon spell komi so. FF[4]'s KO has no value.
+    if (name == "KO" && value.node == 0 && !komi_) komi_ = ParseSgfKomi(text);
+    if (name == "KM" && !text.empty() && text != "?") {
+      komi_ = ParseSgfKomi(text);
+      if (!komi_) Fail("the komi {} is not a number", Spelled(value));
     }
     if (name == "RE" && !text.empty()) {
       const auto earlier = std::exchange(outcome_, ParseSgfOutcome(text));
@@ -118,10 +120,13 @@ class GameBuilder {
     if (node_ != RecordNode{}) game_.nodes.push_back(std::exchange(node_, {}));
   }
 
-  // HA only counts the stones. They must be set up or played, since rule sets place them
-  // differently.
+  // Stones that the record neither sets up nor plays are on the fixed points.
   void SettleHandicap() {
-    if (handicap_ < 2) return;
+    if (game_.handicap < 2) game_.handicap = 0;
+    if (game_.handicap == 0) return;
+    if (game_.handicap >= game_.board_size * game_.board_size) {
+      Fail("HA[{}] is more stones than the board can take", game_.handicap);
+    }
     for (RecordNode& node : game_.nodes) {
       if (!node.setup.empty()) {
         node.to_play = node.to_play.value_or(Color::kWhite);
@@ -129,19 +134,32 @@ class GameBuilder {
       }
       if (!node.move) continue;
       if (node.move->color == Color::kBlack) return;
-      needs_handicap_stones_ = true;
       break;
     }
-    if (needs_handicap_stones_)
-      Fail("HA[{}] gives a handicap, but no AB places its stones", handicap_);
+    if (game_.handicap > MaxFixedHandicap(game_.board_size)) {
+      Fail("HA[{}] gives more stones than this board has fixed points, and no AB places them",
+           game_.handicap);
+    }
+    RecordNode stones = {.to_play = Color::kWhite};
+    for (const Point point : FixedHandicap(game_.board_size, game_.handicap)) {
+      stones.setup.push_back({Color::kBlack, point});
+    }
+    game_.nodes.insert(game_.nodes.begin(), std::move(stones));
+  }
+
+  void SettleKomi() {
+    game_.komi_is_assumed = !komi_ || !IsPossibleKomi(*komi_, game_.result);
+    game_.komi = (game_.komi_is_assumed ? assumed_komi_ : *komi_) +
+                 PointsForHandicap(rules_, game_.handicap);
   }
 
   GameRecord game_;
-  bool needs_handicap_stones_;
+  const float assumed_komi_;
+  std::optional<float> komi_;
+  std::string_view rules_;
   RecordNode node_;
   std::optional<float> outcome_;
   int moves_ = 0;
-  int handicap_ = 0;
   size_t setup_stones_ = 0;
 };
 

@@ -22,9 +22,8 @@ class IllegalMove : public Error {
 };
 
 struct SgfOptions {
-  std::string encoding = {};           // For games that declare none or a wrong one.
-  float komi = 0;                      // For games that state none.
-  bool needs_handicap_stones = false;  // Even in a game without moves.
+  std::string encoding = {};  // For games that declare none or a wrong one.
+  float komi = 0;             // For games that state none.
   // For text out of the middle of a file.
   int64_t first_line = 1;
   bool marked_as_utf8 = false;

@@ -30,24 +30,13 @@ std::optional<int> ParseSgfSize(std::string_view text) {
   return size;
 }
 
-std::optional<float> ParseSgfKomi(std::string_view text) {
-  std::string squeezed = Squeezed(text);
-  if (IsOneOf(squeezed, {"", "none", "?"})) return 0.0F;
-  std::ranges::replace(squeezed, ',', '.');
-  std::string_view rest = squeezed;
-  Consume(rest, {"+"});
-  const std::string_view number = rest.substr(0, rest.find_first_not_of("-.0123456789"));
-  const auto komi = ParseNumber<float>(number);
-  if (!komi) return std::nullopt;
-  rest.remove_prefix(number.size());
-  Consume(rest, {"points", "point", "pts", "moku", "目"});
-  if (IsOneOf(rest, {"½", "半"})) return *komi + std::copysign(0.5F, *komi);
-  if (!rest.empty()) return std::nullopt;
-
-  // Fox counts in hundredths: of a stone, which is two points, under Chinese rules.
-  if (IsOneOf(number, {"275", "325", "375"})) return *komi / 50;
-  if (IsOneOf(number, {"450", "550", "650", "700", "750"})) return *komi / 100;
-  return komi;
+std::optional<float> ParseSgfMargin(std::string_view result) {
+  const size_t plus = result.find('+');
+  if (plus == std::string_view::npos) return std::nullopt;
+  std::string margin(Trim(result.substr(plus + 1)));
+  std::ranges::replace(margin, ',', '.');
+  const auto points = ParseNumber<float>(margin);
+  return points > 0 ? points : std::nullopt;
 }
 
 bool RulesAllowSuicide(std::string_view text) {

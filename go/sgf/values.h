@@ -13,15 +13,15 @@ namespace kifumill::go {
 // "19" or "19:19", for a square board that we support.
 std::optional<int> ParseSgfSize(std::string_view text);
 
-// "7.5", "7,5", "6½", "6.5 points", Fox's "750" and "375"; 0 for "" and "none".
-std::optional<float> ParseSgfKomi(std::string_view text);
-
 // Whether RU names rules that allow suicide: KataGo's "...sui1", New Zealand, Tromp-Taylor or Ing.
 bool RulesAllowSuicide(std::string_view text);
 
 // +1 for "B+3.5", "b+resign", "Black wins" or "215手完 黒中押し勝ち", -1 for White, and 0 for "0",
 // "Draw" or "Jigo". Empty for "Void" and "?" too, and wherever the winner is in doubt.
 std::optional<float> ParseSgfOutcome(std::string_view result);
+
+// The winner's lead, if the result states one as in "W+3.5".
+std::optional<float> ParseSgfMargin(std::string_view result);
 
 // "dd", or a pass: "", "tt" or "pass".
 std::optional<Move> ParseSgfMove(std::string_view text, int board_size);

@@ -55,8 +55,9 @@ void AppendSetup(std::string& sgf, const RecordNode& node, int size) {
 
 std::string FormatSgf(const GameRecord& game) {
   constexpr size_t kNodesPerLine = 12;
-  std::string sgf = fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]KM[{}]",
-                                game.board_size, FormatReal(game.komi));
+  std::string sgf =
+      fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]", game.board_size);
+  if (!game.komi_is_assumed) sgf += fmt::format("KM[{}]", FormatReal(game.komi));
   AppendText(sgf, "GN", game.name);
   AppendText(sgf, "PB", game.black);
   AppendText(sgf, "PW", game.white);

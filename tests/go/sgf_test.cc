@@ -1,4 +1,5 @@
 #include "go/replay.h"
+#include "go/sgf/komi.h"
 #include "go/sgf/reader.h"
 #include "go/sgf/splitter.h"
 #include "go/sgf/text.h"
@@ -151,6 +152,33 @@ TEST(SgfReader, TakesKomiFromTheGameOrElseTheCaller) {
   EXPECT_EQ(FirstGame("(TE[cup]KO[6.5];B[aa]KO[])").komi, 6.5);
 }
 
+TEST(SgfReader, AssumesNoKomiThatARecordDoesNotBearOut) {
+  for (const char* doubtful : {"", "KM[]", "KM[?]", "KM[0]RE[W+1.5]", "KM[7]RE[B+0,5]", "KM[999]",
+                               "KO[白5目]", "KO[逆コミ5目]"}) {
+    const GameRecord game = SgfReader(fmt::format("(;SZ[9]{})", doubtful), {.komi = 5.5}).Next();
+    EXPECT_TRUE(game.komi_is_assumed) << doubtful;
+    EXPECT_EQ(game.komi, 5.5) << doubtful;
+    EXPECT_TRUE(FirstGame(FormatSgf(game)).komi_is_assumed) << doubtful;
+  }
+  for (const char* sure : {"KM[0]", "KM[0]RE[B+R]", "KM[0]RE[W+3]", "KM[6.5]RE[B+0.5]"}) {
+    EXPECT_FALSE(FirstGame(fmt::format("(;SZ[9]{})", sure)).komi_is_assumed) << sure;
+  }
+}
+
+TEST(SgfReader, AddsWhatTheRulesPayForHandicapStones) {
+  for (const auto& [rules, komi] :
+       {std::pair("Chinese", 3.5), {"AGA", 2.5}, {"Japanese", 0.5}, {"NZ", 0.5}, {"", 0.5}}) {
+    const std::string sgf = fmt::format("(;SZ[9]KM[0.5]HA[3]AB[cc][gc][cg]RU[{}])", rules);
+    EXPECT_EQ(FirstGame(sgf).komi, komi) << rules;
+  }
+}
+
+TEST(SgfReader, PutsHandicapStonesThatItIsNotGivenOnTheFixedPoints) {
+  EXPECT_EQ(FirstGame("(;SZ[9]KM[0]HA[2];W[ee])"), FirstGame("(;SZ[9]KM[0]HA[2]AB[cg][gc];W[ee])"));
+  EXPECT_THAT(FirstGame("(;SZ[9]HA[2];B[aa];B[bb];W[ee])").nodes, testing::SizeIs(3));
+  EXPECT_ERROR(FirstGame("(;SZ[9]HA[10];W[ee])"), "HA[10] gives more stones");
+}
+
 class TextFile final : public ReadableFile {
  public:
   explicit TextFile(std::string_view text) : text_(text) {}
@@ -239,11 +267,15 @@ TEST(SgfValues, ReadsResultsAndKomi) {
   for (const char* none : {"", "?", "Void", "Black resigned", "Both lost", "3.5"}) {
     EXPECT_EQ(ParseSgfOutcome(none), std::nullopt) << none;
   }
-  for (const char* komi : {"7.5", "7,5", " +7.50", "7½", "7.5 points", "7目半", "750", "375"}) {
+  for (const char* komi :
+       {"7.5", "7,5", " +7.50", "7½", "7.5 points", "7目半", "750", "375", "3.75", "黒7目半",
+        "コミ七目半", "黑贴3又3/4子", "덤 7집반", "７目半コミ出し"}) {
     EXPECT_EQ(ParseSgfKomi(komi), 7.5F) << komi;
   }
   EXPECT_EQ(ParseSgfKomi("-5"), -5);
-  EXPECT_EQ(ParseSgfKomi(""), 0);
+  EXPECT_EQ(ParseSgfKomi("350"), 7);
+  EXPECT_EQ(ParseSgfKomi("none"), 0);
+  EXPECT_EQ(ParseSgfKomi(""), std::nullopt);
   EXPECT_EQ(ParseSgfKomi("nan"), std::nullopt);
 }
 
@@ -296,8 +328,8 @@ TEST(SgfWriter, ReplacesWhatIsNotUtf8) {
 }
 
 TEST(SgfWriter, WritesAnyKomiWithoutAnExponent) {
-  for (const float komi : {1e13F, -1e-30F})
-    EXPECT_EQ(FirstGame(FormatSgf({.komi = komi})).komi, komi);
+  EXPECT_THAT(FormatSgf({.komi = 1e7F}), testing::HasSubstr("KM[10000000]"));
+  EXPECT_EQ(FirstGame(FormatSgf({.komi = -1e-30F})).komi, -1e-30F);
 }
 
 TEST(SgfWriter, NoTextCanPassForTheStartOfAGame) {
