@@ -142,6 +142,7 @@ std::optional<Study> RecordStudies::Next() {
     if (std::ssize(study.turns) == kMaxTurns) break;
   }
   study.record = RecordOf(study);
+  study.record.komi_is_assumed = study.turns[0].original->lacks_komi();
   return study;
 }
 
@@ -167,7 +168,10 @@ std::optional<go::Position> RecordStudies::ReadOn(Turn& last) {
       MoveBetween(position.board().stones(), DiagramOf(*next_, options_.layout).stones);
   if (!CanPlace(position, move)) return std::nullopt;
   position.Play(move);
-  if (FeatureBytes(position, *features, ApparentLayout(*next_, options_.layout)) != next_->x) {
+  // The planes of a game without a komi show another than the one that it is searched at.
+  go::Position as_shown = position;
+  if (next_->lacks_komi()) as_shown.set_komi(0);
+  if (FeatureBytes(as_shown, *features, ApparentLayout(*next_, options_.layout)) != next_->x) {
     return std::nullopt;
   }
   last.played = move;

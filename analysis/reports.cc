@@ -7,6 +7,7 @@
 
 #include "go/scoring.h"
 #include "go/sgf/writer.h"
+#include "import/game_examples.h"
 
 namespace kifumill::analysis {
 namespace {
@@ -118,14 +119,17 @@ std::string JsonLines(const Study& study) {
 std::vector<preprocessing::Example> Relabelled(const Study& study, const Options& options) {
   const float last_value = study.turns.back().result.value;
   std::vector<preprocessing::Example> examples(study.turns.size());
-  float later = study.outcome.value_or(last_value);
+  // A result under an unknown komi is no label for positions at the assumed one.
+  const std::optional<float> outcome = study.record.komi_is_assumed ? std::nullopt : study.outcome;
+  float later = outcome.value_or(last_value);
+  const uint64_t family = study.turns[0].original ? 0 : importer::FamilyOfGame(study.record);
   for (size_t i = examples.size(); i-- > 0;) {
     const Turn& turn = study.turns[i];
     preprocessing::Example& example = examples[i];
     example = turn.original.value_or(preprocessing::Example());
     example.x = FeatureBytes(turn.position, options.features, options.layout);
     example.pi = turn.result.policy;
-    example.outcome = study.outcome.value_or(go::OutcomeOf(last_value));
+    example.outcome = outcome.value_or(go::OutcomeOf(last_value));
     example.q = turn.result.value;
     example.n = turn.result.visits;
     example.c = turn.played;
@@ -134,6 +138,8 @@ std::vector<preprocessing::Example> Relabelled(const Study& study, const Options
 
     preprocessing::Provenance from = example.provenance.value_or(
         preprocessing::Provenance{.game_length = std::ssize(study.turns), .ending = "imported"});
+    if (!turn.original) from.family = static_cast<int64_t>(family);
+    if (study.record.komi_is_assumed) from.score.reset();
     from.game = static_cast<int64_t>(study.id);
     from.worker = "analyze";
     from.move_number = MoveNumberAt(study, i);

@@ -21,8 +21,8 @@ struct Turn {
 struct Study {
   go::GameRecord record;  // It has a move for each turn that says what was played.
   std::vector<Turn> turns = {};
-  std::optional<float> outcome = {};
-  uint64_t fingerprint = 0;  // Of the contents alone.
+  std::optional<float> outcome = {};  // It says nothing of the positions if the komi is assumed.
+  uint64_t fingerprint = 0;           // Of the contents alone.
 
   size_t input = 0;
   std::string origin = {};  // The file, and its member if it is an archive.

@@ -10,6 +10,7 @@
 #include "go/sgf/values.h"
 #include "import/game_examples.h"
 #include "import/inputs.h"
+#include "store/run_parts.h"
 
 namespace kifumill::analysis {
 namespace {
@@ -41,7 +42,15 @@ std::vector<Path> FindInputs(std::span<const std::string> arguments, const Path&
   };
   const Path output = weakly_canonical(absolute(output_dir) / "x").parent_path();
   std::set<Path> seen;
-  std::vector<Path> files = ExpandFolders(arguments, is_wanted, "SGF, archive or record");
+  // A run has its games twice more, in its chunks and as SGF, and its holdout beside them.
+  std::vector<std::string> inputs;
+  for (const std::string& argument : arguments) {
+    inputs.push_back(argument);
+    for (const Path& games : {Path(argument) / "data/selfplay", Path(argument) / "selfplay"}) {
+      if (is_directory(games) && store::PlaceOf(games)) inputs.back() = games;
+    }
+  }
+  std::vector<Path> files = ExpandFolders(inputs, is_wanted, "SGF, archive or record");
   std::erase_if(files, [&](const Path& file) {
     const Path place = weakly_canonical(absolute(file));
     const bool is_ours = place.parent_path() == output && IsPartName(place.filename().native());

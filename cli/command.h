@@ -82,6 +82,8 @@ struct Command {
   std::string recipe = "minigo";
   // Whether it stores its settings in the run's manifest.
   bool owns_run = false;
+  // Whether it plays games for the run, unless --output_dir sends them elsewhere.
+  bool is_worker = false;
   // With this flag and without --base_dir, the present folder is no run directory.
   std::string elsewhere = {};
   // Makes every check and writes nothing, so --check stops here. The invocation outlives the job.

@@ -2,15 +2,19 @@
 
 #include <glog/logging.h>
 
+#include <ranges>
+#include "base/text.h"
 #include "cli/options/network.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "cli/options/training.h"
 #include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
+#include "gather/gatherer.h"
 #include "import/new_planes.h"
 #include "net/thawing.h"
 #include "selfplay/start.h"
+#include "store/model_names.h"
 #include "train/start.h"
 
 namespace kifumill::cli {
@@ -18,6 +22,24 @@ namespace {
 
 bool HasOnlyImports(const Invocation& invocation) {
   return invocation.holdings && invocation.holdings->only_imports;
+}
+
+// Chunks hold the planes of their games, so those that gather has made of imports must give way.
+void GiveImportsPlanes(const store::RunDirectory& run, const store::Holdings& holdings,
+                       const net::Architecture& architecture, const std::stop_token& stop) {
+  const bool differs = holdings.input.features != architecture.input.features ||
+                       holdings.layout != architecture.layout;
+  if (differs && run.fs().Stat(run.ledger())) {
+    const Path aside = fmt::format("{}-{}-{}", run.chunks().string(), Name(holdings.input.features),
+                                   UnixMicros() / 1'000'000);
+    gather::SetChunksAside(run, aside);
+    LOG(INFO) << "The imports are gathered again. Their earlier chunks are in " << aside.string()
+              << ", which the run does not need";
+  }
+  const int64_t files = importer::GiveImportsPlanes(run, architecture.input.features,
+                                                    architecture.layout, ThreadsFromFlags(), stop);
+  LOG_IF(INFO, files > 0) << "Gave " << Counted(files, "imported file") << " the run's planes, "
+                          << Name(architecture.input.features);
 }
 
 // The flags describe the network of `source` by now.
@@ -85,6 +107,29 @@ void SettleScale(const Invocation& invocation, int threads, std::optional<Second
   }
 }
 
+void SettleImportedKomi(const Invocation& invocation) {
+  if (!HasOnlyImports(invocation) || IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features)))
+    return;
+  const store::RunDirectory run = RunDirectoryFromFlags();
+  const std::map<float, int64_t> komis = importer::KomisOfImports(run);
+  if (komis.empty()) return;
+  const float first = komis.begin()->first;
+  if (komis.size() == 1 && (!invocation.Has("komi") || FLAGS_komi == first)) {
+    return PutFlag("komi", fmt::format("{}", first));
+  }
+  std::vector<std::string> counts;
+  for (const auto& [komi, games] : komis | std::views::take(8)) {
+    counts.push_back(fmt::format("{} in {}", komi, Counted(games, "game")));
+  }
+  throw UsageError(
+      run.selfplay() / store::kImportedModel,
+      fmt::format("the komi is {}, but a run on the planes {} knows only one{}. Give "
+                  "--recipe=strong, which takes any; or bootstrap another --base_dir with the "
+                  "--komi that you want, and import there, which skips the others",
+                  fmt::join(counts, ", "), FLAGS_input_features,
+                  invocation.Has("komi") ? ", here " + FlagValue("komi") : ""));
+}
+
 void SettleGrowth(const Invocation& invocation) {
   if (invocation.Has("trunk_layers") && !invocation.Knows("grow_to")) PutFlag("grow_to", "0");
 }
@@ -106,6 +151,7 @@ RunPlan PlanRun(const Invocation& invocation) {
     first_model = AdoptFirstModel(invocation);
   }
   SettleVariety(invocation);
+  SettleImportedKomi(invocation);
   RunPlan plan = {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
   plan.trainer.first_model = first_model;
   const net::Architecture& architecture = plan.trainer.architecture;
@@ -119,11 +165,7 @@ store::RunOwner TakeOver(const Invocation& invocation, const RunPlan& plan,
   CheckCanListen();
   store::RunOwner owner(RunDirectoryFromFlags());
   if (HasOnlyImports(invocation)) {
-    const net::Architecture& architecture = plan.trainer.architecture;
-    const int64_t files = importer::GiveImportsPlanes(
-        owner.run(), architecture.input.features, architecture.layout, ThreadsFromFlags(), stop);
-    LOG_IF(INFO, files > 0) << "Gave " << files << " imported files the run's planes, "
-                            << Name(architecture.input.features);
+    GiveImportsPlanes(owner.run(), invocation.holdings.value(), plan.trainer.architecture, stop);
   }
   const bool changes = plan.manifest != invocation.stored;
   if (changes || !owner.run().fs().Stat(owner.run().manifest())) owner.StoreManifest(plan.manifest);

@@ -4,7 +4,7 @@ install(TARGETS kifumill)
 install(PROGRAMS deploy/slurm/kifumill-sbatch TYPE BIN)
 install(DIRECTORY configs openings pretrained DESTINATION ${CMAKE_INSTALL_DATADIR}/kifumill)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 # systemd looks in lib/ whatever the architecture.
 install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system PATTERN *.conf EXCLUDE)
 install(FILES deploy/systemd/kifumill.conf DESTINATION lib/sysusers.d)

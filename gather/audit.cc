@@ -93,6 +93,7 @@ class Auditor {
   void Enter(const GameRow& game) {
     const bool finished = game.state >= State::kCommitted;
     if (finished || game.state < State::kWaiting) known_games_.insert(game.path);
+    if (game.state == State::kPruned) pruned_bytes_[game.path] = game.bytes;
     left_out_ += game.state == State::kLeftOut;
     if (IsPruned(game.state)) {
       ++report_.pruned_files;
@@ -154,7 +155,7 @@ class Auditor {
         has_ledger_ ? 0 : std::ssize(scan.models) - options_.models_to_take_over;
     std::vector<GameRow> games = scratch.Games(State::kWaiting);
     std::erase_if(games, [&](const GameRow& game) {
-      if (known_games_.contains(game.path)) return true;
+      if (known_games_.contains(game.path)) return !HasTakenPrunedName(game.path);
       const bool is_left_out =
           too_old > 0 && store::IsOlderModel(ModelOf(game.path), scan.models[too_old]);
       left_out_ += is_left_out;
@@ -170,12 +171,17 @@ class Auditor {
     Judge(games);
   }
 
+  bool HasTakenPrunedName(const std::string& game) const {
+    const auto pruned = pruned_bytes_.find(game);
+    return pruned != pruned_bytes_.end() &&
+           fs_.Stat(run_.selfplay() / game).value_or(FileInfo{}).size != pruned->second;
+  }
+
   void Judge(std::vector<GameRow>& games) {
-    const auto layout = options_.form ? std::optional(options_.form->layout) : std::nullopt;
     pool_.ForEach(pool_.size(), [&](int64_t first) {
       preprocessing::BlockReader blocks(fs_);
-      GameReader reader(run_, shape_.value_or(preprocessing::ExampleShape{}), layout, StampRule(0),
-                        blocks);
+      GameReader reader(run_, shape_.value_or(preprocessing::ExampleShape{}), options_.form,
+                        StampRule(0), blocks);
       for (size_t i = first; i < games.size(); i += pool_.size()) reader.Read(games[i]);
     });
     for (const GameRow& game : games) {
@@ -193,6 +199,7 @@ class Auditor {
   std::vector<Claim> chunks_;
   std::set<std::string> known_games_;  // Finished or left out.
   std::set<std::string> known_chunks_;
+  std::map<std::string, int64_t> pruned_bytes_;
   bool has_ledger_ = false;
   std::optional<preprocessing::ExampleShape> shape_;
   int64_t staged_epoch_ = 0;

@@ -1,49 +1,150 @@
 #include "gather/disk_budget.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <glog/logging.h>
 
 #include "base/files.h"
+#include "base/text.h"
+#include "preprocessing/record_files.h"
+#include "store/disk_space.h"
+#include "store/games.h"
 #include "store/history.h"
+#include "store/model_names.h"
 #include "store/models.h"
 
 namespace kifumill::gather {
 namespace {
 
-int64_t BytesOf(const store::RunDirectory& run) {
-  int64_t bytes = 0;
-  for (const Path& folder :
-       {run.selfplay(), run.holdout(), run.chunks(), run.sgf(), run.models(), run.checkpoints()}) {
-    for (const Path& file : FindFiles(folder, [](std::string_view) { return true; }, run.fs())) {
-      bytes += static_cast<int64_t>(run.fs().Stat(file).value_or(FileInfo()).size);
-    }
+// A worker may still be writing games of so recent a model, so their folder stays even if empty.
+constexpr size_t kModelsInUse = 16;
+
+struct Removal {
+  std::string model;
+  std::vector<Path> files = {};  // And folders: all that goes, but for what the ledger lists.
+  bool is_in_use = false;
+};
+
+struct Plan {
+  std::vector<Path> events = {};
+  std::vector<Removal> removals = {};  // Oldest first.
+  int64_t bytes_left = 0;
+};
+
+// Over a tenth of the budget, the oldest go. The newest file may still be growing.
+void PlanEvents(const store::RunDirectory& run, int64_t max_bytes, Plan& plan) {
+  const auto is_events = [](std::string_view name) { return name.starts_with("events.out."); };
+  const std::vector<Path> files = FindFiles(run.events(), is_events, run.fs());
+  int64_t kept = 0;
+  for (const Path& file : files | std::views::reverse) {
+    const int64_t bytes = store::BytesAt(file, run.fs());
+    kept += bytes;
+    if (kept <= max_bytes / 10 || file == files.back()) continue;
+    plan.events.push_back(file);
+    plan.bytes_left -= bytes;
   }
-  return bytes;
 }
 
-void PruneTo(int64_t max_bytes, int64_t keep_examples, Gatherer& gatherer) {
-  const store::RunDirectory& run = gatherer.run();
-  const int64_t total = BytesOf(run);
-  if (total <= max_bytes) return;
-  // A model's other files are about in proportion to its games and chunks, which gather measures.
-  const int64_t gathered = gatherer.Prune({std::numeric_limits<int64_t>::max(), 0}).remaining_bytes;
-  const double kept_share = static_cast<double>(max_bytes) / static_cast<double>(total);
-  const PruneSummary pruned =
-      gatherer.Prune({static_cast<int64_t>(gathered * kept_share), keep_examples});
+// Oldest first. A name without a number counts only if gather has taken games from its folder.
+std::vector<std::string> AllModels(const store::RunDirectory& run, std::span<const Path> files,
+                                   const Prunable& prunable) {
+  std::set<std::string, decltype(&store::IsOlderModel)> models(store::IsOlderModel);
+  for (const Path& file : files) models.insert(file.stem());
+  for (const Path& root : {run.selfplay(), run.holdout(), run.sgf()}) {
+    for (const std::string& model : store::NewestModelsIn(root, run.fs())) models.insert(model);
+  }
+  std::erase_if(models, [](const std::string& model) { return !store::ModelNumber(model); });
+  for (const auto& [model, bytes] : prunable.models) models.insert(model);
+  return {models.begin(), models.end()};
+}
 
-  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
-  std::string last_rated;
-  for (const store::PastModel& past : store::PastModels(ReadHistory(run))) {
-    if (past.elo) last_rated = past.name;
+std::set<Path> NeededModels(const store::RunDirectory& run, std::span<const Path> files) {
+  std::set<Path> needed;
+  if (!files.empty()) needed = {files.front(), files.back()};
+  const std::vector<store::PastModel> past = store::PastModels(ReadHistory(run));
+  const auto last_rated = std::ranges::find_if(past.rbegin(), past.rend(),
+                                               [](const auto& model) { return !!model.elo; });
+  if (last_rated != past.rend()) needed.insert(ModelFile(run, last_rated->name));
+  return needed;
+}
+
+bool HoldsGames(const Path& folder, FileSystem& fs) {
+  return !FindFiles(folder, preprocessing::IsRecordFileName, fs).empty();
+}
+
+Plan PlanPruning(const store::RunDirectory& run, int64_t bytes, int64_t max_bytes,
+                 const Prunable& prunable) {
+  FileSystem& fs = run.fs();
+  Plan plan = {.bytes_left = bytes};
+  PlanEvents(run, max_bytes, plan);
+  const std::vector<Path> files = store::ListModels(run.models(), fs);
+  const std::set<Path> needed = NeededModels(run, files);
+  const std::vector<std::string> models = AllModels(run, files, prunable);
+  for (size_t i = 0; i < models.size() && plan.bytes_left > max_bytes; ++i) {
+    const std::string& model = models[i];
+    if (!prunable.first_kept || !store::IsOlderModel(model, *prunable.first_kept)) break;
+    const auto gathered = prunable.models.find(model);
+    const bool is_gathered = gathered != prunable.models.end();
+    if (prunable.spared.contains(model)) continue;
+    if (!is_gathered && HoldsGames(run.selfplay() / model, fs)) continue;
+
+    Removal removal = {.model = model,
+                       .files = {run.sgf() / model},
+                       .is_in_use = i + kModelsInUse >= models.size()};
+    // Later imports learn from that holdout on which side a game belongs.
+    if (model != store::kImportedModel) removal.files.push_back(run.holdout() / model);
+    if (const Path file = ModelFile(run, model); !needed.contains(file)) {
+      removal.files.push_back(file);
+    }
+    for (const Path& file : removal.files) plan.bytes_left -= store::BytesAt(file, fs);
+    plan.bytes_left -= store::BytesAt(run.selfplay() / model, fs);
+    if (is_gathered) plan.bytes_left -= gathered->second;
+    plan.removals.push_back(std::move(removal));
   }
-  for (const std::string& model : pruned.models) {
-    RemoveAll(run.sgf() / model, run.fs());
-    RemoveAll(run.holdout() / model, run.fs());
-    const Path file = ModelFile(run, model);
-    const bool needed =
-        models.empty() || file == models.front() || file == models.back() || model == last_rated;
-    if (!needed) run.fs().Remove(file);
-    VLOG(1) << "Pruned " << model;
+  return plan;
+}
+
+// A folder that holds anything stays, such as a game that has only just come.
+void RemoveEmptyFolders(const Path& folder, FileSystem& fs) {
+  std::error_code unknown;
+  if (is_symlink(folder, unknown) || !fs.Stat(folder).value_or(FileInfo{}).is_directory) return;
+  for (const DirectoryEntry& entry : fs.List(folder)) {
+    if (entry.is_directory) RemoveEmptyFolders(folder / entry.name, fs);
   }
+  try {
+    if (fs.List(folder).empty()) fs.Remove(folder);
+  } catch (const Error& error) {
+    VLOG(1) << error.what();
+  }
+}
+
+// Hidden files stay, since a worker may be writing them.
+void RemoveUnlistedFiles(const Plan& plan, FileSystem& fs) {
+  for (const Path& file : plan.events) fs.Remove(file);
+  for (const Removal& removal : plan.removals) {
+    for (const Path& path : removal.files) {
+      std::error_code unknown;
+      if (is_symlink(path, unknown) || !fs.Stat(path).value_or(FileInfo{}).is_directory) {
+        fs.Remove(path);
+        continue;
+      }
+      for (const Path& file : FindFiles(path, [](std::string_view) { return true; }, fs)) {
+        fs.Remove(file);
+      }
+      RemoveEmptyFolders(path, fs);
+    }
+  }
+}
+
+// Without what others have put there, such as a tournament or samples, which pruning cannot free.
+int64_t BytesOfRun(const store::RunDirectory& run) {
+  int64_t bytes = 0;
+  for (const Path& path : {run.selfplay(), run.holdout(), run.chunks(), run.sgf(), run.models(),
+                           run.checkpoints(), run.events(), run.history(), run.settings()}) {
+    bytes += store::BytesAt(path, run.fs());
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -51,10 +152,47 @@ void PruneTo(int64_t max_bytes, int64_t keep_examples, Gatherer& gatherer) {
 void DiskBudget::Keep(Gatherer& gatherer) {
   constexpr double kNegligibleSeconds = 0.05;
   if (max_bytes == 0) return;
-  if (seconds_to_keep > kNegligibleSeconds && since_kept.seconds() < 20 * seconds_to_keep) return;
+  const store::RunDirectory& run = gatherer.run();
+  const bool is_full = store::RoomOnDisk(run.base(), run.fs()) == 0;
+  const bool is_due =
+      seconds_to_keep <= kNegligibleSeconds || since_kept.seconds() >= 20 * seconds_to_keep;
+  if (!is_due && !is_full) return;
   since_kept.Lap();
-  PruneTo(max_bytes, keep_examples, gatherer);
+  MakeRoom(run);
+  if (const int64_t bytes = BytesOfRun(run); bytes > max_bytes) {
+    const Prunable prunable = gatherer.FindPrunable(limits);
+    const Plan plan = PlanPruning(run, bytes, max_bytes, prunable);
+    RemoveUnlistedFiles(plan, run.fs());
+    // The ledger's journal needs room for all that one transaction changes.
+    for (size_t first = 0, count = 1; first < plan.removals.size(); first += count, count *= 2) {
+      std::vector<std::string> models;
+      for (const Removal& removal :
+           plan.removals | std::views::drop(first) | std::views::take(count)) {
+        if (prunable.models.contains(removal.model)) models.push_back(removal.model);
+      }
+      if (!models.empty()) gatherer.Prune(models);
+    }
+    for (const Removal& removal : plan.removals) {
+      if (!removal.is_in_use) RemoveEmptyFolders(run.selfplay() / removal.model, run.fs());
+    }
+    const bool lacks_trainer = !run.fs().IsLocked(run.trainer_lock());
+    if (plan.bytes_left > max_bytes && prunable.spares_unlearnt && lacks_trainer &&
+        !std::exchange(has_warned, true)) {
+      LOG(WARNING) << "The run stays at " << FormatBytes(static_cast<double>(plan.bytes_left))
+                   << ", since no trainer has finished with its older chunks. If another program "
+                      "trains on them, --prune_unlearnt lets them go";
+    }
+  }
   seconds_to_keep = since_kept.Lap();
+}
+
+void DiskBudget::MakeRoom(const store::RunDirectory& run) const {
+  if (max_bytes == 0 || store::RoomOnDisk(run.base(), run.fs()) > 0) return;
+  const int64_t bytes = BytesOfRun(run);
+  if (bytes <= max_bytes || run.fs().Stat(run.ledger()).value_or(FileInfo{}).size == 0) return;
+  Ledger ledger(run.ledger(), /*create=*/false);
+  RemoveUnlistedFiles(PlanPruning(run, bytes, max_bytes, FindPrunable(run, ledger, limits)),
+                      run.fs());
 }
 
 }  // namespace kifumill::gather

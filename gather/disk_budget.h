@@ -1,22 +1,29 @@
 #pragma once
 
+#include "base/clock.h"
 #include "gather/gatherer.h"
 
 namespace kifumill::gather {
 
 // Keeps a run directory near a size, by removing all that belongs to its oldest models: games,
-// chunks, holdout games, SGF and the model file. It spares the newest `keep_examples` in chunks,
-// games not yet gathered, and the first, the newest and the last rated model, so it may stay over.
+// chunks, holdout games, SGF, folders and the model file. Old TensorBoard events go too. It spares
+// what `limits` do, the imported holdout, and the first, the newest and the last rated model, so it
+// may stay over.
 struct DiskBudget {
   int64_t max_bytes = 0;  // 0 prunes nothing.
-  int64_t keep_examples = 0;
+  PruneLimits limits = {};
 
   // Measuring a run visits every file, so this does nothing if that would take over a twentieth of
-  // the caller's time.
+  // the caller's time, unless the disk is nearly full.
   void Keep(Gatherer& gatherer);
+
+  // On a full disk not even the ledger can be written. This removes those of the files that it does
+  // not list, and so makes room for a Gatherer and for Keep.
+  void MakeRoom(const store::RunDirectory& run) const;
 
   Stopwatch since_kept = {};
   double seconds_to_keep = 0;
+  bool has_warned = false;
 };
 
 }  // namespace kifumill::gather

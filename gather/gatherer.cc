@@ -14,10 +14,8 @@ constexpr int kShownModels = 500;
 // A pass shows a sign of life for each folder and each few files.
 constexpr Seconds kMaxPassSilence{30};
 
-Path LockPath(const store::RunDirectory& run) { return run.chunks() / "gather.lock"; }
-
 std::unique_ptr<HeldLock> LockForGathering(const store::RunDirectory& run) {
-  return Lock(LockPath(run), "another gather is running on this directory", run.fs());
+  return Lock(run.gather_lock(), "another gather is running on this directory", run.fs());
 }
 
 }  // namespace
@@ -35,7 +33,13 @@ void CheckLedger(const store::RunDirectory& run, const std::optional<store::Reco
 }
 
 void CheckNoGatherer(const store::RunDirectory& run) {
-  if (run.fs().Stat(LockPath(run))) LockForGathering(run);
+  if (run.fs().Stat(run.gather_lock())) LockForGathering(run);
+}
+
+void SetChunksAside(const store::RunDirectory& run, const Path& folder) {
+  const std::unique_ptr<HeldLock> lock = LockForGathering(run);
+  RenameToNew(run.chunks(), folder, run.fs());
+  run.fs().SyncDirectory(FolderOf(folder));
 }
 
 Gatherer::Gatherer(Options options)
@@ -88,11 +92,15 @@ std::string Gatherer::Trouble() const {
   return status().error;
 }
 
-PruneSummary Gatherer::Prune(const PruneLimits& limits) {
+Prunable Gatherer::FindPrunable(const PruneLimits& limits) {
   Recover();
-  PruneSummary summary = MarkForPruning(ledger_, limits);
+  return gather::FindPrunable(options_.run, ledger_, limits);
+}
+
+void Gatherer::Prune(std::span<const std::string> models) {
   Recover();
-  return summary;
+  MarkForPruning(options_.run, ledger_, models);
+  Recover();
 }
 
 Summary Gatherer::RunPass(bool flush, ScanDepth depth, const std::stop_token& stop) {

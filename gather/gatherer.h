@@ -31,9 +31,10 @@ class Gatherer {
   // A pass that holds examples back until they fill a chunk or reach options.max_chunk_age.
   Summary Poll(const std::stop_token& stop = {});
 
-  // Removes the gathered games and the chunks of the oldest models. The ledger remembers them, so
-  // a game that comes back is not gathered again.
-  PruneSummary Prune(const PruneLimits& limits);
+  Prunable FindPrunable(const PruneLimits& limits);
+  // Removes the gathered games and the chunks of such models. The ledger remembers them, so a game
+  // that comes back is not gathered again.
+  void Prune(std::span<const std::string> models);
 
   // Takes the games' form and the chunks' size and age from `options`, for the passes to come.
   void Retune(const Options& options);
@@ -66,5 +67,9 @@ class Gatherer {
 // These throw what a new Gatherer would, and write nothing.
 void CheckLedger(const store::RunDirectory& run, const std::optional<store::RecordForm>& form);
 void CheckNoGatherer(const store::RunDirectory& run);
+
+// Moves the chunks and the ledger to `folder`, so that every game is gathered afresh. Throws if a
+// gatherer has the run.
+void SetChunksAside(const store::RunDirectory& run, const Path& folder);
 
 }  // namespace kifumill::gather

@@ -60,6 +60,7 @@ class Position {
   // and GTP follow other rules too. It may not be kOccupied or kSuicide.
   void Play(Move move);
 
+  void set_komi(float komi) { komi_ = komi; }
   // For records in which one colour moves twice.
   void set_to_play(Color color) { to_play_ = color; }
   // Replaces the stones without a move, as setup in the middle of a record does.

@@ -6,6 +6,7 @@
 #include "go/sgf/reader.h"
 #include "go/sgf/values.h"
 #include "import/game_examples.h"
+#include "store/imported_games.h"
 
 namespace kifumill::importer {
 namespace {
@@ -20,7 +21,7 @@ std::string WhyNoResult(std::string_view result) {
 }
 
 // Throws for an illegal move.
-Conversion ConvertRecord(go::GameRecord record, const ImportOptions& options,
+Conversion ConvertRecord(go::GameRecord record, const ImportOptions& options, const Sides& sides,
                          const std::function<bool(const ConvertedGame&)>& seems_written) {
   if (options.board_size && record.board_size != options.board_size) {
     return Refusal{"board_size", fmt::format("the board size is {}, not {}", record.board_size,
@@ -28,32 +29,37 @@ Conversion ConvertRecord(go::GameRecord record, const ImportOptions& options,
   }
   const auto outcome = go::ParseSgfOutcome(record.result);
   if (!outcome) return Refusal{"no_result", WhyNoResult(record.result)};
-  std::vector<uint8_t> first_planes;
-  const auto take_planes = [&](const go::Position& position, go::Move) {
-    first_planes = go::FeatureBytes(position, options.features, options.layout);
-  };
-  if (ReplayUsableMoves(record, take_planes, 1) == 0)
+  if (CountMoves(record) == 0 || ReplayUsableMoves(record, {}, 1) == 0) {
     return Refusal{"no_moves", "the game has no moves"};
+  }
+  if (options.assumed_komi) record.komi_is_assumed = false;
+  // Planes that show the komi show 0 for none.
+  if (record.komi_is_assumed) record.komi = 0;
+  if (options.only_komi && !record.komi_is_assumed && record.komi != options.only_komi) {
+    return Refusal{"komi", fmt::format("the komi is {}, but the run's is {}, and the run's planes "
+                                       "cannot show another; a run of --recipe=strong takes any",
+                                       record.komi, *options.only_komi)};
+  }
 
   const uint64_t fingerprint = GameFingerprint(record);
+  const uint64_t family = FamilyOfGame(record);
   ConvertedGame game{
       .record = std::move(record),
-      .outcome = *outcome,
+      .labels = {.outcome = *outcome, .family = family, .held_out = sides.IsHeldOut(family)},
       .fingerprint = fingerprint,
-      .identity = GameIdentity(fingerprint, *outcome, first_planes),
-      .held_out = Random(options.seed, fingerprint).Chance(options.holdout_fraction)};
+      .identity = store::ImportIdentity(fingerprint, *outcome)};
   if (seems_written(game)) {
     game.examples = ReplayUsableMoves(game.record);
   } else {
     const auto examples =
-        ExamplesOfGame(game.record, game.outcome, options.features, options.layout);
+        ExamplesOfGame(game.record, game.labels, options.features, options.layout);
     game.examples = static_cast<int>(examples.size());
     game.packed = Pack(examples);
   }
   return game;
 }
 
-Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options,
+Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options, const Sides& sides,
                        const std::function<bool(const ConvertedGame&)>& seems_written) {
   go::GameRecord record;
   try {
@@ -66,7 +72,7 @@ Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options,
     return Refusal{"malformed", error.cause()};
   }
   try {
-    return ConvertRecord(std::move(record), options, seems_written);
+    return ConvertRecord(std::move(record), options, sides, seems_written);
   } catch (const Error& error) {
     if (!error.path().empty()) throw;  // An earlier import's file could not be read.
     return Refusal{"illegal_move", error.cause()};
@@ -76,6 +82,7 @@ Conversion ConvertNext(go::SgfReader& reader, const ImportOptions& options,
 }  // namespace
 
 std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options,
+                                const Sides& sides,
                                 const std::function<bool(const ConvertedGame&)>& seems_written) {
   if (!piece.fault.empty()) return {Refusal{"unreadable", piece.fault}};
   if (!piece.sgf) return {};
@@ -87,18 +94,19 @@ std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options
   std::optional<go::SgfReader> reader;
   try {
     reader.emplace(sgf.text, go::SgfOptions{.encoding = options.encoding,
+                                            .komi = options.assumed_komi.value_or(0),
                                             .first_line = sgf.first_line,
                                             .marked_as_utf8 = sgf.marked_as_utf8});
   } catch (const Error& error) {
     return {Refusal{"unreadable", error.cause()}};
   }
   std::vector<Conversion> games;
-  while (!reader->done()) games.push_back(ConvertNext(*reader, options, seems_written));
+  while (!reader->done()) games.push_back(ConvertNext(*reader, options, sides, seems_written));
   return games;
 }
 
 ZlibPart PackGame(const ConvertedGame& game, const ImportOptions& options) {
-  return Pack(ExamplesOfGame(game.record, game.outcome, options.features, options.layout));
+  return Pack(ExamplesOfGame(game.record, game.labels, options.features, options.layout));
 }
 
 }  // namespace kifumill::importer

@@ -3,9 +3,11 @@
 #include <variant>
 
 #include "go/game_record.h"
+#include "import/game_examples.h"
 #include "import/import.h"
 #include "import/import_output.h"
 #include "import/piece_source.h"
+#include "import/sides.h"
 
 // The part of an import that needs no order, and takes its time: from text to packed examples.
 
@@ -18,10 +20,9 @@ struct Refusal {
 
 struct ConvertedGame {
   go::GameRecord record;
-  float outcome;
+  GameLabels labels;
   uint64_t fingerprint;
   uint64_t identity;
-  bool held_out;
   int examples = 0;
   std::optional<ZlibPart> packed = {};  // Left out if an earlier import seems to have written it.
 };
@@ -30,6 +31,7 @@ using Conversion = std::variant<ConvertedGame, Refusal>;
 
 // One for each game of the piece.
 std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options,
+                                const Sides& sides,
                                 const std::function<bool(const ConvertedGame&)>& seems_written);
 
 ZlibPart PackGame(const ConvertedGame& game, const ImportOptions& options);

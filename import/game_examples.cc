@@ -4,18 +4,19 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "go/family.h"
+#include "go/sgf/values.h"
 
 namespace kifumill::importer {
 namespace {
 
 using preprocessing::Example;
 
-// Black's lead, if the result states one as in "W+3.5".
-float StatedScore(std::string_view result, float outcome) {
-  std::string margin(Trim(result.substr(result.find('+') + 1)));
-  std::ranges::replace(margin, ',', '.');
-  const float points = ParseNumber<float>(margin).value_or(0);
-  return points > 0 ? outcome * points : 0;
+// Black's lead, if the result states one.
+std::optional<float> StatedScore(std::string_view result, float outcome) {
+  if (outcome == 0) return 0.0F;
+  const std::optional<float> margin = go::ParseSgfMargin(result);
+  return margin ? std::optional(outcome * *margin) : std::nullopt;
 }
 
 }  // namespace
@@ -51,25 +52,36 @@ int CountMoves(const go::GameRecord& game) {
       std::ranges::count_if(game.nodes, [](auto& node) { return !!node.move; }));
 }
 
-std::vector<Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
+uint64_t FamilyOfGame(const go::GameRecord& game) {
+  std::vector<go::Move> moves;
+  for (const go::RecordNode& node : game.nodes) {
+    if (node.move) moves.push_back(node.move->move);
+  }
+  if (game.allows_suicide) moves.resize(ReplayUsableMoves(game));
+  return go::FamilyOf(game.board_size, go::Replay(game, /*moves=*/0).board().stones(), moves);
+}
+
+std::vector<Example> ExamplesOfGame(const go::GameRecord& game, GameLabels labels,
                                     go::FeatureSet features, go::Layout layout) {
   preprocessing::Provenance provenance{
       .game = static_cast<int64_t>(GameFingerprint(game)),
       .worker = "import",
       .game_length = CountMoves(game),
       .ending = "imported",
-      .score = StatedScore(game.result, outcome),
-      // A game that states none reads as 0.
-      .komi = game.komi != 0 ? std::optional(game.komi) : std::nullopt,
+      .score = StatedScore(game.result, labels.outcome),
+      .komi = game.komi_is_assumed ? std::nullopt : std::optional(game.komi),
       .input_features = std::string(Name(features)),
-      .input_layout = std::string(Name(layout))};
+      .input_layout = std::string(Name(layout)),
+      .handicap = game.handicap > 0 ? std::optional<int64_t>(game.handicap) : std::nullopt,
+      .family = static_cast<int64_t>(labels.family),
+      .holdout = labels.held_out};
   std::vector<Example> examples;
   examples.reserve(provenance.game_length);
   ReplayUsableMoves(game, [&](const go::Position& position, go::Move move) {
     provenance.move_number = position.move_number();
     examples.push_back({.x = go::FeatureBytes(position, features, layout),
                         .pi = std::vector(position.pass() + 1, 0.0F),
-                        .outcome = outcome,
+                        .outcome = labels.outcome,
                         .c = move,
                         .provenance = provenance});
     examples.back().pi[move] = 1;

@@ -18,8 +18,18 @@ int ReplayUsableMoves(const go::GameRecord& game, const go::MoveVisitor& visit =
 
 int CountMoves(const go::GameRecord& game);
 
+// See go::FamilyOf.
+uint64_t FamilyOfGame(const go::GameRecord& game);
+
+// What an import has decided about a game.
+struct GameLabels {
+  float outcome = 0;
+  uint64_t family = 0;
+  bool held_out = false;
+};
+
 // One example for each usable move, whose policy is that move.
-std::vector<preprocessing::Example> ExamplesOfGame(const go::GameRecord& game, float outcome,
+std::vector<preprocessing::Example> ExamplesOfGame(const go::GameRecord& game, GameLabels labels,
                                                    go::FeatureSet features, go::Layout layout);
 
 }  // namespace kifumill::importer

@@ -128,7 +128,7 @@ class Importer {
     Share& share = shares_[shares_begun_++];
     lock.unlock();
     for (const Piece& piece : share.pieces) {
-      share.games.push_back(Convert(piece, options_, [&](const ConvertedGame& game) {
+      share.games.push_back(Convert(piece, options_, sides_, [&](const ConvertedGame& game) {
         const std::string& stem = stems_[piece.input];
         return FolderFor(false).Holds(stem, game.identity) ||
                FolderFor(true).Holds(stem, game.identity);
@@ -183,11 +183,11 @@ class Importer {
   void Take(const ConvertedGame& game, bool from_archive) {
     skips_in_a_row_ = 0;
     const bool repeated =
-        !seen_.insert(Mix(game.fingerprint + static_cast<int>(game.outcome))).second;
+        !seen_.insert(Mix(game.fingerprint + static_cast<int>(game.labels.outcome))).second;
     summary_.repeated_games += repeated;
     if (repeated && options_.drop_repeats) return;
-    // A game stays on the side where an earlier import put it, or it would be on both.
-    bool held_out = game.held_out;
+    // An older release may have split its family, so a game is looked for on both sides.
+    bool held_out = game.labels.held_out;
     if (FolderFor(held_out).Claim(stems_[input_], game.identity)) {
       ++summary_.games_there_already;
     } else if (FolderFor(!held_out).Claim(stems_[input_], game.identity)) {
@@ -204,6 +204,7 @@ class Importer {
     summary_.holdout_games += held_out;
     summary_.holdout_examples += held_out ? game.examples : 0;
     summary_.cut_at_suicide += game.examples < CountMoves(game.record);
+    summary_.games_without_komi += game.record.komi_is_assumed;
     ++summary_.games_by_board_size[game.record.board_size];
   }
 
@@ -211,8 +212,9 @@ class Importer {
     std::string cause = refusal.cause;
     if (in_collection) cause.insert(0, fmt::format("game {}: ", game_number_));
     if (!piece.member.empty()) cause.insert(0, Excerpt(piece.member, /*length=*/250) + ": ");
-    // A collection may well hold long stretches of another board.
-    if (refusal.reason != "board_size" && ++skips_in_a_row_ == kMaxSkipsInARow) {
+    // A collection may well hold long stretches of another board or komi.
+    if (refusal.reason != "board_size" && refusal.reason != "komi" &&
+        ++skips_in_a_row_ == kMaxSkipsInARow) {
       cause += fmt::format("; after {} skips in a row, the rest is not read", kMaxSkipsInARow);
       piece.fate->abandoned = true;
     }
@@ -246,8 +248,9 @@ class Importer {
   const ImportOptions& options_;
   std::vector<std::string> stems_;
   std::vector<bool> first_of_its_name_;
-  OutputFolder training_folder_{options_.output_dir, options_.board_size};
-  OutputFolder holdout_folder_{options_.holdout_dir, options_.board_size};
+  const Sides sides_{options_};
+  OutputFolder training_folder_{options_.output_dir, options_};
+  OutputFolder holdout_folder_{options_.holdout_dir, options_};
 
   PieceSource source_;  // For the thread that is reading.
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <stop_token>
 
+#include <set>
 #include "base/error.h"
 #include "base/file_system.h"
 #include "go/features.h"
@@ -20,11 +21,12 @@ struct ImportSummary {
   int64_t repeated_games = 0;  // With the moves and outcome of an earlier one, dropped or not.
   int64_t games_there_already = 0;
   int64_t cut_at_suicide = 0;
-  int64_t passed_over = 0;  // Members of archives that are not SGF.
+  int64_t games_without_komi = 0;  // They teach their moves, and no value.
+  int64_t passed_over = 0;         // Members of archives that are not SGF.
   double fraction_done = 0;
   std::map<int, int64_t> games_by_board_size = {};
   // Games, or whole files that are "unreadable". The other reasons are "malformed", "board_size",
-  // "no_result", "illegal_move" and "no_moves".
+  // "komi", "no_result", "illegal_move" and "no_moves".
   std::map<std::string, int64_t> skipped_by_reason = {};
 
   int64_t skipped() const;
@@ -33,10 +35,15 @@ struct ImportSummary {
 struct ImportOptions {
   Path output_dir;
   Path holdout_dir = {};
-  // A game's side depends only on its moves and the seed, so copies of it never land on both.
+  // A game is on the side of its family, if an earlier import has put that anywhere. Otherwise the
+  // family and the seed decide.
   double holdout_fraction = 0;
   uint64_t seed = 0;
-  std::optional<int> board_size = {};  // Empty takes every size.
+  std::optional<int> board_size = {};      // Empty takes every size.
+  std::optional<float> only_komi = {};     // Games with another are skipped.
+  std::optional<float> assumed_komi = {};  // For games that state none.
+  // Names in output_dir that gather knows, though their files may be gone.
+  std::set<std::string> gathered_names = {};
   go::FeatureSet features = go::FeatureSet::kAgz;
   go::Layout layout = go::Layout::kNhwc;
   std::string encoding = {};  // For games that declare none or a wrong one.

@@ -5,8 +5,10 @@
 
 #include "base/bytes.h"
 #include "base/random.h"
+#include "preprocessing/example_planes.h"
 #include "preprocessing/record_format.h"
 #include "preprocessing/record_reader.h"
+#include "store/imported_games.h"
 #include "store/run_directory.h"
 
 namespace kifumill::importer {
@@ -35,29 +37,7 @@ std::vector<std::string_view> StemsOf(std::string_view name) {
   return stems;
 }
 
-// Of a damaged file, none: gather takes nothing from it.
-std::vector<uint64_t> GamesIn(const Path& path, std::optional<int> board_size) {
-  std::vector<uint64_t> games;
-  try {
-    preprocessing::RecordReader reader(path);
-    for (preprocessing::Example example; reader.NextExample(example);) {
-      if (board_size && example.shape().board_size != board_size) return {};
-      if (!example.provenance || example.provenance->move_number != 0) continue;
-      games.push_back(GameIdentity(example.provenance->game, example.outcome, example.x));
-    }
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::kDamaged) throw;
-    games.clear();
-  }
-  return games;
-}
-
 }  // namespace
-
-uint64_t GameIdentity(uint64_t fingerprint, float outcome, std::span<const uint8_t> first_planes) {
-  return Mix(Mix(Fingerprint(AsBytes(first_planes)) + fingerprint) +
-             std::bit_cast<uint32_t>(outcome));
-}
 
 ZlibPart Pack(std::span<const preprocessing::Example> examples) {
   // Kept from game to game, to spare the page faults of fresh memory.
@@ -85,8 +65,8 @@ void PendingRecords::WriteAs(const Path& path, FileBatch& batch) {
   stream_->CommitAs(path);
 }
 
-OutputFolder::OutputFolder(Path path, std::optional<int> board_size)
-    : path_(std::move(path)), board_size_(board_size) {
+OutputFolder::OutputFolder(Path path, const ImportOptions& options)
+    : path_(std::move(path)), options_(options), taken_names_(options.gathered_names) {
   if (!LocalFileSystem().Stat(path_).value_or(FileInfo{}).is_directory) return;
   LocalFileSystem().Visit(path_, [&](std::string_view name, bool is_directory) {
     if (is_directory || !name.ends_with(store::kRecordExtension)) return;
@@ -94,6 +74,16 @@ OutputFolder::OutputFolder(Path path, std::optional<int> board_size)
       earlier_[std::string(stem)].names.emplace_back(name);
     }
   });
+  for (const auto& [name, games] : store::PrunedImportsIn(path_, LocalFileSystem())) {
+    // Pruning may have been cut short, or the file restored.
+    if (LocalFileSystem().Stat(path_ / name) || !name.ends_with(store::kRecordExtension)) continue;
+    taken_names_.insert(name);
+    for (const std::string_view stem : StemsOf(name)) {
+      for (const store::ImportedGame& game : games) {
+        earlier_[std::string(stem)].pruned_games.push_back(game.identity);
+      }
+    }
+  }
 }
 
 Path OutputFolder::PlaceFor(const std::string& stem, uint64_t tag, bool may_use_bare_stem) {
@@ -108,7 +98,7 @@ Path OutputFolder::PlaceFor(const std::string& stem, uint64_t tag, bool may_use_
 bool OutputFolder::Find(const std::string& stem, uint64_t game, bool claim) {
   const auto found = earlier_.find(stem);
   if (found == earlier_.end()) return false;
-  auto& [names, read, copies] = found->second;
+  auto& [names, pruned_games, read, copies] = found->second;
   std::call_once(read, [this, &namesakes = found->second] { Read(namesakes); });
   const std::scoped_lock lock(mutex_);
   const auto entry =
@@ -119,9 +109,17 @@ bool OutputFolder::Find(const std::string& stem, uint64_t game, bool claim) {
 }
 
 void OutputFolder::Read(Namesakes& namesakes) const {
-  std::vector<uint64_t> games;
+  const auto fits = [&](const preprocessing::Example& first) {
+    const auto [board_size, planes] = first.shape();
+    return options_.board_size.value_or(board_size) == board_size &&
+           planes == NumPlanes(options_.features) &&
+           ApparentLayout(first, options_.layout) == options_.layout;
+  };
+  std::vector<uint64_t> games = std::move(namesakes.pruned_games);
   for (const std::string& name : namesakes.names) {
-    std::ranges::copy(GamesIn(path_ / name, board_size_), std::back_inserter(games));
+    for (const auto& game : store::ImportedGamesIn(path_ / name, LocalFileSystem(), fits)) {
+      games.push_back(game.identity);
+    }
   }
   std::ranges::sort(games);
   for (const uint64_t game : games) {

@@ -6,16 +6,13 @@
 
 #include "base/atomic_file.h"
 #include "base/compression.h"
+#include "import/import.h"
 #include "preprocessing/example.h"
 
 // Where the records of imported files go. No file is ever replaced, and a game that an earlier
-// import took from a file of the same name is not written again.
+// import took from a file of the same name is not written again, even if it has been pruned since.
 
 namespace kifumill::importer {
-
-// Stands for a game with its outcome and its kind of planes, whatever other keys the release that
-// wrote it knew.
-uint64_t GameIdentity(uint64_t fingerprint, float outcome, std::span<const uint8_t> first_planes);
 
 // Speed matters more than size here, since gather packs the examples again.
 ZlibPart Pack(std::span<const preprocessing::Example> examples);
@@ -40,8 +37,9 @@ class PendingRecords {
 // A folder that an import writes to. Thread-safe.
 class OutputFolder {
  public:
-  // With a `board_size`, earlier files that hold any other do not count, since gather skips them.
-  OutputFolder(Path path, std::optional<int> board_size);
+  // Earlier files with another board or other planes than the options' do not count, since no run
+  // takes both. `options` must outlive it.
+  OutputFolder(Path path, const ImportOptions& options);
 
   const Path& path() const { return path_; }
 
@@ -57,6 +55,7 @@ class OutputFolder {
   // The earlier files whose names could come from one stem. They are read when first needed.
   struct Namesakes {
     std::vector<std::string> names;
+    std::vector<uint64_t> pruned_games;
     std::once_flag read;
     std::vector<std::pair<uint64_t, int64_t>> copies;  // Unclaimed, by sorted identity.
   };
@@ -65,7 +64,7 @@ class OutputFolder {
   void Read(Namesakes& namesakes) const;
 
   Path path_;
-  std::optional<int> board_size_;
+  const ImportOptions& options_;
   std::map<std::string, Namesakes> earlier_;
   std::mutex mutex_;
   std::set<std::string> taken_names_;

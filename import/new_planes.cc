@@ -9,6 +9,7 @@
 #include "import/import_output.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"
+#include "preprocessing/stored_games.h"
 #include "store/model_names.h"
 
 namespace kifumill::importer {
@@ -60,17 +61,22 @@ bool Rewrite(const Path& file, go::FeatureSet features, go::Layout layout, FileB
   return true;
 }
 
-}  // namespace
-
-int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet features,
-                          go::Layout layout, int threads, const std::stop_token& stop) {
-  constexpr size_t kFilesInBatch = 256;
+std::vector<Path> ImportedFiles(const store::RunDirectory& run) {
   const auto is_ours = [](std::string_view name) {
     return name.ends_with(store::kRecordExtension);
   };
   std::vector<Path> files = FindFiles(run.selfplay() / store::kImportedModel, is_ours);
   std::ranges::move(FindFiles(run.holdout() / store::kImportedModel, is_ours),
                     std::back_inserter(files));
+  return files;
+}
+
+}  // namespace
+
+int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet features,
+                          go::Layout layout, int threads, const std::stop_token& stop) {
+  constexpr size_t kFilesInBatch = 256;
+  const std::vector<Path> files = ImportedFiles(run);
   std::atomic<int64_t> rewritten = 0;
   const size_t tasks = std::max<size_t>(threads, files.size() / kFilesInBatch);
   ThreadPool(threads).ForEach(tasks, [&](size_t task) {
@@ -85,8 +91,25 @@ int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet feature
     }
     batch.Commit();
   });
-  if (stop.stop_requested()) Fail("stopped before the run began; the same command carries on");
+  if (stop.stop_requested()) Fail("stopped before it began; the same command carries on");
   return rewritten;
+}
+
+std::map<float, int64_t> KomisOfImports(const store::RunDirectory& run) {
+  std::map<float, int64_t> games;
+  for (const Path& file : ImportedFiles(run)) {
+    try {
+      preprocessing::ForEachGame(file, run.fs(), [&](const preprocessing::StoredGame& game) {
+        const auto& from = game.first.provenance;
+        if (from && from->komi && std::isfinite(*from->komi)) ++games[*from->komi];
+        return true;
+      });
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::kDamaged) throw;
+      VLOG(1) << error.what();  // Gather names it.
+    }
+  }
+  return games;
 }
 
 }  // namespace kifumill::importer

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include <map>
 #include "go/features.h"
 #include "store/run_directory.h"
 
@@ -9,8 +10,11 @@ namespace kifumill::importer {
 
 // Gives a run's imported games these planes, by playing them again, and returns the number of files
 // that had others. Each is replaced atomically, and comes out as a fresh import would write it.
-// Only for games that no gather has seen. A file that is no import of ours is named and left alone.
+// Only for games that are in no chunk. A file that is no import of ours is named and left alone.
 int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet features,
                           go::Layout layout, int threads, const std::stop_token& stop);
+
+// How many of a run's imported games state each komi.
+std::map<float, int64_t> KomisOfImports(const store::RunDirectory& run);
 
 }  // namespace kifumill::importer

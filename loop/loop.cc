@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/alarm.h"
+#include "store/disk_space.h"
 #include "store/models.h"
 
 namespace kifumill::loop {
@@ -11,23 +12,6 @@ namespace {
 Options WithThreadsToTrain(Options options) {
   options.trainer.learner.threads = std::min(options.trainer.learner.threads, kMaxThreadsToTrain);
   return options;
-}
-
-// A resumed run must not play its last games again, however it was seeded.
-selfplay::Options WorkerOptions(const Options& options, const train::Trainer& trainer) {
-  selfplay::Options worker = options.selfplay;
-  worker.model = options.gather.run.models();
-  worker.announce_models = false;
-  const bool resumed = !options.gather.run.fs().List(options.gather.run.selfplay()).empty();
-  if (resumed) worker.seed = Random(worker.seed, trainer.examples_seen()).Next();
-  return worker;
-}
-
-// Takes in what an earlier run left ungathered.
-const train::Trainer& CatchUp(train::Trainer& trainer, gather::Gatherer& gatherer) {
-  gatherer.Flush();
-  trainer.Refresh();
-  return trainer;
 }
 
 // Early on it is the number of models that counts, so what play made ahead waits for the next one.
@@ -42,8 +26,27 @@ Loop::Loop(const Options& options, store::RunOwner& owner)
     : options_(WithThreadsToTrain(options)),
       trainer_(options_.trainer, owner),
       gatherer_(options.gather),
-      worker_(WorkerOptions(options, CatchUp(trainer_, gatherer_)), owner.run().fs()),
+      budget_{.max_bytes = options.max_disk_bytes},
+      worker_(CatchUp(), owner.run().fs()),
       rater_(options.gather.run, options.rating) {}
+
+selfplay::Options Loop::CatchUp() {
+  KeepRoom();
+  gatherer_.Flush();
+  trainer_.Refresh();
+  selfplay::Options worker = options_.selfplay;
+  worker.model = options_.gather.run.models();
+  worker.announce_models = false;
+  worker.watches_disk = false;
+  return worker;
+}
+
+void Loop::KeepRoom() {
+  budget_.limits.keep_examples =
+      WindowSize(options_.trainer.supply.window, trainer_.examples_seen());
+  budget_.Keep(gatherer_);
+  store::CheckRoom(options_.gather.run.base(), options_.gather.run.fs());
+}
 
 Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
                   const std::stop_token& stop) {
@@ -53,7 +56,6 @@ Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
   const std::stop_token end = alarm.token();
 
   Summary summary;
-  gather::DiskBudget budget = {.max_bytes = options_.max_disk_bytes};
   Players players(worker_, options_.selfplay.threads,
                   options_.max_games > 0 ? options_.max_games : selfplay::Target::kNoLimit, end);
   while (!out_of_games_ && !end.stop_requested()) {
@@ -63,8 +65,12 @@ Summary Loop::Run(const std::function<void(const store::HistoryEntry&)>& report,
                                       options_.selfplay.threads > 1 && !out_of_games_);
     report(MakeModel(steps, allowed - steps, end));
     ++summary.generations;
-    budget.keep_examples = WindowSize(options_.trainer.supply.window, trainer_.examples_seen());
-    budget.Keep(gatherer_);
+    try {
+      KeepRoom();
+    } catch (const Error&) {
+      players.Finish();
+      throw;
+    }
   }
   players.Finish();
   gatherer_.Flush();

@@ -33,7 +33,7 @@ class Loop {
   Loop(const Options& options, store::RunOwner& owner);
 
   // Until the duration, the number of games or `stop`. `report` sees each new model. Throws, naming
-  // the cause, if games are played and none reaches the trainer.
+  // the cause, if games are played and none reaches the trainer, or the disk is nearly full.
   Summary Run(const std::function<void(const store::HistoryEntry&)>& report,
               const std::stop_token& stop = {});
 
@@ -46,9 +46,13 @@ class Loop {
   selfplay::Totals selfplay_totals() const { return worker_.totals(); }
 
  private:
+  // Takes in what an earlier run left ungathered, and returns the options for the worker.
+  selfplay::Options CatchUp();
   // Plays until the trainer may take a model's steps, and returns how many it may.
   int64_t CollectExamples(Players& players);
   void CheckProgress(const selfplay::Totals& played, const gather::Summary& gathered);
+  // Prunes, if that is asked for, and throws if the disk is nearly full even so.
+  void KeepRoom();
   // Trains, rates and publishes. The spare steps are allowed already, and left for the next.
   store::HistoryEntry MakeModel(int64_t steps, int64_t spare_steps, const std::stop_token& stop);
   // The worker's count of examples at which there are enough for `steps` more.
@@ -58,6 +62,7 @@ class Loop {
   const Stopwatch clock_;
   train::Trainer trainer_;
   gather::Gatherer gatherer_;
+  gather::DiskBudget budget_;
   selfplay::Worker worker_;
   Rater rater_;
   // The worker's totals at the last gathering, and at the last model.

@@ -42,7 +42,7 @@ void EvaluateFile(const EvaluatorSource& evaluators, const Path& file, go::Layou
   };
 
   RecordReader reader(file, compression, fs);
-  for (Example example; reader.NextExample(example);) {
+  for (Example example; reader.NextSoundExample(example);) {
     go::Evaluator& fitting = evaluators(example.shape().board_size);
     if (&fitting != evaluator || examples.size() == kBatchSize) flush();
     evaluator = &fitting;

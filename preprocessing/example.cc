@@ -48,6 +48,12 @@ bool ExampleShape::Admits(ExampleShape other) const {
 
 ExampleShape Example::shape() const { return ShapeOf(x.size(), pi.size()); }
 
+// Records that do not name their planes are older than the key "komi".
+bool Example::lacks_komi() const {
+  return provenance && provenance->ending == "imported" && !provenance->komi &&
+         !provenance->input_features.empty();
+}
+
 struct ExampleCodec::Buffers {
   proto::Example message;
   std::string record;  // The last one parsed, which the keys point into.

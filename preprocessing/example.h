@@ -20,12 +20,20 @@ struct Provenance {
   int64_t move_number = 0;  // Moves played before this position.
   int64_t game_length = 0;
   std::string ending = {};  // "passes", "resignation", "move_limit", "settled" or "imported".
-  float score = 0;          // Black's lead after komi; 0 after a resignation.
+  std::optional<float> score = {};  // Black's lead after komi, if the game was counted.
   // Older records state none of these, and an imported game may have no komi.
   std::optional<float> komi = {};
   std::string input_features = {};       // Such as "agz".
   std::string input_layout = {};         // "nhwc" or "nchw".
-  std::optional<int64_t> handicap = {};  // The stones that self-play gave Black, if any.
+  std::optional<int64_t> handicap = {};  // The stones that Black was given, if any.
+
+  // Equal for a game and its forks, or an imported game and its mirror images. A family is on one
+  // side of the holdout, and `holdout` is 1 if that side is held out.
+  std::optional<int64_t> family = {};
+  std::optional<int64_t> holdout = {};
+  std::optional<int64_t> parent = {};  // The game that this one was forked from.
+  // The moves of a book's opening or of the parent, which `move_number` does not count.
+  std::optional<int64_t> moves_before = {};
 
   bool operator==(const Provenance&) const = default;
 };
@@ -58,6 +66,8 @@ struct Example {
 
   // From the lengths of pi and x. Throws if they fit no board.
   ExampleShape shape() const;
+  // True for an imported game whose record gave no komi. Nothing then says what its outcome means.
+  bool lacks_komi() const;
   bool operator==(const Example&) const = default;
 };
 

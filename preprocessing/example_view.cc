@@ -177,6 +177,10 @@ void ExampleView::CopyTo(Example& example) const {
       std::ranges::copy(bytes, reinterpret_cast<char*>(member.data()));
     }
   });
+  // Older records give a game that was won without a count the score of a draw.
+  if (example.provenance && example.provenance->score == 0 && example.outcome != 0) {
+    example.provenance->score.reset();
+  }
 }
 
 }  // namespace kifumill::preprocessing

@@ -25,7 +25,7 @@ struct RecordKey {
   using Member =
       std::variant<std::monostate, std::vector<uint8_t> Example::*, std::vector<int8_t> Example::*,
                    std::vector<float> Example::*, float Example::*, std::optional<float> Example::*,
-                   std::optional<int64_t> Example::*, int64_t Provenance::*, float Provenance::*,
+                   std::optional<int64_t> Example::*, int64_t Provenance::*,
                    std::optional<float> Provenance::*, std::optional<int64_t> Provenance::*,
                    std::string Provenance::*>;
 
@@ -53,6 +53,10 @@ inline constexpr auto kRecordKeys = std::to_array<RecordKey>({
     {"input_features", RecordKey::kProvenance, &Provenance::input_features},
     {"input_layout", RecordKey::kProvenance, &Provenance::input_layout},
     {"handicap", RecordKey::kProvenance, &Provenance::handicap},
+    {"family", RecordKey::kProvenance, &Provenance::family},
+    {"holdout", RecordKey::kProvenance, &Provenance::holdout},
+    {"parent", RecordKey::kProvenance, &Provenance::parent},
+    {"moves_before", RecordKey::kProvenance, &Provenance::moves_before},
     {"ownership", RecordKey::kTarget, &Example::ownership, RecordKey::kEachPoint},
     {"td_value", RecordKey::kTarget, &Example::td_value},
     {"sampling_weight", RecordKey::kTarget, &Example::sampling_weight},

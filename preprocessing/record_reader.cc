@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "preprocessing/block_reader.h"
+#include "preprocessing/example_values.h"
 #include "preprocessing/example_view.h"
 
 namespace kifumill::preprocessing {
@@ -22,13 +23,24 @@ std::optional<std::string_view> RecordReader::Next() {
 }
 
 bool RecordReader::NextExample(Example& example) {
+  return ParseNext(example, /*checks_values=*/false);
+}
+
+bool RecordReader::NextSoundExample(Example& example) {
+  return ParseNext(example, /*checks_values=*/true);
+}
+
+bool RecordReader::ParseNext(Example& example, bool checks_values) {
   const auto record = Next();
+  if (!record) return false;
   try {
-    if (record) ExampleView(*record).CopyTo(example);
+    const ExampleView view(*record);
+    if (checks_values) CheckValues(view);
+    view.CopyTo(example);
   } catch (const Error& error) {
     throw ErrorInLastRecord(error.cause());
   }
-  return record.has_value();
+  return true;
 }
 
 Error RecordReader::ErrorInLastRecord(const std::string& cause) const {

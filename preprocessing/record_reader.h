@@ -26,12 +26,16 @@ class RecordReader {
   std::optional<std::string_view> Next();
   // Next, parsed. False at the end of the file.
   bool NextExample(Example& example);
+  // The same, but it also throws for values that nothing should learn from, such as an outcome
+  // of 7.
+  bool NextSoundExample(Example& example);
 
   int64_t records_read() const { return records_read_; }
   // For callers that find fault with the record last read.
   Error ErrorInLastRecord(const std::string& cause) const;
 
  private:
+  bool ParseNext(Example& example, bool checks_values);
   std::string path_;
   std::unique_ptr<BlockReader> blocks_;
   std::span<const std::string_view> unread_;

@@ -6,6 +6,7 @@
 #include "base/file_kind.h"
 #include "base/random.h"
 #include "preprocessing/example_planes.h"
+#include "preprocessing/example_values.h"
 
 namespace kifumill::preprocessing {
 namespace {
@@ -28,6 +29,7 @@ class Surveyor {
         record = reader->Next();
         if (!record) return;
         codec_.Parse(*record, example_);
+        CheckValues(ExampleView(*record));
         LayoutOf(example_, options_.layout);
       } catch (const Error& error) {
         const int64_t good = survey_.examples - examples_before;

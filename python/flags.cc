@@ -34,6 +34,7 @@ cli::Invocation InvokeWorker(const Words& words) {
            {{"abort_file"}, {"worker_id"}, {"cache_size_mb"}, {"threads"}, {"seed"}, {"verbose"}},
            FlagsOf({Group::kData, Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay}),
            {{.name = "parallel_games", .own = true, .default_value = "128"}}}),
+      .is_worker = true,
       .elsewhere = "output_dir"};
   return InvokeAfresh(kCommand, words);
 }
@@ -53,6 +54,7 @@ cli::Invocation InvokeTrainer(const Words& words) {
   cli::Invocation invocation = InvokeAfresh(kCommand, words);
   cli::SettleGrowth(invocation);
   cli::SettleMaturity(invocation);
+  cli::SettleImportedKomi(invocation);
   return invocation;
 }
 

@@ -6,14 +6,17 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.h"
 #include "go/geometry.h"
 #include "preprocessing/board_batches.h"
 #include "preprocessing/example_planes.h"
+#include "preprocessing/example_values.h"
 #include "preprocessing/example_view.h"
 #include "preprocessing/record_stream.h"
 #include "preprocessing/record_writer.h"
 #include "python/binding.h"
 #include "store/holdings.h"
+#include "store/run_parts.h"
 
 namespace kifumill::python {
 namespace {
@@ -43,6 +46,24 @@ void ForEachArray(AnyExample& example, const Visitor& visit) {
     if constexpr (!std::is_same_v<Plain, std::string>)
       visit(key, member, typename Element<Plain>::Type());
   });
+}
+
+// The keys that are texts, but for the layout: arrays always have the point outermost.
+template <typename AnyExample, typename Visitor>
+void ForEachText(AnyExample& example, const Visitor& visit) {
+  ForEachKey(example, [&]<typename Member>(size_t key, Member& member) {
+    if constexpr (std::is_same_v<std::remove_const_t<Member>, std::string>) {
+      if (key != KeyIndex("input_layout")) visit(key, member);
+    }
+  });
+}
+
+nb::object ArrayOfTexts(const Words& texts) {
+  nb::list list;
+  for (const std::string& text : texts) {
+    list.append(nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")));
+  }
+  return nb::module_::import_("numpy").attr("array")(list, "U");
 }
 
 // What stands for a number that an example lacks.
@@ -94,9 +115,10 @@ void TurnPlanes(std::span<const uint8_t> x, go::Layout layout, std::span<const i
 class ArrayReader {
  public:
   ArrayReader(const std::vector<Path>& paths, bool shuffle, size_t shuffle_bytes, bool symmetries,
-              uint64_t seed, size_t shard, size_t shards)
-      : symmetries_(symmetries), random_(seed, shard + 1) {
-    std::vector<Path> files = preprocessing::FindRecordFiles(Words(paths.begin(), paths.end()));
+              uint64_t seed, size_t shard, size_t shards, bool for_training)
+      : symmetries_(symmetries), for_training_(for_training), random_(seed, shard + 1) {
+    std::vector<Path> files =
+        store::FindExamples(Words(paths.begin(), paths.end()), store::Part::kChunks);
     form_ = store::CommonForm(files, LocalFileSystem());
     // With enough files, each shard reads only its own.
     if (files.size() >= 4 * shards) {
@@ -131,18 +153,26 @@ class ArrayReader {
       arrays[key] = array;
       columns_[key] = data;
     });
+    if (!for_training_) {
+      ForEachText(every_key,
+                  [&](size_t key, const auto&) { texts_[key].assign(records.size(), ""); });
+    }
     WithoutGil([&] {
       for (size_t row = 0; row < records.size(); ++row) PutRow(records[row], row);
     });
     for (size_t key = 0; key < arrays.size(); ++key) {
-      if (seen_[key]) batch[nb::cast(kRecordKeys[key].name)] = arrays[key];
+      if (!seen_[key]) continue;
+      batch[nb::cast(kRecordKeys[key].name)] =
+          texts_[key].empty() ? arrays[key] : ArrayOfTexts(texts_[key]);
     }
     return batch;
   }
 
  private:
   void Check(std::string_view record) {
-    const ExampleShape shape = preprocessing::ExampleView(record).shape();
+    const preprocessing::ExampleView example(record);
+    if (for_training_) CheckValues(example);
+    const ExampleShape shape = example.shape();
     if (!form_) form_ = {shape};
     if (form_->shape.Admits(shape)) return;
     Fail("it is {0}x{0} with {1} planes, but most files are {2}x{2} with {3}", shape.board_size,
@@ -181,9 +211,17 @@ class ArrayReader {
                    }
                    seen_[key] = true;
                  });
+    if (for_training_) return;
+    ForEachText(example_, [&](size_t key, const std::string& text) {
+      texts_[key][row] = text;
+      if (!text.empty()) seen_[key] = true;
+    });
   }
 
   const bool symmetries_;
+  // Training needs sound values and no texts. Otherwise all is read as it is, so that it can be
+  // mended.
+  const bool for_training_;
   Random random_;
   size_t shard_ = 0;
   size_t shards_ = 1;
@@ -193,13 +231,16 @@ class ArrayReader {
   std::mutex mutex_;
   Example example_;
   std::array<void*, kRecordKeys.size()> columns_ = {};
+  std::array<Words, kRecordKeys.size()> texts_;
   std::bitset<kRecordKeys.size()> seen_;
 };
 
 using Column = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using Columns = std::array<Column, kRecordKeys.size()>;
+// For each key: no text, one for all rows, or one for each.
+using Texts = std::array<Words, kRecordKeys.size()>;
 
-Example ExampleOfRow(const Columns& columns, size_t row) {
+Example ExampleOfRow(const Columns& columns, const Texts& texts, size_t row) {
   Example example = {.provenance = preprocessing::Provenance()};
   bool has_provenance = false;
   ForEachArray(example, [&]<typename Member, typename T>(size_t key, Member& member, T) {
@@ -215,6 +256,10 @@ Example ExampleOfRow(const Columns& columns, size_t row) {
     } else {
       member = numbers[0];
     }
+  });
+  ForEachText(example, [&](size_t key, std::string& text) {
+    if (!texts[key].empty()) text = texts[key][texts[key].size() == 1 ? 0 : row];
+    has_provenance |= !text.empty();
   });
   example.provenance->input_layout = "nhwc";
   if (!has_provenance) example.provenance.reset();
@@ -232,6 +277,8 @@ Columns ColumnsOf(const nb::dict& arrays) {
     columns[key] = nb::cast<Column>(
         nb::module_::import_("numpy").attr("ascontiguousarray")(arrays[name], type));
   });
+  ForEachText(every_key,
+              [&](size_t key, const auto&) { known.emplace_back(kRecordKeys[key].name); });
   for (const nb::handle name : arrays.keys()) {
     if (std::ranges::count(known, nb::cast<std::string>(name)) == 0) {
       Fail("records have no key \"{}\"; they have {}", nb::cast<std::string>(name),
@@ -254,6 +301,31 @@ Columns ColumnsOf(const nb::dict& arrays) {
   return columns;
 }
 
+Texts TextsOf(const nb::dict& arrays, size_t rows) {
+  Texts texts;
+  const Example every_key = {.provenance = preprocessing::Provenance()};
+  ForEachText(every_key, [&](size_t key, const auto&) {
+    const std::string name(kRecordKeys[key].name);
+    if (!arrays.contains(name.c_str())) return;
+    const nb::object array =
+        nb::module_::import_("numpy").attr("asarray")(arrays[name.c_str()], "U");
+    texts[key] = nb::cast<Words>(array.attr("ravel")().attr("tolist")());
+    if (texts[key].size() != 1 && texts[key].size() != rows) {
+      Fail("\"{}\" has {} texts, but must have one or {}", name, texts[key].size(), rows);
+    }
+  });
+  return texts;
+}
+
+// A wrong name would have every reader take the planes for others.
+void CheckPlanesName(const Example& example) {
+  if (!example.provenance || example.provenance->input_features.empty()) return;
+  const auto features = go::FeatureSetWithPlanes(example.shape().planes);
+  if (features && Name(*features) == example.provenance->input_features) return;
+  Fail("input_features is \"{}\", which does not have the {} planes of x; leave that key out",
+       Excerpt(example.provenance->input_features), example.shape().planes);
+}
+
 void WriteArrays(const Path& path, const nb::dict& arrays) {
   constexpr size_t kRowsAtOnce = 4096;
   if (!preprocessing::IsRecordFileName(path.filename().native())) {
@@ -262,14 +334,17 @@ void WriteArrays(const Path& path, const nb::dict& arrays) {
   const Columns columns = ColumnsOf(arrays);
   const size_t rows = columns[KeyIndex("x")].shape(0);
   if (rows == 0) Fail("there are no examples to write");
+  const Texts texts = TextsOf(arrays, rows);
   preprocessing::RecordWriter writer(path);
   preprocessing::ExampleCodec codec;
   for (size_t row = 0; row < rows; CheckSignals()) {
     const nb::gil_scoped_release release;
     for (const size_t end = std::min(row + kRowsAtOnce, rows); row < end; ++row) {
-      const std::string record = codec.Serialize(ExampleOfRow(columns, row));
+      const Example example = ExampleOfRow(columns, texts, row);
+      const std::string record = codec.Serialize(example);
       try {
-        const preprocessing::ExampleView is_readable(record);
+        CheckValues(preprocessing::ExampleView(record));
+        CheckPlanesName(example);
       } catch (const Error& error) {
         Fail("row {}: {}", row, error.cause());
       }
@@ -283,7 +358,9 @@ void WriteArrays(const Path& path, const nb::dict& arrays) {
 
 void BindRecords(nb::module_& module) {
   nb::class_<ArrayReader>(module, "ArrayReader")
-      .def(nb::init<const std::vector<Path>&, bool, size_t, bool, uint64_t, size_t, size_t>(),
+      .def(nb::init<const std::vector<Path>&, bool, size_t, bool, uint64_t, size_t, size_t, bool>(),
+           nb::arg("paths"), nb::arg("shuffle"), nb::arg("shuffle_bytes"), nb::arg("symmetries"),
+           nb::arg("seed"), nb::arg("shard"), nb::arg("shards"), nb::arg("for_training"),
            nb::call_guard<nb::gil_scoped_release>())
       .def("next", &ArrayReader::Next);
   module.def("write", [](const Path& path, const nb::dict& arrays) {

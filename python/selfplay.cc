@@ -94,7 +94,8 @@ class RunGatherer {
  public:
   explicit RunGatherer(const Words& words) {
     const cli::Invocation invocation = InvokeTrainer(words);
-    budget_ = {.max_bytes = FLAGS_max_disk_mb << 20, .keep_examples = FLAGS_window};
+    budget_ = cli::BudgetFromFlags(FLAGS_window);
+    budget_.MakeRoom(cli::RunDirectoryFromFlags());
     gatherer_.emplace(cli::GatherFromFlags(invocation, invocation.stored));
   }
 

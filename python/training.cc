@@ -9,6 +9,7 @@
 #include "cli/settings/inheritance.h"
 #include "python/flags.h"
 #include "python/relay.h"
+#include "status/examiner.h"
 #include "train/guest.h"
 #include "train/optimizer_choice.h"
 
@@ -79,6 +80,7 @@ class RunWindow {
     for (const auto& [head, wanted] : batch.targets) {
       arrays[nb::cast(head == "policy" ? "pi" : head)] = ArrayOf<float>(wanted.values);
     }
+    arrays["has_value"] = ArrayOf<float>(batch.targets.at("value").present);
     return arrays;
   }
 
@@ -169,6 +171,7 @@ class RunPublisher {
   store::RunOwner owner_;
   Relay relay_;
   std::optional<train::GuestPublisher> publisher_;
+  status::Examiner examiner_{owner_.run()};
 };
 
 }  // namespace

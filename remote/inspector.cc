@@ -1,7 +1,7 @@
 #include "remote/inspector.h"
 
-#include "base/bytes.h"
 #include "go/sgf/reader.h"
+#include "preprocessing/example_values.h"
 #include "preprocessing/example_view.h"
 
 namespace kifumill::remote {
@@ -36,35 +36,7 @@ void CheckForm(const ExampleView& example, GameForm form) {
     Fail("it does not state its planes to be {} and {}, as the run's are",
          Name(form.input.features), Name(form.layout));
   }
-}
-
-// One finite but enormous target would wreck the network as surely as a NaN.
-void CheckValues(const ExampleView& example) {
-  constexpr float kOneWithRounding = 1.01F;
-  for (const size_t key : {KeyIndex("outcome"), KeyIndex("td_value")}) {
-    if (std::abs(example.Float(key).value_or(0)) > kOneWithRounding) {
-      Fail("{} is not between -1 and 1", preprocessing::kRecordKeys[key].name);
-    }
-  }
-  for (const size_t key : {KeyIndex("q"), KeyIndex("score"), KeyIndex("komi")}) {
-    if (!std::isfinite(example.Float(key).value_or(0))) {
-      Fail("{} is not finite", preprocessing::kRecordKeys[key].name);
-    }
-  }
-  const std::string_view pi = *example.Bytes(KeyIndex("pi"));
-  float sum = 0;
-  int negative = 0;
-  for (size_t at = 0; at < pi.size(); at += sizeof(float)) {
-    const auto share = LoadLittleEndian<float>(&pi[at]);
-    sum += share;
-    negative += share < 0;
-  }
-  if (negative > 0 || sum > kOneWithRounding) Fail("pi is no distribution over the moves");
-
-  const std::string_view planes = *example.Bytes(KeyIndex("x"));
-  uint8_t bits = 0;
-  for (const char value : planes) bits |= static_cast<uint8_t>(value);
-  if (bits > 1) Fail("x has values other than 0 and 1");
+  CheckKomi(example, form.komi);
 
   // The status page and the metrics repeat it.
   constexpr size_t kMaxWorkerBytes = 512;
@@ -123,7 +95,8 @@ void Inspector::CheckSgf(std::string_view bytes) const {
   if (bytes.size() > kMaxSgfBytes) Fail("the SGF has over {} bytes", kMaxSgfBytes);
   if (!form_) return;
   go::SgfReader reader(bytes);
-  if (const int size = reader.Next().board_size; size != form_->input.board_size) {
+  const int size = reader.Next().board_size;
+  if (size != form_->input.board_size && !IsForAnyGame(form_->input.features)) {
     Fail("its board size is {}, but the run's is {}", size, form_->input.board_size);
   }
   if (!reader.done()) Fail("the SGF has more than one game");

@@ -10,6 +10,7 @@ namespace kifumill::remote {
 struct GameForm {
   go::InputFormat input;
   go::Layout layout = go::Layout::kNhwc;
+  std::optional<float> komi = {};  // Its only one, if its planes do not show the komi.
 };
 
 // Reads the files of one parcel as a stranger's. Records that pass are ones that gather and the

@@ -9,6 +9,13 @@ Dispatcher::Dispatcher(const Options& options, GameSink& sink)
       starts_(Mix(options.seed), Fingerprint(options.worker_id)),
       resignation_(options.game.resign_threshold, options.game.adjust_resign_threshold) {}
 
+void Dispatcher::SetSeedNumber(int64_t number) {
+  const std::scoped_lock lock(mutex_);
+  const uint64_t stream = Fingerprint(options_.worker_id) + Mix(number);
+  seeds_ = Random(options_.seed, stream);
+  starts_ = Random(Mix(options_.seed), stream);
+}
+
 void Dispatcher::SetTarget(const Target& target) {
   const std::scoped_lock lock(mutex_);
   target_ = target;
@@ -67,7 +74,7 @@ void Dispatcher::FinishGame(GameLog game) {
       game.last_of_model = game.model != model_->name();
     }
     resignation_.Observe(game);
-    if (!game.holdout && starts_.Chance(options_.game.fork_fraction)) {
+    if (starts_.Chance(options_.game.fork_fraction)) {
       forks_.push_back(DrawFork(game, starts_));
     }
     ++totals_.games;

@@ -45,6 +45,8 @@ class Dispatcher {
  public:
   Dispatcher(const Options& options, GameSink& sink);
 
+  // Before the first game. Each number gives other games for the same seed.
+  void SetSeedNumber(int64_t number);
   void SetTarget(const Target& target);
   void SetPace(const Pace& pace);
   // The games of the model before go to disk now, so that none waits for a file to fill.

@@ -42,11 +42,17 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, const St
       search_options_(SearchAt(model.step(), options)),
       random_(seed),
       search_(go::Position(start.board_size), search_options_),
-      log_{random_.Next(), model.name(), {start.board_size, model.input().features},
-           model.layout(), options.komi, start.opening,
-           start.handicap},
+      log_{Mix(random_.Next() + Fingerprint(model.name())),
+           model.name(),
+           {start.board_size, model.input().features},
+           model.layout(),
+           options.komi,
+           start.opening,
+           start.handicap,
+           start.ancestry},
       awaits_komi_(options.komi_spread > 0) {
   log_.holdout = random_.Chance(options.holdout_fraction);
+  if (start.ancestry) log_.holdout = start.ancestry->holdout;
   log_.clean_sgf = random_.Chance(options.sgf_fraction);
   log_.full_sgf = log_.clean_sgf && options.full_sgf;
   log_.played_out = random_.Chance(options.no_resign_fraction);
@@ -83,7 +89,7 @@ void Game::Play(mcts::SearchResult result) {
   if (!resigned()) {
     if (options_.verbosity > 0) LogMove(result);
     // Not on the first move: a game without one would have no examples.
-    if (!log_.played_out && !log_.turns.empty() &&
+    if (!log_.played_out && !resigned_at_ && !log_.turns.empty() &&
         result.value * Sign(position.to_play()) < -log_.resign_threshold) {
       return Resign();
     }
@@ -94,17 +100,32 @@ void Game::Play(mcts::SearchResult result) {
 
   const auto ending = EndingHere();
   if (!ending) return;
+  if (resigned()) return FinishResignedGame();
   over_ = true;
-  if (options_.record_ownership) log_.ownership = FinalOwnership(position.board());
-  if (resigned()) return;
   std::tie(log_.ending, log_.score) = *ending;
-  log_.outcome = go::OutcomeOf(log_.score);
+  log_.outcome = go::OutcomeOf(ending->second);
+  if (!options_.record_ownership) return;
+  // As the game was counted: only a settled one has its dead stones taken off.
+  log_.ownership = log_.ending == Ending::kSettled ? FinalOwnership(position.board())
+                                                   : AreaOwnership(position.board());
+}
+
+void Game::FinishResignedGame() {
+  const go::Ownership owners = FinalOwnership(search_.position().board());
+  over_ = go::OutcomeOf(go::Score(owners, log_.komi)) == log_.outcome;
+  if (over_) {
+    log_.ownership = owners;
+  } else {
+    log_.ending = Ending::kPasses;
+    search_ = mcts::Search(resigned_at_.value(), search_options_);
+  }
 }
 
 void Game::Resign() {
   log_.ending = Ending::kResignation;
   log_.outcome = -Sign(search_.position().to_play());
   over_ = !options_.record_ownership;
+  resigned_at_ = search_.position();
   search_ = mcts::Search(search_.position(), ByPolicy(search_options_));
 }
 

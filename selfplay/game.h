@@ -21,6 +21,7 @@ struct GameLog {
   go::Opening opening = {};
   int handicap = 0;
 
+  std::optional<Ancestry> ancestry = {};
   bool holdout = false;
   bool clean_sgf = false;
   bool full_sgf = false;
@@ -37,10 +38,12 @@ struct GameLog {
 
   Ending ending = Ending::kPasses;
   float outcome = 0;
-  float score = 0;  // 0 after a resignation.
+  std::optional<float> score = {};  // A resigned game has none.
   std::optional<go::Ownership> ownership = {};
   // Its model has been replaced, and no other game of it is under way in this worker.
   bool last_of_model = false;
+
+  uint64_t family() const { return ancestry ? ancestry->family : id; }
 };
 
 // One game in progress. Whoever owns it feeds the search, and calls PlayMove when that is done.
@@ -65,6 +68,9 @@ class Game {
   void Play(mcts::SearchResult result);
   // A resigned game goes on, unrecorded, if its owners are wanted.
   void Resign();
+  // If the side that resigned then does not lose, the game goes on from where it gave up. Its
+  // outcome and its owners would otherwise contradict each other.
+  void FinishResignedGame();
   bool resigned() const { return log_.ending == Ending::kResignation; }
   // Why the game ends in the present position, if it does, and Black's lead.
   std::optional<std::pair<Ending, float>> EndingHere() const;
@@ -76,6 +82,7 @@ class Game {
   mcts::Search search_;
   GameLog log_;
   bool awaits_komi_;
+  std::optional<go::Position> resigned_at_;  // It stays when a resignation is taken back.
   bool over_ = false;
 };
 

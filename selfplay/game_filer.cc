@@ -15,8 +15,8 @@ std::vector<std::string> GameFiler::File(std::span<const GameLog> games, bool fl
     if (!options_.sgf.empty()) {
       const Path folder = options_.sgf.Of(game.model);
       const std::string file = options_.sgf.Stem(game.model, name) + ".sgf";
-      if (game.clean_sgf) batch.Add(folder / "clean" / file, SgfOf(game, name, false));
-      if (game.full_sgf) batch.Add(folder / "full" / file, SgfOf(game, name, true));
+      if (game.clean_sgf) Add(folder / "clean" / file, SgfOf(game, name, false), batch);
+      if (game.full_sgf) Add(folder / "full" / file, SgfOf(game, name, true), batch);
     }
     const Key key(game.model, game.holdout);
     OpenFile& file = open_.try_emplace(key, OpenFile{name, UnixMicros()}).first->second;
@@ -43,10 +43,15 @@ void GameFiler::Close(const Key& key, FileBatch& batch, std::vector<std::string>
   const auto& [model, holdout] = key;
   const store::GameFolders& folders = holdout ? options_.holdout : options_.games;
   const Path folder = folders.Of(model);
-  batch.Add(folder / folders.Stem(model, file.mapped().name).append(store::kRecordExtension),
-            ZlibCompress(file.mapped().records, kCompressionLevel));
+  Add(folder / folders.Stem(model, file.mapped().name).append(store::kRecordExtension),
+      ZlibCompress(file.mapped().records, kCompressionLevel), batch);
   if (std::exchange(last_folders_[holdout], folder) != folder) folders.SyncWayTo(model, fs_);
   models.push_back(model);
+}
+
+void GameFiler::Add(const Path& path, std::string_view bytes, FileBatch& batch) {
+  batch.Add(path, bytes);
+  bytes_written_ += std::ssize(bytes);
 }
 
 }  // namespace kifumill::selfplay

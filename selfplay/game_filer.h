@@ -25,6 +25,7 @@ class GameFiler {
   // Adds the games, and publishes each file that is full, overdue or the last of its model; with
   // `flush`, every file. They share their syncs. Returns the model of each record file published.
   std::vector<std::string> File(std::span<const GameLog> games, bool flush);
+  int64_t bytes_written() const { return bytes_written_; }
 
  private:
   struct OpenFile {
@@ -37,11 +38,14 @@ class GameFiler {
 
   void Close(const Key& key, FileBatch& batch, std::vector<std::string>& models);
 
+  void Add(const Path& path, std::string_view bytes, FileBatch& batch);
+
   const OutputOptions options_;
   const std::string worker_;
   FileSystem& fs_;
   std::map<Key, OpenFile> open_;
   std::array<Path, 2> last_folders_;
+  int64_t bytes_written_ = 0;
 };
 
 }  // namespace kifumill::selfplay

@@ -49,7 +49,11 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
                         .score = game.score,
                         .komi = game.komi,
                         .input_features = std::string(Name(game.input.features)),
-                        .input_layout = std::string(Name(game.layout))};
+                        .input_layout = std::string(Name(game.layout)),
+                        .family = static_cast<int64_t>(game.family()),
+                        .holdout = game.holdout};
+  if (game.ancestry) example.provenance->parent = static_cast<int64_t>(game.ancestry->parent);
+  if (!game.opening.moves.empty()) example.provenance->moves_before = game.opening.moves.size();
   if (game.handicap > 0) example.provenance->handicap = game.handicap;
   for (go::Point point = 0; game.ownership && point < game.input.points(); ++point) {
     const go::Color owner = (*game.ownership)[point];
@@ -75,9 +79,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
 
 std::string SgfOf(const GameLog& game, const std::string& name, bool full) {
   go::GameRecord record = {game.input.board_size, game.komi, game.model, game.model, name};
-  record.result = game.ending != Ending::kResignation ? go::FormatScore(game.score)
-                  : game.outcome > 0                  ? "B+R"
-                                                      : "W+R";
+  record.result = game.score ? go::FormatScore(*game.score) : game.outcome > 0 ? "B+R" : "W+R";
   if (full) {
     record.comment = fmt::format("Ending: {}. Resign threshold: {:.3f}{}.", Name(game.ending),
                                  game.resign_threshold, game.played_out ? ", not applied" : "");

@@ -53,6 +53,11 @@ double GameWriter::busy_seconds() const {
   return busy_seconds_;
 }
 
+int64_t GameWriter::bytes_written() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_written_;
+}
+
 void GameWriter::Run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested() && !failure_) {
@@ -76,6 +81,7 @@ void GameWriter::Run(const std::stop_token& stop) {
     ++batches_done_;
     flushes_done_ = asked;
     busy_seconds_ = ThreadCpuSeconds();
+    bytes_written_ = filer_.bytes_written();
     changed_.notify_all();
   }
 }

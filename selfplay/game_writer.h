@@ -27,6 +27,7 @@ class GameWriter final : public GameSink {
   int64_t files_of(const std::string& model);
   // The CPU time that writing took, without waiting for the disk.
   double busy_seconds() const;
+  int64_t bytes_written() const;
 
  private:
   void Run(const std::stop_token& stop);
@@ -42,6 +43,7 @@ class GameWriter final : public GameSink {
   int64_t batches_begun_ = 0;
   int64_t batches_done_ = 0;
   double busy_seconds_ = 0;
+  int64_t bytes_written_ = 0;
   std::exception_ptr failure_;
   std::jthread thread_;
 };

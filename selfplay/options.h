@@ -74,7 +74,11 @@ struct Options {
   int64_t max_games_per_model = 0;
   Path abort_file = {};
   uint64_t seed = 0;
+  // The user chose the seed, so other workers may have it too; see store::ClaimSeed.
+  bool claims_seed = false;
   std::string worker_id = "0";
+  // Whether Play ends with an error when the disk is nearly full. If not, its owner sees to that.
+  bool watches_disk = true;
 };
 
 }  // namespace kifumill::selfplay

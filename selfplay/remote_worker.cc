@@ -11,14 +11,30 @@ void UseSpool(const remote::Spool& spool, Options& options) {
   options.output.games = spool.games();
   options.output.holdout = spool.holdout();
   options.output.sgf = spool.sgf();
+  // A full spool is emptied by waiting.
+  options.watches_disk = false;
   // With the longest game on top, such a file still fits a parcel.
   options.output.max_file_bytes = remote::kMaxParcelBytes / 4;
 }
 
 void RemoteWorker::Play(int64_t games, const std::stop_token& stop) {
   const auto left = [&] { return games == Target::kNoLimit ? games : games - totals().games; };
-  while (!PlayBy(member_.offer(), left(), stop) && left() > 0 && !stop.stop_requested()) {
-    LOG(INFO) << "The run's settings have changed, so the games under way begin afresh";
+  std::optional<int64_t> sent_when_full;
+  while (left() > 0 && !stop.stop_requested()) {
+    try {
+      if (PlayBy(member_.offer(), left(), stop) || left() == 0 || stop.stop_requested()) return;
+      LOG(INFO) << "The run's settings have changed, so the games under way begin afresh";
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::kIo || !member_.is_disk_full()) throw;
+      LOG(WARNING) << error.what() << "; play goes on once sending has made room";
+      const auto can_make_room = [&] { return member_.totals().waiting_files > 0; };
+      while (member_.is_disk_full() && can_make_room() && SleepFor(Seconds(0.1), stop)) {
+        if (member_.has_ended()) return;
+      }
+      // It is then not the spool that fills the disk.
+      const int64_t sent = member_.totals().uploaded_games;
+      if (std::exchange(sent_when_full, sent) == sent && !stop.stop_requested()) throw;
+    }
   }
 }
 
@@ -26,9 +42,9 @@ bool RemoteWorker::PlayBy(const remote::Offer& offer, int64_t games, const std::
   store::ModelFollower follower(Load(offer));
   Options options = configure_(offer.settings, *follower.model());
   UseSpool(member_.spool(), options);
-  if (const Totals before = totals(); before.moves > 0) {
-    options.seed = Random(options.seed, before.moves).Next();
-  }
+  // Workers elsewhere cannot know of each other's seeds, and equal ones would give equal games.
+  options.seed = Entropy();
+  options.claims_seed = false;
   auto worker = std::make_unique<Worker>(std::move(options), std::move(follower));
   {
     const std::scoped_lock lock(mutex_);

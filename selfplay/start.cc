@@ -58,7 +58,11 @@ Start DrawFork(const GameLog& game, Random& random) {
     total += surprise;
     if (surprise > 0 && random.Chance(surprise / total)) drawn = turn;
   }
-  Start start = {game.input.board_size, game.opening, game.handicap};
+  Start start = {
+      .board_size = game.input.board_size,
+      .opening = game.opening,
+      .handicap = game.handicap,
+      .ancestry = {{.parent = game.id, .family = game.family(), .holdout = game.holdout}}};
   for (const GameLog::Turn& turn : std::span(game.turns).first(drawn)) {
     start.opening.moves.push_back(turn.search.move);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "selfplay/options.h"
 
 // What a game of self-play begins with.
@@ -8,10 +9,19 @@ namespace kifumill::selfplay {
 
 struct GameLog;
 
+// Where a fork comes from. It shares its first positions with its parent, so it must be on the same
+// side of the holdout.
+struct Ancestry {
+  uint64_t parent = 0;
+  uint64_t family = 0;
+  bool holdout = false;
+};
+
 struct Start {
   int board_size = 0;
   go::Opening opening = {};
   int handicap = 0;  // How many of the opening's stones Black was given.
+  std::optional<Ancestry> ancestry = {};
 };
 
 // Throws if a network with these planes cannot play such games.

@@ -8,6 +8,8 @@
 #include "base/progress.h"
 #include "base/thread_pool.h"
 #include "base/unique_name.h"
+#include "store/disk_space.h"
+#include "store/seed_claims.h"
 
 namespace kifumill::selfplay {
 
@@ -31,7 +33,12 @@ void Worker::Play(const Target& target, const std::stop_token& stop) {
   if (IsAborted()) return;
   FollowModels();
   // A folder that cannot be written should say so now, not after the first game.
-  CreateDirectories(options_.output.games.Of(model()->name()), fs_);
+  WatchDisk();
+  CreateDirectories(games_folder(), fs_);
+  if (!std::exchange(has_begun_, true) && options_.claims_seed) {
+    dispatcher_.SetSeedNumber(
+        store::ClaimSeed(games_folder(), options_.seed, options_.worker_id, fs_));
+  }
   dispatcher_.SetTarget(target);
   const Stopwatch clock;
   const double seconds_before = seconds_;
@@ -80,6 +87,7 @@ void Worker::Supervise(const Target& target, const std::stop_token& finished) {
   while (SleepFor(Seconds(0.1), finished) && !IsAborted()) {
     seconds_ += tick.Lap();
     writer_.ThrowIfFailed();
+    WatchDisk();
     if (since_poll.seconds() >= options_.model_poll_interval.count()) {
       FollowModels();
       since_poll.Lap();
@@ -121,6 +129,17 @@ void Worker::FollowModels() {
     files += std::ssize(FindFiles(folders.Of(model), is_record, fs_));
   }
   dispatcher_.SetGamesOfOthers((files - writer_.files_of(model)) * options_.output.games_per_file);
+}
+
+void Worker::WatchDisk() {
+  constexpr double kSecondsToMeasure = 10;
+  if (!options_.watches_disk) return;
+  store::CheckRoom(games_folder(), fs_);
+  const auto bytes = static_cast<double>(writer_.bytes_written());
+  if (has_forecast_disk_ || seconds_ < kSecondsToMeasure || bytes == 0) return;
+  has_forecast_disk_ = true;
+  LOG(INFO) << "With this worker alone, "
+            << store::DescribeForecast(store::RoomOnDisk(games_folder(), fs_), bytes / seconds_);
 }
 
 bool Worker::IsAborted() const {

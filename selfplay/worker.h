@@ -40,6 +40,9 @@ class Worker {
  private:
   void Supervise(const Target& target, const std::stop_token& finished);
   bool IsAborted() const;
+  // Says once how long the disk will last, and throws when it is nearly full.
+  void WatchDisk();
+  Path games_folder() const { return options_.output.games.Of(model()->name()); }
 
   const Options options_;
   FileSystem& fs_;
@@ -50,6 +53,8 @@ class Worker {
   Dispatcher dispatcher_;
   std::deque<Player> players_;
   std::atomic<double> seconds_ = 0;
+  bool has_begun_ = false;
+  bool has_forecast_disk_ = false;
 };
 
 }  // namespace kifumill::selfplay

@@ -1,3 +1,3 @@
 kifumill_library(status
-  PUBLIC kifumill::gather kifumill::remote
-  PRIVATE glog::glog nlohmann_json::nlohmann_json)
+  PUBLIC kifumill::gather kifumill::remote nlohmann_json::nlohmann_json
+  PRIVATE glog::glog)

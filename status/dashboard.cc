@@ -132,8 +132,11 @@ std::string TroubleOf(const Gatherer& gatherer, const remote::Home* home) {
 // Called on the server's thread alone.
 class Details {
  public:
-  Details(const Gatherer& gatherer, const remote::Home* home, go::Layout layout)
-      : gatherer_(gatherer), home_(home), layout_(layout) {}
+  Details(const Gatherer& gatherer, const DashboardOptions& options)
+      : gatherer_(gatherer),
+        home_(options.home),
+        examiner_(options.examiner),
+        layout_(options.layout) {}
 
   std::string operator()() {
     const Status status = gatherer_.status();
@@ -143,13 +146,15 @@ class Details {
     } catch (const Error& error) {
       skips.insert(skips.begin(), error);
     }
-    Json details = {{"error", TroubleOf(gatherer_, home_)},
-                    {"examples_per_chunk", status.standing.examples_per_chunk},
-                    {"board_size", status.standing.board_size},
-                    {"models", ModelsJson(status, history_)},
-                    {"history", history_.lines()},
-                    {"ratings", history_.ratings()},
-                    {"tokens", TokensJson(home_)}};
+    Json details = {
+        {"error", TroubleOf(gatherer_, home_)},
+        {"findings", FindingsJson(examiner_ ? examiner_->findings() : std::vector<Finding>())},
+        {"examples_per_chunk", status.standing.examples_per_chunk},
+        {"board_size", status.standing.board_size},
+        {"models", ModelsJson(status, history_)},
+        {"history", history_.lines()},
+        {"ratings", history_.ratings()},
+        {"tokens", TokensJson(home_)}};
     Json& workers = details["workers"] = Json::array();
     for (const auto& [name, rate] : status.worker_rates) {
       workers.push_back(WithRate({{"name", name}}, rate));
@@ -186,6 +191,7 @@ class Details {
 
   const Gatherer& gatherer_;
   const remote::Home* home_;
+  const Examiner* examiner_;
   go::Layout layout_;
   HistoryView history_;
   std::map<std::string, Json> replays_;
@@ -193,18 +199,18 @@ class Details {
 
 }  // namespace
 
-monitor::Subject Dashboard(const Gatherer& gatherer, DashboardOptions options) {
+monitor::Subject Dashboard(const Gatherer& gatherer, const DashboardOptions& options) {
   const remote::Home* home = options.home;
-  const auto metrics = [&gatherer, home, more = std::move(options.more_metrics)] {
+  const auto metrics = [&gatherer, home, more = options.more_metrics] {
     monitor::Metrics all = MetricsOf(gatherer.status());
     if (more) std::ranges::copy(more(), std::back_inserter(all));
     if (home) std::ranges::copy(home->Metrics(), std::back_inserter(all));
     return all;
   };
-  return {.role = std::move(options.role),
+  return {.role = options.role,
           .metrics = metrics,
           .trouble = [&gatherer, home] { return TroubleOf(gatherer, home); },
-          .details = Details(gatherer, home, options.layout)};
+          .details = Details(gatherer, options)};
 }
 
 }  // namespace kifumill::status

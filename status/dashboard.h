@@ -4,6 +4,7 @@
 #include "go/features.h"
 #include "monitor/monitor.h"
 #include "remote/home/home.h"
+#include "status/examiner.h"
 
 namespace kifumill::status {
 
@@ -15,10 +16,11 @@ struct DashboardOptions {
   std::function<monitor::Metrics()> more_metrics = {};
   // If the run has workers elsewhere. It must outlive the Monitor too.
   const remote::Home* home = nullptr;
+  const Examiner* examiner = nullptr;  // So must this.
 };
 
 // The run as `gatherer` sees it, for a Monitor to serve with the status page. The gatherer must
 // outlive that Monitor. Requests read the history and a few games, but never the ledger.
-monitor::Subject Dashboard(const gather::Gatherer& gatherer, DashboardOptions options = {});
+monitor::Subject Dashboard(const gather::Gatherer& gatherer, const DashboardOptions& options = {});
 
 }  // namespace kifumill::status

@@ -47,7 +47,7 @@ std::string ResultOf(const preprocessing::Example& example) {
   const std::string winner = example.outcome > 0 ? "B+" : "W+";
   const auto& from = example.provenance;
   if (from && from->ending == "resignation") return winner + "R";
-  return from && from->score != 0 ? fmt::format("{}{}", winner, std::abs(from->score)) : winner;
+  return from && from->score ? fmt::format("{}{}", winner, std::abs(*from->score)) : winner;
 }
 
 }  // namespace

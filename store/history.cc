@@ -30,6 +30,17 @@ std::vector<RatingMatch> MatchesIn(const nlohmann::json& line) {
   return matches;
 }
 
+std::optional<HoldoutScores> HoldoutIn(const nlohmann::json& line) {
+  if (!line.contains("holdout") || !line["holdout"].contains("games")) return std::nullopt;
+  const nlohmann::json& scores = line["holdout"];
+  return HoldoutScores{.examples = scores.at("examples"),
+                       .policy_loss = scores.at("policy_loss"),
+                       .value_loss = scores.at("value_loss"),
+                       .top1 = scores.at("top1"),
+                       .target_value_loss = scores.at("target_value_loss"),
+                       .games = scores.at("games")};
+}
+
 }  // namespace
 
 std::string HistoryLine(const HistoryEntry& entry, double seconds) {
@@ -39,10 +50,12 @@ std::string HistoryLine(const HistoryEntry& entry, double seconds) {
       {"examples", entry.examples},         {"loss", entry.losses.total},
       {"policy_loss", entry.losses.policy}, {"value_loss", entry.losses.value},
       {"published", entry.published},       {"seconds", std::round(seconds * 100) / 100}};
+  if (entry.backlog > 0) line["backlog"] = entry.backlog;
   if (entry.games) line["games"] = *entry.games;
   if (entry.evaluations) line["evaluations"] = *entry.evaluations;
   if (const auto& holdout = entry.holdout) {
     line["holdout"] = {{"examples", holdout->examples},
+                       {"games", holdout->games},
                        {"policy_loss", holdout->policy_loss},
                        {"value_loss", holdout->value_loss},
                        {"top1", holdout->top1},
@@ -78,7 +91,11 @@ std::vector<PastModel> PastModels(std::string_view history) {
            .step = line.value("step", int64_t{0}),
            .training_seconds = seconds,
            .elo = line.contains("elo") ? std::optional(line["elo"].get<double>()) : std::nullopt,
-           .matches = MatchesIn(line)});
+           .matches = MatchesIn(line),
+           .backlog = line.value("backlog", int64_t{0}),
+           .losses = {.policy = line.value("policy_loss", 0.0),
+                      .value = line.value("value_loss", 0.0)},
+           .holdout = HoldoutIn(line)});
     } catch (const nlohmann::json::exception&) {
       continue;
     }
@@ -88,12 +105,13 @@ std::vector<PastModel> PastModels(std::string_view history) {
 
 std::string Describe(const HistoryEntry& entry) {
   std::string text = entry.model + ":";
-  if (entry.games) text += fmt::format(" {} games,", *entry.games);
+  if (entry.games) text += fmt::format(" {},", Counted(*entry.games, "game"));
   text += fmt::format(" step {}, policy {:.3f}, value {:.3f}", entry.step, entry.losses.policy,
                       entry.losses.value);
   if (const auto& holdout = entry.holdout) {
-    text += fmt::format("; holdout {:.3f}, {:.3f}, top-1 {:.1f}%", holdout->policy_loss,
-                        holdout->target_value_loss, 100 * holdout->top1);
+    text += fmt::format("; holdout {:.3f}, {:.3f}, top-1 {:.1f}% on {}", holdout->policy_loss,
+                        holdout->target_value_loss, 100 * holdout->top1,
+                        Counted(holdout->games, "game"));
   }
   if (entry.elo) text += fmt::format("; Elo {:+.0f}", *entry.elo);
   return entry.published ? text : text + "; not published";

@@ -20,6 +20,8 @@ struct HoldoutScores {
   double top1 = 0;
   // As training measures it: against td_value where there is one, and not the outcome.
   double target_value_loss = 0;
+  // The examples of one game are much alike, so this says how far the means can be trusted.
+  int64_t games = 0;
 };
 
 // A model's games against an earlier one.
@@ -33,6 +35,7 @@ struct HistoryEntry {
   std::string model;
   int64_t step = 0;
   int64_t examples = 0;  // That the trainer has received so far.
+  int64_t backlog = 0;   // Those of them from self-play that still wait for the window.
   Losses losses = {};    // Means since the last model.
   std::optional<HoldoutScores> holdout = {};
   std::optional<int64_t> games = {};        // Played for this model's training.
@@ -59,6 +62,9 @@ struct PastModel {
   double training_seconds = 0;     // Since the run began, without the time that it stood still.
   std::optional<double> elo = {};  // As it was rated then.
   std::vector<RatingMatch> matches = {};
+  int64_t backlog = 0;
+  Losses losses = {};
+  std::optional<HoldoutScores> holdout = {};
 };
 
 // The oldest first. Lines that cannot be read, such as an unfinished last one, are passed over.

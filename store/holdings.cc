@@ -6,10 +6,12 @@
 #include <glog/logging.h>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "go/sgf/reader.h"
 #include "net/model_file.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"
+#include "preprocessing/stored_games.h"
 #include "store/chunks.h"
 #include "store/games.h"
 #include "store/models.h"
@@ -62,7 +64,25 @@ std::optional<Holdings> OfRecords(std::vector<Path> files, const Path& folder, F
       .input = {form->shape.board_size, *features}, .layout = form->layout, .witness = folder};
 }
 
-// That of most of the newest games, so that one trial cannot decide it.
+// So that one trial cannot decide it.
+std::optional<float> Majority(const std::vector<float>& votes) {
+  if (votes.empty()) return std::nullopt;
+  return std::ranges::max(votes, {}, [&](float komi) { return std::ranges::count(votes, komi); });
+}
+
+bool HasOnlyImports(const RunDirectory& run) {
+  FileSystem& fs = run.fs();
+  const auto is_imported = [](const Chunk& chunk) { return chunk.model == kImportedModel; };
+  if (NewestModelsIn(run.selfplay(), fs) != std::vector{std::string(kImportedModel)} ||
+      !std::ranges::all_of(ListChunks(run), is_imported)) {
+    return false;
+  }
+  if (!fs.Stat(run.gathered_list())) return true;
+  const std::string list = ReadFile(run.gathered_list(), uint64_t{16} << 30, fs);
+  return std::ranges::all_of(Split(list, "\r\n"), [&](std::string_view game) {
+    return fs.Stat(run.base() / game).has_value();
+  });
+}
 std::optional<float> KomiOfNewestSgf(const RunDirectory& run) {
   const auto is_sgf = [](std::string_view name) { return name.ends_with(".sgf"); };
   std::vector<float> votes;
@@ -77,8 +97,7 @@ std::optional<float> KomiOfNewestSgf(const RunDirectory& run) {
       if (komi && std::abs(*komi) <= go::kMaxPoints) votes.push_back(*komi);
     }
   }
-  if (votes.empty()) return std::nullopt;
-  return std::ranges::max(votes, {}, [&](float komi) { return std::ranges::count(votes, komi); });
+  return Majority(votes);
 }
 
 }  // namespace
@@ -96,9 +115,28 @@ std::optional<RecordForm> CommonForm(std::vector<Path> files, FileSystem& fs) {
   });
 }
 
+std::optional<float> KomiOfGames(const RunDirectory& run) {
+  std::vector<float> votes;
+  const std::vector<Path> files = NewestGames(run.selfplay(), kVoters, run.fs());
+  for (const Path& file : files | std::views::take(kVoters)) {
+    const auto komi = UnlessDamaged([&] {
+      std::optional<float> played_at;
+      preprocessing::ForEachGame(file, run.fs(), [&](const preprocessing::StoredGame& game) {
+        const auto& from = game.first.provenance;
+        if (from) played_at = from->komi;
+        return false;
+      });
+      return played_at;
+    });
+    if (komi && std::abs(*komi) <= go::kMaxPoints) votes.push_back(*komi);
+  }
+  return Majority(votes);
+}
+
 std::optional<Holdings> SurveyRun(const RunDirectory& run) {
   FileSystem& fs = run.fs();
   std::optional<Holdings> holdings = OfModels(run);
+  const bool has_model = holdings.has_value();
   if (!holdings) {
     std::vector<Path> chunks;
     for (Chunk& chunk : ListChunks(run)) chunks.push_back(std::move(chunk.path));
@@ -108,9 +146,9 @@ std::optional<Holdings> SurveyRun(const RunDirectory& run) {
   if (!holdings) {
     holdings = OfRecords(NewestGames(run.selfplay(), kVoters, fs), run.selfplay(), fs);
     if (!holdings) return std::nullopt;
-    holdings->only_imports = !fs.Stat(run.ledger()) && NewestModelsIn(run.selfplay(), fs) ==
-                                                           std::vector{std::string(kImportedModel)};
   }
+  holdings->only_imports = !has_model && HasOnlyImports(run);
+  if (!holdings->komi && !holdings->only_imports) holdings->komi = KomiOfGames(run);
   if (!holdings->komi) holdings->komi = KomiOfNewestSgf(run);
   return holdings;
 }

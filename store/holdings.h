@@ -11,6 +11,7 @@ namespace kifumill::store {
 struct RecordForm {
   preprocessing::ExampleShape shape;
   go::Layout layout = go::Layout::kNhwc;
+  std::optional<float> komi = {};  // A run's only one, if its planes do not show the komi.
 };
 
 // The form that most of a few of these record files have, so that one stray file cannot decide it.
@@ -21,10 +22,14 @@ struct Holdings {
   go::InputFormat input;
   go::Layout layout = go::Layout::kNhwc;
   Path witness;  // The file or folder that shows it.
-  // The run has only imported games, which no gather has seen. They can yet be given other planes.
+  // The run has no model, and only imported games, of which none has been removed. They can yet be
+  // given other planes, though their chunks must then be made again.
   bool only_imports = false;
   std::optional<float> komi = {};
 };
+
+// That of most of the run's newest games, if they say.
+std::optional<float> KomiOfGames(const RunDirectory& run);
 
 // By its newest model, or else its chunks, or else its games. Empty for a run with none of these.
 std::optional<Holdings> SurveyRun(const RunDirectory& run);

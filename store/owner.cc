@@ -16,10 +16,9 @@ namespace {
 constexpr std::string_view kUnpublishedPrefix = ".kifumill-owner-";
 
 Path EpochFile(const RunDirectory& run) { return run.checkpoints() / ".epoch"; }
-Path LockFile(const RunDirectory& run) { return run.checkpoints() / ".lock"; }
 
 std::unique_ptr<HeldLock> LockForOwning(const RunDirectory& run) {
-  return Lock(LockFile(run), "another trainer is at work in this run directory", run.fs());
+  return Lock(run.trainer_lock(), "another trainer is at work in this run directory", run.fs());
 }
 
 int64_t HighestNumberIn(const Path& folder, FileSystem& fs) {
@@ -113,7 +112,7 @@ void RunOwner::Publish(const Path& path, std::string_view bytes, bool may_replac
 }
 
 void CheckNoOwner(const RunDirectory& run) {
-  if (run.fs().Stat(LockFile(run))) LockForOwning(run);
+  if (run.fs().Stat(run.trainer_lock())) LockForOwning(run);
 }
 
 bool IsLandmark(int64_t number, int64_t newest) {

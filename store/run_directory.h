@@ -30,6 +30,9 @@ class RunDirectory {
   Path chunks() const { return base_ / "data" / "training_chunks"; }
   Path gathered_list() const { return chunks() / "meta.txt"; }
   Path ledger() const { return chunks() / "ledger.sqlite"; }
+  Path gather_lock() const { return chunks() / "gather.lock"; }
+  Path trainer_lock() const { return checkpoints() / ".lock"; }
+
   Path history() const { return base_ / "history.jsonl"; }
   Path events() const { return base_ / "tensorboard"; }
   // What a run keeps for workers elsewhere.

@@ -32,10 +32,11 @@ Losses MeanLosses(const net::CompiledModel& model, std::span<const Sample* const
   const Batch batch({.input = input}, samples);
   const std::span wanted_policies = batch.targets.at("policy").values.values();
   const std::span wanted_values = batch.targets.at("value").values.values();
+  const std::span has_value = batch.targets.at("value").present.values();
   Losses sums;
   for (size_t i = 0; i < samples.size(); ++i) {
     go::Softmax(std::span(policies).subspan(i * moves, moves));
-    sums.value += std::pow(values[i] - wanted_values[i], 2);
+    sums.value += has_value[i] * std::pow(values[i] - wanted_values[i], 2);
   }
   for (size_t i = 0; i < policies.size(); ++i) {
     sums.policy -= wanted_policies[i] * std::log(std::max(policies[i], 1e-38F));

@@ -15,7 +15,10 @@ void EventFile::Write(int64_t step,
   std::string records;
   proto::Event event;
   event.set_wall_time(static_cast<double>(UnixMicros()) / 1e6);
-  if (!file_) {
+  // Pruning removes whole files.
+  constexpr size_t kBytesPerFile = 256 << 10;
+  if (!file_ || bytes_in_file_ >= kBytesPerFile) {
+    bytes_in_file_ = 0;
     CreateDirectories(folder_, fs_);
     file_ = fs_.Create(folder_ / fmt::format("events.out.tfevents.{}", UniqueName()));
     event.set_file_version("brain.Event:2");
@@ -30,6 +33,7 @@ void EventFile::Write(int64_t step,
   }
   preprocessing::AppendRecord(records, event.SerializeAsString());
   file_->Append(records);
+  bytes_in_file_ += records.size();
 }
 
 }  // namespace kifumill::train

@@ -4,7 +4,7 @@
 
 namespace kifumill::train {
 
-// Scalars for TensorBoard, in an event file of this process's own. Like any such file it grows as
+// Scalars for TensorBoard, in event files of this process's own. Like any such file each grows as
 // training goes on, and a reader passes over an unfinished last record.
 class EventFile {
  public:
@@ -17,6 +17,7 @@ class EventFile {
   Path folder_;
   FileSystem& fs_;
   std::unique_ptr<WritableFile> file_;
+  size_t bytes_in_file_ = 0;
 };
 
 }  // namespace kifumill::train

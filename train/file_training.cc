@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "preprocessing/board_batches.h"
+#include "preprocessing/example_values.h"
 #include "preprocessing/record_stream.h"
 
 namespace kifumill::train {
@@ -30,7 +31,10 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
   const auto sample_of = [&](std::string_view record) {
     return Sample(codec.Parse(record), architecture);
   };
-  preprocessing::RecordStream records(options.files, stream, sample_of);
+  preprocessing::RecordStream records(options.files, stream, [&](std::string_view record) {
+    CheckValues(preprocessing::ExampleView(record));
+    sample_of(record);
+  });
   preprocessing::BoardBatches batches([&] { return records.Next(); });
   Random symmetries(stream.seed, /*stream=*/1);
 

@@ -85,9 +85,11 @@ store::HistoryEntry GuestPublisher::Publish(const Guest& guest, store::HistoryEn
   entry.model = owner_.NextModelName();
   entry.step = guest.step;
   entry.examples = supply_.examples_seen();
+  entry.backlog = supply_.chunks().selfplay_queued();
   CheckNotFarWorse(*guest.model, *last_, entry, steps * batch_size, window,
                    options_.max_loss_ratio);
-  entry.holdout = ScoreOnHoldout(*guest.model, owner_.run(), steps * batch_size, /*threads=*/1);
+  entry.holdout =
+      ScoreOnHoldout(*guest.model, owner_.run(), window, steps * batch_size, /*threads=*/1);
   if (incumbent_ && FitsBetter(*guest.model, *incumbent_, window, guest.step)) incumbent_.reset();
   entry.published = !incumbent_;
 

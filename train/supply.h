@@ -13,7 +13,10 @@ struct SupplyOptions {
 };
 
 // A run's examples, and how much training they have earned. Each earns at the ratio in force when
-// it arrives, so a change of ratio neither owes nor forgives anything for the past.
+// it enters the window, so a change of ratio neither owes nor forgives anything for the past.
+//
+// Examples enter only as fast as they are drawn. So a backlog, such as an import, passes through
+// the window as if workers were making it at the trainer's pace.
 class Supply {
  public:
   Supply(const store::RunDirectory& run, const net::Architecture& architecture,
@@ -26,13 +29,21 @@ class Supply {
   Batch Draw(int batch_size, bool random_symmetry, Random& random);
 
   const ChunkFollower& chunks() const { return chunks_; }
-  int64_t examples_seen() const { return chunks_.examples_seen(); }
+  int64_t examples_seen() const { return chunks_.examples_admitted() + chunks_.examples_queued(); }
   int64_t samples_trained() const { return samples_trained_; }
 
   std::vector<core::Variable> State() const;
   void Restore(const core::Checkpoint& checkpoint);
 
  private:
+  // Admits chunks until half a window's worth of examples is yet to be drawn.
+  void TopUp();
+  // The curve's size, or more if that would drop examples before they have had their draws.
+  int64_t WantedWindow() const;
+  int64_t UndrawnExamples() const;
+  void Earn(ChunkFollower::Admitted admitted);
+  // A trainer that never waits still draws a backlog once through.
+  double pace() const { return options_.train_ratio > 0 ? options_.train_ratio : 1; }
   SupplyOptions options_;
   ChunkFollower chunks_;
   int64_t samples_trained_ = 0;

@@ -35,7 +35,11 @@ const std::vector<Target>& Targets() {
   using preprocessing::KeyIndex;
   static const std::vector<Target> kTargets = {
       {"policy", {KeyIndex("pi")}, PolicyLoss, nullptr},
-      {"value", {KeyIndex("td_value"), KeyIndex("outcome")}, ValueLoss, &LossOptions::value},
+      {"value",
+       {KeyIndex("td_value"), KeyIndex("outcome")},
+       ValueLoss,
+       &LossOptions::value,
+       /*needs_komi=*/true},
       {"ownership", {KeyIndex("ownership")}, OwnershipLoss, &LossOptions::ownership},
   };
   return kTargets;

@@ -18,6 +18,8 @@ struct Target {
   core::Value (*loss)(const net::Prediction& prediction, const core::Value& wanted);
   // Null for a weight of 1.
   double LossOptions::* weight;
+  // Whether a game of unknown komi must not teach it.
+  bool needs_komi = false;
 
   preprocessing::RecordKey::Extent extent() const {
     return preprocessing::kRecordKeys[keys.front()].extent;

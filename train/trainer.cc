@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "net/thawing.h"
+#include "store/disk_space.h"
 #include "store/models.h"
 #include "train/bootstrap.h"
 #include "train/divergence.h"
@@ -99,6 +100,7 @@ Candidate Trainer::Checkpoint() {
   Candidate candidate = {{.model = owner_.NextModelName(),
                           .step = learner_->global_step(),
                           .examples = examples_seen(),
+                          .backlog = chunks().selfplay_queued(),
                           .losses = log_.TakeMeanLosses()}};
   try {
     net::Network snapshot = learner_->Snapshot();
@@ -127,8 +129,8 @@ void Trainer::Assess(Candidate& candidate, int64_t steps) {
     CheckNotFarWorse(*candidate.model, *last_model_, entry, steps * batch_size,
                      supply_->chunks().window(), options_.max_loss_ratio);
   }
-  entry.holdout = ScoreOnHoldout(*candidate.model, run_, steps_per_model() * batch_size,
-                                 options_.learner.threads);
+  entry.holdout = ScoreOnHoldout(*candidate.model, run_, chunks().window(),
+                                 steps_per_model() * batch_size, options_.learner.threads);
 }
 
 void Trainer::Publish(const Candidate& candidate) {
@@ -169,7 +171,10 @@ Summary Trainer::Follow(int64_t steps, const std::stop_token& stop,
   while (summary.steps < last && !stop.stop_requested()) {
     const int64_t allowed = std::min(Refresh(), std::min(next_model, last) - summary.steps);
     Train(allowed, stop);
-    if (summary.steps == next_model) publish();
+    if (summary.steps == next_model) {
+      publish();
+      store::CheckRoom(run_.base(), run_.fs());
+    }
     if (allowed > 0) continue;
     if (const auto damage = supply_->chunks().starvation()) {
       if (summary.steps > published_at) publish();

@@ -58,8 +58,8 @@ class Trainer {
   // left, how many of the learner's threads may work on it.
   void Train(int64_t steps, const std::stop_token& stop = {},
              const std::function<int(int64_t)>& threads_for = {});
-  // Saves a checkpoint under the next number, and validates it on the newest holdout games. Throws
-  // Diverged, and saves nothing, if the model is not finite or far worse than the last.
+  // Saves a checkpoint under the next number, and validates it on the window's holdout games.
+  // Throws Diverged, and saves nothing, if the model is not finite or far worse than the last.
   Candidate Checkpoint();
   // Records the candidate in the history and, if its entry says so, publishes it.
   void Publish(const Candidate& candidate);

@@ -5,11 +5,13 @@
 #include "net/compiled_model.h"
 #include "preprocessing/record_files.h"
 #include "store/history.h"
+#include "train/window.h"
 
 namespace kifumill::train {
 
 struct Validation : store::HoldoutScores {
   int64_t skipped_files = 0;
+  int64_t examples_with_value = 0;  // All but those whose komi is unknown.
 };
 
 struct ValidationOptions {
@@ -25,10 +27,12 @@ struct ValidationOptions {
 Validation Validate(const net::CompiledModel& model, std::span<const Path> files,
                     const ValidationOptions& options, FileSystem& fs = LocalFileSystem());
 
-// On as many of the run's newest holdout games as a model of so many training samples can afford.
+// On the holdout games of the models whose games are in the window, since older ones would pass for
+// overfitting. It takes the newest, as many as a model of so many training samples can afford.
 // Empty if there are none.
 std::optional<store::HoldoutScores> ScoreOnHoldout(const net::CompiledModel& model,
-                                                   const store::RunDirectory& run, int64_t samples,
+                                                   const store::RunDirectory& run,
+                                                   const Window& window, int64_t samples,
                                                    int threads);
 
 }  // namespace kifumill::train

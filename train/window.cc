@@ -24,21 +24,24 @@ void Window::Lot::Add(Sample sample) {
   samples.push_back(std::move(sample));
 }
 
-Window::Block Window::Read(const Path& chunk, int64_t limit, FileSystem& fs) const {
-  preprocessing::RecordReader reader(chunk, fs);
-  Block block;
-  std::deque<Sample> samples;
-  for (preprocessing::Example example; reader.NextExample(example);) {
-    if (block.in_chunk++ % shards_ != shard_) continue;
-    if (std::ssize(samples) > (limit - 1) / shards_) samples.pop_front();
+Window::Block Window::Read(const store::Chunk& chunk, int64_t first, int64_t limit,
+                           FileSystem& fs) const {
+  preprocessing::RecordReader reader(chunk.path, fs);
+  Block block = {.chunk = chunk};
+  for (preprocessing::Example example;; ++block.in_chunk) {
+    const bool is_covered = block.in_chunk >= first && block.covered < limit;
+    const bool is_ours = is_covered && block.in_chunk % shards_ == shard_;
+    // Every shard checks every example, or they would disagree on which chunks to skip.
+    if (is_covered ? !reader.NextSoundExample(example) : !reader.Next()) break;
+    block.covered += is_covered;
+    if (!is_ours) continue;
     try {
-      samples.emplace_back(example, architecture_);
+      Sample sample(example, architecture_);
+      block.lots[sample.board_size].Add(std::move(sample));
     } catch (const Error& error) {
       throw reader.ErrorInLastRecord(error.cause());
     }
   }
-  for (Sample& sample : samples) block.lots[sample.board_size].Add(std::move(sample));
-  block.covered = std::min(block.in_chunk, limit);
   return block;
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "store/chunks.h"
 #include "train/batch.h"
 
 namespace kifumill::train {
@@ -30,9 +31,10 @@ class Window {
     void Add(Sample sample);
     int64_t tickets() const { return ticket_ends.empty() ? 0 : ticket_ends.back(); }
   };
-  // The last examples of one chunk.
+  // One chunk, or a stretch of a large one.
   struct Block {
     std::map<int, Lot> lots;  // By board.
+    store::Chunk chunk;
     int64_t in_chunk = 0;
     int64_t covered = 0;  // The samples, and those of the other shards.
   };
@@ -40,14 +42,16 @@ class Window {
   explicit Window(const net::Architecture& architecture, int shard = 0, int shards = 1)
       : architecture_(architecture), shard_(shard), shards_(shards) {}
 
-  // Keeps no more than `limit` in memory. Throws, naming the file, if it is damaged or its examples
-  // do not fit the network.
-  Block Read(const Path& chunk, int64_t limit, FileSystem& fs = LocalFileSystem()) const;
+  // Up to `limit` examples, from number `first` on. Throws, naming the file, if it is damaged or
+  // those examples do not fit the network.
+  Block Read(const store::Chunk& chunk, int64_t first, int64_t limit,
+             FileSystem& fs = LocalFileSystem()) const;
   void Append(Block block);
   // Drops the oldest blocks for as long as `size` examples remain, over all shards.
   void Trim(int64_t size);
 
   int64_t size() const { return size_; }
+  const std::deque<Block>& blocks() const { return blocks_; }
   bool has_several_boards() const { return tickets_.size() > 1; }
   // By their weights, with replacement, but all of one board.
   std::vector<const Sample*> Pick(int count, Random& random) const;

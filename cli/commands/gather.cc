@@ -11,9 +11,15 @@
 #include "gather/disk_budget.h"
 #include "remote/home/last_use.h"
 #include "status/dashboard.h"
+#include "store/disk_space.h"
 
 namespace kifumill::cli {
 namespace {
+
+bool HasRun(const store::RunDirectory& run) {
+  return std::ranges::any_of(std::array{run.manifest(), run.models(), run.selfplay(), run.chunks()},
+                             [&](const Path& part) { return run.fs().Stat(part).has_value(); });
+}
 
 int ReportGathering(const gather::Summary& summary, const store::RunDirectory& run,
                     const remote::Home* home) {
@@ -43,26 +49,27 @@ int RunGather(Invocation& invocation, const gather::Options& options,
   const StopOnSignal signals;
   CheckCanListen();
   CheckBucket(admitting, signals.token());
+  gather::CheckNoGatherer(options.run);
+  gather::DiskBudget budget = BudgetFromFlags(FLAGS_window);
+  budget.MakeRoom(options.run);
   gather::Gatherer gatherer(options);
+  if (store::RoomOnDisk(options.run.base(), options.run.fs()) == 0) budget.Keep(gatherer);
   SaveSettings(invocation, options.run);
   CompareWithLastUse(options.run, admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home && !FLAGS_interval.empty()) home->Start();
+  std::optional<status::Examiner> examiner;
+  if (!FLAGS_interval.empty()) examiner.emplace(options.run);
   const auto monitor =
-      Listen(status::Dashboard(gatherer,
-                               {.layout = go::ParseLayout(FLAGS_input_layout), .home = home.get()}),
+      Listen(status::Dashboard(gatherer, {.layout = go::ParseLayout(FLAGS_input_layout),
+                                          .home = home.get(),
+                                          .examiner = examiner ? &*examiner : nullptr}),
              home.get());
-  gather::DiskBudget budget;
-  const auto prune = [&] {
-    budget.max_bytes = FLAGS_max_disk_mb << 20;
-    budget.keep_examples = FLAGS_window;
-    budget.Keep(gatherer);
-  };
   if (FLAGS_interval.empty()) {
     if (home) home->Collect(signals.token());
     const gather::Summary summary = gatherer.Flush(signals.token());
     if (home) home->PutChunks(signals.token());
-    prune();
+    budget.Keep(gatherer);
     return ReportGathering(summary, options.run, home.get());
   }
 
@@ -75,11 +82,12 @@ int RunGather(Invocation& invocation, const gather::Options& options,
       try {
         Inherit(invocation);
         gatherer.Retune(GatherFromFlags(invocation, invocation.stored));
+        budget = BudgetFromFlags(FLAGS_window);
       } catch (const Error& error) {
         LOG(WARNING) << "Keeping the present settings: " << error.what();
       }
     }
-    prune();  // Before the pass, since a full disk may be what fails it.
+    budget.Keep(gatherer);  // Before the pass, since a full disk may be what fails it.
   };
   const gather::Summary summary =
       RunDaemon(gatherer, DurationFlag("interval"), before_pass, signals.token());
@@ -98,9 +106,12 @@ Job PrepareGather(Invocation& invocation) {
   if (!FLAGS_interval.empty() && DurationFlag("interval") < Seconds(0.001)) {
     throw UsageError("--interval must be at least 1ms");
   }
-  // A daemon may well start before the run does, but for one pass this is a misspelt path.
-  if (FLAGS_interval.empty() && !options.run.fs().Stat(options.run.base())) {
-    throw Error(options.run.base(), "no such run directory");
+  // A daemon may well start before its run does, if it is told where. Otherwise the folder is a
+  // slip.
+  const bool may_wait = !FLAGS_interval.empty() && invocation.Has("base_dir");
+  if (!may_wait && !HasRun(options.run)) {
+    throw Error(absolute(options.run.base()).lexically_normal(),
+                "no such run directory: there is no manifest.json, models or data/selfplay here");
   }
   return [&invocation, options, admitting] { return RunGather(invocation, options, admitting); };
 }
@@ -110,7 +121,7 @@ const Registration kGatherCommand({
     .summary = "Shuffle new games into training chunks, once or as a daemon.",
     .example = "kifumill gather --base_dir=run --interval=2s --listen=8080",
     .flags = Join(
-        {{{"base_dir"}, {"interval"}, {"newest_models"}},
+        {{{"base_dir"}, {"interval"}, {"newest_models"}, {"prune_unlearnt"}},
          FlagsOf({Group::kServing, Group::kRecipe, Group::kGather}),
          HomeFlags(),
          {{.name = "window", .help = "How many of the newest examples pruning spares."},

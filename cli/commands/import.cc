@@ -1,17 +1,50 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
+#include "base/files.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "cli/options/process.h"
+#include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/signals.h"
+#include "gather/ledger/gathered_list.h"
 #include "import/import.h"
 #include "import/inputs.h"
+#include "import/new_planes.h"
 #include "store/games.h"
 #include "store/model_names.h"
+#include "store/models.h"
+#include "store/run_parts.h"
 
 namespace kifumill::cli {
 namespace {
+
+// The one komi of a run that has begun on planes that do not show it.
+std::optional<float> OnlyKomiOfRun(const Invocation& invocation) {
+  const bool has_begun =
+      !invocation.holdings || !store::ListModels(RunDirectoryFromFlags().models()).empty();
+  const std::optional<store::RecordForm> form = FormIn(invocation.stored);
+  if (!FLAGS_output_dir.empty() || !has_begun || !form ||
+      IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features))) {
+    return std::nullopt;
+  }
+  return form->komi.value_or(go::kDefaultKomi);
+}
+
+// Gather would take a new file of such a name for the old one.
+std::set<std::string> GatheredNamesIn(const Path& folder) {
+  std::set<std::string> names;
+  const auto place = store::PlaceOf(folder);
+  if (!place) return names;
+  const store::RunDirectory run(place->base);
+  const Path wanted = absolute(folder / "").lexically_normal();
+  for (const std::string& game : gather::ReadGatheredList(run, run.fs())) {
+    const Path file = run.selfplay() / game;
+    if (FolderOf(file) / "" == wanted) names.insert(file.filename());
+  }
+  return names;
+}
 
 importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
   const store::RunDirectory run = RunDirectoryFromFlags();
@@ -26,6 +59,8 @@ importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
           .holdout_fraction = only_names_holdout ? kUsualHoldout : FLAGS_holdout_pct,
           .seed = FLAGS_seed,
           .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
+          .only_komi = OnlyKomiOfRun(invocation),
+          .assumed_komi = invocation.Has("komi") ? std::optional<float>(FLAGS_komi) : std::nullopt,
           .features = go::ParseFeatureSet(FLAGS_input_features),
           .layout = go::ParseLayout(FLAGS_input_layout),
           .encoding = FLAGS_encoding,
@@ -35,8 +70,8 @@ importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
 
 void PrintImportSummary(const importer::ImportSummary& summary,
                         const importer::ImportOptions& options, double seconds) {
-  std::string text = fmt::format("Imported {} games with {} examples into {} in {}.",
-                                 summary.games - summary.holdout_games,
+  std::string text = fmt::format("Imported {} with {} examples into {} in {}.",
+                                 Counted(summary.games - summary.holdout_games, "game"),
                                  summary.examples - summary.holdout_examples,
                                  options.output_dir.string(), FormatDuration(seconds));
   if (summary.holdout_games > 0) {
@@ -63,6 +98,12 @@ void PrintImportSummary(const importer::ImportSummary& summary,
     text += fmt::format("\n{} games were taken up to a suicide that their rules allow.",
                         summary.cut_at_suicide);
   }
+  if (summary.games_without_komi > 0) {
+    text += fmt::format(
+        "\nThe komi of {} is unknown, so only the moves are learnt. If you know it, "
+        "import into a new folder with --komi.",
+        Counted(summary.games_without_komi, "game"));
+  }
   if (summary.passed_over > 0) {
     text += fmt::format("\nPassed over {} files of other kinds.", summary.passed_over);
   }
@@ -83,6 +124,7 @@ void PrintImportSummary(const importer::ImportSummary& summary,
                 {"games_there_already", summary.games_there_already},
                 {"repeated_games", summary.repeated_games},
                 {"cut_at_suicide", summary.cut_at_suicide},
+                {"games_without_komi", summary.games_without_komi},
                 {"passed_over", summary.passed_over},
                 {"seconds", seconds}},
                text);
@@ -98,6 +140,12 @@ int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
     options.holdout_dir = options.output_dir;
   }
   options.stop = signals.token();
+  options.gathered_names = GatheredNamesIn(options.output_dir);
+  // A run's imports have one kind of planes, even if it was stopped while it changed them.
+  if (invocation.holdings && invocation.holdings->only_imports && FLAGS_output_dir.empty()) {
+    importer::GiveImportsPlanes(RunDirectoryFromFlags(), options.features, options.layout,
+                                options.threads, options.stop);
+  }
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
   std::optional<Progress> progress(std::in_place);
   options.on_progress = [&](const importer::ImportSummary& so_far) {
@@ -146,6 +194,9 @@ const Registration kImportCommand({
               {.name = "board_size",
                .default_value = "0",
                .help = "Skip games of any other size. Without it, each game keeps its own."},
+              {.name = "komi",
+               .own = true,
+               .help = "For games that state none. Unless it is given, they teach no value."},
               {"input_features"},
               {"input_layout"},
               {"encoding"},

@@ -3,6 +3,7 @@
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "preprocessing/evaluate_file.h"
+#include "store/run_parts.h"
 
 namespace kifumill::cli {
 namespace {
@@ -19,7 +20,7 @@ Job PreparePredict(Invocation& invocation) {
   if (invocation.arguments.empty()) throw UsageError("predict needs a file of records");
   const auto model = ModelFromFlags().model();
   const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());
-  return [=, files = preprocessing::FindRecordFiles(invocation.arguments)] {
+  return [=, files = store::FindExamples(invocation.arguments, store::Part::kChunks)] {
     net::BoardEvaluators evaluators(*model);
     for (const Path& file : files) {
       preprocessing::EvaluateFile(std::ref(evaluators), file, layout, CompressionFromFlags(),

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "cli/options/gathering.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
@@ -11,18 +12,23 @@
 #include "loop/loop.h"
 #include "remote/home/last_use.h"
 #include "status/dashboard.h"
+#include "store/disk_space.h"
 
 namespace kifumill::cli {
 namespace {
 
-monitor::Subject DashboardOf(const loop::Loop& loop, const remote::Home* home) {
+monitor::Subject DashboardOf(const loop::Loop& loop, const remote::Home* home,
+                             const status::Examiner& examiner) {
   const auto selfplay_metrics = [&loop] {
     monitor::Metrics metrics = MetricsOf(loop.selfplay_totals());
     for (monitor::Metric& metric : metrics) metric.name = "selfplay_" + metric.name;
     return metrics;
   };
-  return status::Dashboard(loop.gatherer(),
-                           {"run", loop.architecture().layout, selfplay_metrics, home});
+  return status::Dashboard(loop.gatherer(), {.role = "run",
+                                             .layout = loop.architecture().layout,
+                                             .more_metrics = selfplay_metrics,
+                                             .home = home,
+                                             .examiner = &examiner});
 }
 
 int RunLoop(const loop::Options& options, const std::optional<remote::HomeOptions>& admitting,
@@ -31,7 +37,8 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
   CompareWithLastUse(owner.run(), admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home) home->Start();
-  auto monitor = Listen(DashboardOf(loop, home.get()), home.get());
+  const status::Examiner examiner(owner.run());
+  auto monitor = Listen(DashboardOf(loop, home.get(), examiner), home.get());
   std::FILE* lines = FLAGS_json ? stderr : stdout;
   const loop::Summary summary = loop.Run(
       [&](const store::HistoryEntry& entry) {
@@ -50,8 +57,9 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
        {"games", summary.games},
        {"evaluations", summary.evaluations},
        {"seconds", summary.seconds}},
-      fmt::format("{} generations from {} games in {}; the newest model is {}", summary.generations,
-                  summary.games, FormatDuration(summary.seconds), summary.model.string()));
+      fmt::format("{} from {} in {}; the newest model is {}",
+                  Counted(summary.generations, "generation"), Counted(summary.games, "game"),
+                  FormatDuration(summary.seconds), summary.model.string()));
   return 0;
 }
 
@@ -77,6 +85,9 @@ Job PrepareRun(Invocation& invocation) {
     store::CheckNoOwner(options.gather.run);
     gather::CheckNoGatherer(options.gather.run);
     CheckBucket(admitting, signals.token());
+    BudgetFromFlags(FLAGS_min_window).MakeRoom(options.gather.run);
+    if (FLAGS_max_disk_mb == 0)
+      store::CheckRoom(options.gather.run.base(), options.gather.run.fs());
     return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
       return RunLoop(options, admitting, owner, signals.token());
     });

@@ -11,6 +11,7 @@
 #include "cli/slurm.h"
 #include "selfplay/remote_worker.h"
 #include "selfplay/worker.h"
+#include "store/disk_space.h"
 
 namespace kifumill::cli {
 namespace {
@@ -100,6 +101,7 @@ int RunSelfplay(Invocation& invocation, std::shared_ptr<selfplay::Worker> worker
     Inherit(invocation);  // The manifest comes with the first model.
     worker = MakeWorker(invocation);
   }
+  if (FLAGS_output_dir.empty()) store::CheckRoom(RunDirectoryFromFlags().base(), LocalFileSystem());
   const auto monitor = Listen({"selfplay", [&] { return MetricsOf(worker->totals()); }});
   if (invocation.Has("base_dir") || FLAGS_output_dir.empty()) {
     SaveSettings(invocation, RunDirectoryFromFlags());
@@ -188,6 +190,7 @@ const Registration kSelfplayCommand({
                    {{.name = "board_size", .help = "If given, it must be the model's."}},
                    {{"threads"}, {"seed"}, {"verbose"}, {"json"}},
                    FlagsOf({Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay})}),
+    .is_worker = true,
     .elsewhere = "output_dir",
     .prepare = PrepareSelfplay,
 });

@@ -9,6 +9,8 @@
 #include "cli/signals.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"
+#include "status/examiner.h"
+#include "store/run_parts.h"
 #include "train/file_training.h"
 
 namespace kifumill::cli {
@@ -57,7 +59,7 @@ Job PrepareForFiles(const Invocation& invocation) {
   train::TrainerOptions trainer = TrainerFromFlags(invocation);
   const train::FileTrainingOptions options = {
       .learner = trainer.learner,
-      .files = preprocessing::FindRecordFiles(invocation.arguments),
+      .files = store::FindExamples(invocation.arguments, store::Part::kChunks),
       .compression = CompressionFromFlags(),
       .shuffle = FLAGS_shuffle,
       .steps = FLAGS_steps,
@@ -112,6 +114,7 @@ Job PrepareTrain(Invocation& invocation) {
     const StopOnSignal signals;
     return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
       train::Trainer trainer(plan.trainer, owner);
+      const status::Examiner examiner(owner.run());
       const auto monitor = Listen({.role = "train",
                                    .metrics = [&] { return trainer.Metrics(); },
                                    .trouble = [&] { return trainer.Trouble(); }});

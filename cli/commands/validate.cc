@@ -1,7 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "cli/options/playing.h"
 #include "cli/options/process.h"
+#include "store/run_parts.h"
 #include "train/validation.h"
 
 namespace kifumill::cli {
@@ -15,21 +17,22 @@ int RunValidate(const net::CompiledModel& model, const std::vector<Path>& files,
   if (result.examples == 0) Fail("no file has a usable example");
   PrintSummary(
       {{"examples", result.examples},
+       {"games", result.games},
        {"policy_loss", result.policy_loss},
        {"value_loss", result.value_loss},
        {"top1", result.top1},
        {"skipped", result.skipped_files}},
-      fmt::format("{} on {} examples: policy loss {:.4f}, value loss {:.4f}, top-1 {:.1f}%",
-                  model.name(), result.examples, result.policy_loss, result.value_loss,
-                  100 * result.top1));
+      fmt::format("{} on {} examples of {}: policy loss {:.4f}, value loss {:.4f}, top-1 {:.1f}%",
+                  model.name(), result.examples, Counted(result.games, "game"), result.policy_loss,
+                  result.value_loss, 100 * result.top1));
   return BatchStatus(result.examples, result.skipped_files);
 }
 
 Job PrepareValidate(Invocation& invocation) {
   const std::vector<std::string> holdout = {RunDirectoryFromFlags().holdout()};
   const auto model = ModelFromFlags().model();
-  const std::vector<Path> files =
-      preprocessing::FindRecordFiles(invocation.arguments.empty() ? holdout : invocation.arguments);
+  const std::vector<Path> files = store::FindExamples(
+      invocation.arguments.empty() ? holdout : invocation.arguments, store::Part::kHoldout);
   const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());
   return [=] { return RunValidate(*model, files, layout); };
 }

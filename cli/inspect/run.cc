@@ -2,19 +2,26 @@
 
 #include "cli/settings/inheritance.h"
 #include "gather/audit.h"
+#include "status/overlap.h"
 
 namespace kifumill::cli {
 
 bool IsRunDirectory(const Path& path) {
   const store::RunDirectory run(path);
-  return LocalFileSystem().Stat(run.selfplay()) || LocalFileSystem().Stat(run.chunks());
+  return LocalFileSystem().Stat(run.trainer_lock()) || LocalFileSystem().Stat(run.selfplay()) ||
+         LocalFileSystem().Stat(run.chunks());
 }
 
 RunInspection InspectRun(const store::RunDirectory& run, int threads) {
+  store::Settings settings = ReadManifest(run).value_or(store::Settings());
+  if (const auto komi = settings.contains("komi") ? std::nullopt : KomiOfGames(run)) {
+    settings["komi"] = fmt::format("{}", *komi);
+  }
   const gather::AuditReport report =
-      gather::Audit({.run = run,
-                     .form = FormIn(ReadManifest(run).value_or(store::Settings())),
-                     .threads = threads});
+      gather::Audit({.run = run, .form = FormIn(settings), .threads = threads});
+  const status::Overlap overlap = status::MeasureOverlap(run, threads);
+  std::vector<status::Finding> findings = Diagnose(status::ReadSymptoms(run));
+  std::ranges::move(Diagnose(overlap), std::back_inserter(findings));
   const bool agrees = report.problems.empty() && report.stranded.empty();
   std::string text = fmt::format(
       "{}: a run directory\n"
@@ -23,16 +30,23 @@ RunInspection InspectRun(const store::RunDirectory& run, int threads) {
       "  waiting   {} files\n"
       "  skipped   {} files\n"
       "  pruned    {} files of games and {} chunks\n"
+      "  repeated  {} of {} games\n"
+      "  holdout   {} games, {} of a family that is trained on; {} of {} examples are in training "
+      "games too\n"
       "  games, ledger and chunks {}",
       run.base().string(), report.gathered_examples, report.gathered_files, report.chunk_examples,
       report.chunks, report.waiting_files, report.skipped_files, report.pruned_files,
-      report.pruned_chunks,
+      report.pruned_chunks, overlap.repeated_games, overlap.games, overlap.holdout_games,
+      overlap.split_games, overlap.shared_examples, overlap.holdout_examples,
       !report.problems.empty() ? "DISAGREE:"
       : agrees                 ? "agree"
                                : "match, BUT THESE GAMES WILL NOT BE GATHERED:");
   std::vector<std::string> problems;
   for (const std::vector<Error>* list : {&report.problems, &report.stranded}) {
     for (const Error& error : *list) text += "\n    " + problems.emplace_back(error.what());
+  }
+  for (const auto& [kind, message, advice] : findings) {
+    text += fmt::format("\n  FINDING   {}\n            {}", message, advice);
   }
   return {.summary = {{"kind", "run"},
                       {"path", run.base().string()},
@@ -44,6 +58,13 @@ RunInspection InspectRun(const store::RunDirectory& run, int threads) {
                       {"skipped_files", report.skipped_files},
                       {"pruned_files", report.pruned_files},
                       {"pruned_chunks", report.pruned_chunks},
+                      {"games", overlap.games},
+                      {"repeated_games", overlap.repeated_games},
+                      {"holdout_games", overlap.holdout_games},
+                      {"holdout_games_of_training_families", overlap.split_games},
+                      {"holdout_examples", overlap.holdout_examples},
+                      {"holdout_examples_in_training", overlap.shared_examples},
+                      {"findings", FindingsJson(findings)},
                       {"agrees", agrees},
                       {"problems", problems}},
           .text = text,

@@ -12,10 +12,10 @@ struct RunInspection {
   bool agrees = false;
 };
 
-// Whether `path` holds data/selfplay or data/training_chunks.
+// Whether `path` has had a trainer, or holds data/selfplay or data/training_chunks.
 bool IsRunDirectory(const Path& path);
 
-// Audits that the run's games, ledger and chunks agree.
+// Audits that the run's games, ledger and chunks agree, and diagnoses it.
 RunInspection InspectRun(const store::RunDirectory& run, int threads);
 
 }  // namespace kifumill::cli

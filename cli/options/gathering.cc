@@ -7,7 +7,9 @@
 namespace kifumill::cli {
 
 gather::Options GatherFromFlags(const Invocation& invocation, const store::Settings& of_run) {
-  gather::CheckLedger(RunDirectoryFromFlags(), FormIn(of_run));
+  // Chunks of imports alone are made again if their planes are not the run's.
+  const bool may_differ = invocation.holdings && invocation.holdings->only_imports;
+  gather::CheckLedger(RunDirectoryFromFlags(), may_differ ? std::nullopt : FormIn(of_run));
   return {.run = RunDirectoryFromFlags(),
           .examples_per_chunk = FLAGS_examples_per_record,
           .form = FormIn(of_run),
@@ -19,6 +21,11 @@ gather::Options GatherFromFlags(const Invocation& invocation, const store::Setti
           .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
           .threads = ThreadsFromFlags(),
           .seed = SeedFromFlags()};
+}
+
+gather::DiskBudget BudgetFromFlags(int64_t keep_examples) {
+  return {.max_bytes = FLAGS_max_disk_mb << 20,
+          .limits = {.keep_examples = keep_examples, .takes_unlearnt = FLAGS_prune_unlearnt}};
 }
 
 }  // namespace kifumill::cli

@@ -1,6 +1,7 @@
 #include "cli/options/network.h"
 
 #include "cli/built_in.h"
+#include "net/network.h"
 #include "net/thawing.h"
 #include "store/models.h"
 
@@ -84,6 +85,18 @@ std::shared_ptr<const net::Model> FirstModelFromFlags() {
       file = models.back();
   }
   return std::make_shared<const net::Model>(LoadModelOrBuiltIn(file));
+}
+
+std::optional<net::Architecture> FirstArchitectureFromFlags(const Invocation& invocation) {
+  if (invocation.Has("checkpoint") && !FLAGS_checkpoint.empty()) {
+    const core::Checkpoint checkpoint(CheckpointAt(FLAGS_checkpoint));
+    return net::Network(checkpoint, ArchitectureFromFlags()).architecture();
+  }
+  if (FLAGS_from_model.empty()) return std::nullopt;
+  const std::shared_ptr<const net::Model> model = FirstModelFromFlags();
+  return NamingFile(FLAGS_from_model, [&] {
+    return ThawedArchitecture(*model, model->input.board_size, model->input.features);
+  });
 }
 
 net::Architecture AdoptModel(const Invocation& invocation, const net::Model& model,

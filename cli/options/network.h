@@ -22,6 +22,8 @@ void AdoptArchitecture(const Invocation& invocation, const net::Architecture& ac
 
 // That of --from_model.
 std::shared_ptr<const net::Model> FirstModelFromFlags();
+// That of the trained network that --from_model or --checkpoint names, if either is given.
+std::optional<net::Architecture> FirstArchitectureFromFlags(const Invocation& invocation);
 // AdoptArchitecture, for the network that the model becomes where `wanted` are the games' planes.
 net::Architecture AdoptModel(const Invocation& invocation, const net::Model& model,
                              go::InputFormat wanted);

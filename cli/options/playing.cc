@@ -167,6 +167,7 @@ selfplay::Options SelfplayFromFlags(const Invocation& invocation) {
           .max_games_per_model = FLAGS_max_games_per_model,
           .abort_file = FLAGS_abort_file,
           .seed = SeedFromFlags(),
+          .claims_seed = FLAGS_seed != 0,
           .worker_id = FLAGS_worker_id};
 }
 

@@ -3,9 +3,12 @@
 #include <glog/logging.h>
 
 #include "base/text.h"
+#include "cli/options/network.h"
 #include "cli/options/process.h"
 #include "cli/settings/saved_settings.h"
 #include "cli/settings/spelling.h"
+#include "store/chunks.h"
+#include "store/games.h"
 
 namespace kifumill::cli {
 namespace {
@@ -44,6 +47,15 @@ void AddWhatFilesShow(const store::Holdings& holdings, store::Settings& settings
   if (holdings.komi) settings.try_emplace("komi", fmt::format("{}", *holdings.komi));
 }
 
+bool ShowsKomi(const store::Settings& settings) {
+  const auto planes = settings.find("input_features");
+  return planes == settings.end() || IsForAnyGame(go::ParseFeatureSet(planes->second));
+}
+
+bool HasGames(const store::RunDirectory& run) {
+  return !store::NewestGames(run.selfplay(), 1, run.fs()).empty() || !ListChunks(run).empty();
+}
+
 void ReadRun(Invocation& invocation) {
   const Command& command = *invocation.command;
   invocation.stored.clear();
@@ -58,11 +70,19 @@ void ReadRun(Invocation& invocation) {
   const store::RunDirectory run = RunDirectoryFromFlags();
   if (auto manifest = ReadManifest(run)) {
     invocation.stored = std::move(*manifest);
-    return Validate(invocation.stored, run.manifest());
+    Validate(invocation.stored, run.manifest());
+    // A bootstrap that was told no komi leaves it to the first games.
+    if (ShowsKomi(invocation.stored) || invocation.stored.contains("komi")) return;
+    if (const auto komi = KomiOfGames(run)) invocation.stored["komi"] = fmt::format("{}", *komi);
+    return;
   }
   invocation.stored = SettingsLastUsed(run);
   if (command.Find("komi") || command.Find("board_size")) invocation.holdings = SurveyRun(run);
   if (invocation.holdings) AddWhatFilesShow(*invocation.holdings, invocation.stored);
+  // Only a run's owner may have the chunks made again.
+  if (invocation.holdings && !command.owns_run && run.fs().Stat(run.ledger())) {
+    invocation.holdings->only_imports = false;
+  }
   Validate(invocation.stored, run.settings());
 }
 
@@ -72,7 +92,9 @@ class Heir {
       : invocation_(invocation),
         stored_(invocation.stored),
         names_recipe_(invocation.Has("recipe")),
-        recipe_(names_recipe_ ? FLAGS_recipe : Stored("recipe").value_or(DefaultRecipe())) {}
+        recipe_(names_recipe_                ? FLAGS_recipe
+                : stored_.contains("recipe") ? stored_.at("recipe")
+                                             : DefaultRecipe()) {}
 
   void Decide(const Flag& flag) {
     const Setting setting = flag.setting();
@@ -101,8 +123,20 @@ class Heir {
 
   bool only_imports() const { return invocation_.holdings && invocation_.holdings->only_imports; }
 
+  // Another recipe's optimizer would ruin a trained network within a few steps.
+  std::optional<std::string> RecipeOfTrainedNetwork() const {
+    if (!command_.Find("from_model")) return std::nullopt;
+    if (Stored("network") == "pooling" && Stored("batch_norm") == "false") {
+      return ShowsKomi(stored_) ? "strong" : "fast";
+    }
+    const std::optional<net::Architecture> first = FirstArchitectureFromFlags(invocation_);
+    if (!first || !first->pooling) return std::nullopt;
+    return IsForAnyGame(first->input.features) && !first->batch_norm ? "strong" : "fast";
+  }
+
   // The strong recipe stands on its own planes and network. With others, it is the fast one.
   std::string DefaultRecipe() const {
+    if (command_.recipe == "minigo") return RecipeOfTrainedNetwork().value_or(command_.recipe);
     const auto is_other = [&](const char* name) {
       const auto value = invocation_.Has(name) ? FlagValue(name) : Stored(name);
       const bool was_no_choice = !invocation_.Has(name) && only_imports() && value == "agz";
@@ -131,8 +165,23 @@ class Heir {
     return !changes_recipe || !setting.belongs_to_recipes();
   }
 
+  // Games of two komis would teach two values for the same planes.
+  void CheckNewKomi(const std::string& stored) const {
+    if (ShowsKomi(stored_) || only_imports()) return;
+    const store::RunDirectory run = RunDirectoryFromFlags();
+    const bool fills_run = command_.is_worker && FLAGS_output_dir.empty();
+    const bool changes_run = command_.owns_run && invocation_.arguments.empty() && HasGames(run);
+    if (!fills_run && !changes_run) return;
+    throw UsageError(
+        JoinsRun(invocation_) ? Path() : run.base(),
+        fmt::format("--komi={} does not fit this run, which has {}, and whose planes ({}) cannot "
+                    "show another; it needs a --base_dir of its own",
+                    FlagValue("komi"), stored, stored_.at("input_features")));
+  }
+
   void NoteChange(const Setting& setting, const std::string& stored) const {
     const std::string value = FlagValue(setting.name);
+    if (setting.name == "komi") CheckNewKomi(stored);
     if (!setting.is_fixed()) {
       LOG(INFO) << fmt::format(
           "Changing --{} from {} to {} for {}", setting.name, stored, value,
@@ -182,7 +231,8 @@ void Inherit(Invocation& invocation) {
 
 store::Settings SettingsToStore(const Invocation& invocation) {
   // Unless bootstrap is told the recipe, the command that trains first brings its own.
-  const bool is_whole = invocation.command->name != "bootstrap" || invocation.Knows("recipe");
+  const bool is_whole = invocation.command->name != "bootstrap" || invocation.Knows("recipe") ||
+                        FLAGS_recipe != "minigo";
   store::Settings settings;
   for (const Setting& setting : AllSettings()) {
     const bool is_decided = is_whole || setting.is_fixed() || invocation.Knows(setting.name);
@@ -195,9 +245,12 @@ std::optional<store::RecordForm> FormIn(const store::Settings& settings) {
   for (const Flag& flag : FlagsOf({Group::kData})) {
     if (!settings.contains(flag.name)) return std::nullopt;
   }
-  return store::RecordForm{{ParseNumber<int>(settings.at("board_size")).value_or(0),
-                            NumPlanes(go::ParseFeatureSet(settings.at("input_features")))},
-                           go::ParseLayout(settings.at("input_layout"))};
+  const bool has_one_komi = !ShowsKomi(settings) && settings.contains("komi");
+  return store::RecordForm{
+      .shape = {ParseNumber<int>(settings.at("board_size")).value_or(0),
+                NumPlanes(go::ParseFeatureSet(settings.at("input_features")))},
+      .layout = go::ParseLayout(settings.at("input_layout")),
+      .komi = has_one_komi ? ParseNumber<float>(settings.at("komi")) : std::nullopt};
 }
 
 }  // namespace kifumill::cli

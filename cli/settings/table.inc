@@ -271,11 +271,14 @@ SETTING(kProcess, int64, max_games_per_model, 0,
         "Wait for a newer model after this many games, over all workers; 0 never waits.", .min = 0)
 SETTING(kProcess, string, abort_file, "", "Stop when this file exists.", .form = Setting::kPath)
 SETTING(kProcess, string, worker_id, "0",
-        "Workers with one seed and different ids play different games.")
+        "The worker's name in its records. With --seed, it also chooses the games.")
 SETTING(kProcess, int32, verbose, 0, "1 logs each move's search, and 2 the board too.",
         .min = 0, .max = 2, .bare_value = "1")
 SETTING(kProcess, string, interval, "", "Keep running, and make a pass this often, such as 2s.",
         .form = Setting::kDuration)
+SETTING(kProcess, bool, prune_unlearnt, false,
+        "Let --max_disk_mb also remove chunks that no trainer of the run has had, as when another "
+        "program trains on them.")
 SETTING(kProcess, int32, newest_models, 50,
         "Leave out the games of all but this many models. Unless it is given, that applies only to "
         "games that were there when the run was first gathered.", .min = 1, .max = 1e9)

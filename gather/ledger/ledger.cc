@@ -161,7 +161,8 @@ void Ledger::SetFolderStamp(int64_t folder, int64_t stamp) {
 }
 
 void Ledger::VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit) {
-  auto rows = database_.Query("SELECT name FROM games WHERE folder = ?", folder);
+  auto rows = database_.Query("SELECT name FROM games WHERE folder = ? AND state <> ?", folder,
+                              State::kPruned);
   while (rows.Next()) visit(rows.Text(0));
 }
 
@@ -174,9 +175,10 @@ int64_t Ledger::CountGames(int64_t folder, int64_t limit) {
                        folder, limit);
 }
 
-void Ledger::AddWaiting(int64_t folder, std::string_view name) {
+bool Ledger::AddWaiting(int64_t folder, std::string_view name) {
   database_.Run("INSERT OR IGNORE INTO games (folder, name, state) VALUES (?, ?, ?)", folder, name,
                 State::kWaiting);
+  return database_.Run("SELECT changes()") > 0;
 }
 
 void Ledger::MarkListed(int64_t folder, std::string_view name) {
@@ -200,6 +202,13 @@ void Ledger::Save(const GameRow& game) {
 void Ledger::Forget(const GameRow& game) {
   database_.Run("DELETE FROM games WHERE folder = ? AND name = ?", game.folder, NameOf(game));
   SetFolderStamp(game.folder, 0);
+}
+
+std::optional<GameRow> Ledger::Game(int64_t folder, std::string_view name) {
+  const std::vector<GameRow> games = GameRows(database_.Query(
+      SELECT_GAMES "FROM games JOIN folders ON id = folder WHERE folder = ? AND name = ?", folder,
+      name));
+  return games.empty() ? std::nullopt : std::optional(games.front());
 }
 
 std::vector<GameRow> Ledger::Games(State state) {
@@ -307,14 +316,14 @@ int64_t Ledger::NextChunkIndex(std::string_view model) {
   return database_.Run("SELECT max(number) + 1 FROM chunks WHERE model = ?", model);
 }
 
-std::map<std::string, int64_t> Ledger::GatheredBytes() {
-  std::map<std::string, int64_t> bytes;
+std::map<std::string, bool> Ledger::GatheredModels() {
+  std::map<std::string, bool> models;
   auto rows = database_.Query(
-      "SELECT model, sum(bytes) FROM folders CROSS JOIN games ON id = folder "
-      "WHERE state = ? AND taken > 0 GROUP BY model",
+      "SELECT model, max(ifnull(taken, 0)) FROM folders CROSS JOIN games ON id = folder "
+      "WHERE state = ? GROUP BY model",
       State::kDone);
-  while (rows.Next()) bytes.emplace(rows.Text(0), rows.Int(1));
-  return bytes;
+  while (rows.Next()) models.emplace(rows.Text(0), rows.Int(1) > 0);
+  return models;
 }
 
 void Ledger::AddTally(std::string_view model, const Tally& tally) {

@@ -96,16 +96,19 @@ class Ledger {
   int64_t FolderId(std::string_view path);
   void SetFolderStamp(int64_t folder, int64_t stamp);
 
+  // Of the games that have not been pruned.
   void VisitNames(int64_t folder, const std::function<void(std::string_view)>& visit);
   // Counts no further than `limit`.
   int64_t CountGames(int64_t limit);
   int64_t CountGames(int64_t folder, int64_t limit);
-  void AddWaiting(int64_t folder, std::string_view name);
+  // False if it has a row already.
+  bool AddWaiting(int64_t folder, std::string_view name);
   // Records that meta.txt lists this game, which is then finished unless it is partly taken.
   void MarkListed(int64_t folder, std::string_view name);
   void Save(const GameRow& game);
   // Its folder will be listed again, since a file that is gone may only be away.
   void Forget(const GameRow& game);
+  std::optional<GameRow> Game(int64_t folder, std::string_view name);
   std::vector<GameRow> Games(State state);
   std::vector<GameRow> Games(State state, std::string_view model);
   // The sound games of the newest folders, the last by name first.
@@ -135,8 +138,8 @@ class Ledger {
   void MoveChunks(State from, State to);
   int64_t NextChunkIndex(std::string_view model);
 
-  // The bytes of the games that we gathered and have not pruned, by model.
-  std::map<std::string, int64_t> GatheredBytes();
+  // The models with games that are done and not pruned, and whether we gathered any of them.
+  std::map<std::string, bool> GatheredModels();
 
   void AddTally(std::string_view model, const Tally& tally);
   // The last `count` by name, and the sum of all.

@@ -1,50 +1,102 @@
 #include "gather/ledger/prune.h"
 
+#include <ranges>
+
+#include <fmt/format.h>
+#include <glog/logging.h>
+
+#include "base/files.h"
+#include "preprocessing/block_reader.h"
+#include "store/imported_games.h"
+#include "store/learnt_chunks.h"
 #include "store/model_names.h"
 
 namespace kifumill::gather {
 
-PruneSummary MarkForPruning(Ledger& ledger, const PruneLimits& limits) {
+Prunable FindPrunable(const store::RunDirectory& run, Ledger& ledger, const PruneLimits& limits) {
   struct Holdings {
-    int64_t bytes = 0;
+    int64_t chunk_bytes = 0;
     int64_t examples = 0;
-    std::vector<ChunkRow> chunks;
+    bool is_ours = false;
+    bool is_waiting = false;
+    bool is_unlearnt = false;
   };
   std::map<std::string, Holdings, decltype(&store::IsOlderModel)> models(store::IsOlderModel);
-  PruneSummary summary;
-  int64_t examples = 0;
-  for (const auto& [model, bytes] : ledger.GatheredBytes()) {
-    models[model].bytes = bytes;
-    summary.remaining_bytes += bytes;
-  }
-  for (const ChunkRow& chunk : ledger.Chunks(State::kDone)) {
-    if (chunk.digest.examples == 0) continue;
-    Holdings& holdings = models[chunk.model];
-    holdings.bytes += chunk.bytes;
-    holdings.examples += chunk.digest.examples;
-    holdings.chunks.push_back(chunk);
-    summary.remaining_bytes += chunk.bytes;
-    examples += chunk.digest.examples;
-  }
-
+  const std::unordered_set<int64_t> learnt = store::LearntChunks(run);
   ledger.Transaction([&] {
-    for (auto& [model, holdings] : models) {
-      examples -= holdings.examples;
-      if (summary.remaining_bytes <= limits.max_bytes || examples < limits.keep_examples) return;
-      for (GameRow& game : ledger.Games(State::kDone, model)) {
-        game.state = State::kPruning;
-        if (game.taken.examples > 0) ledger.Save(game);
-      }
-      for (ChunkRow& chunk : holdings.chunks) {
-        chunk.state = State::kPruning;
-        ledger.Save(chunk);
-      }
-      summary.models.push_back(model);
-      summary.freed_bytes += holdings.bytes;
-      summary.remaining_bytes -= holdings.bytes;
+    for (const auto& [model, is_ours] : ledger.GatheredModels()) models[model].is_ours = is_ours;
+    for (const auto& [model, backlog] : ledger.Backlogs()) {
+      models[model].is_waiting = backlog.waiting + backlog.held > 0;
+    }
+    for (const ChunkRow& chunk : ledger.Chunks(State::kDone)) {
+      Holdings& holdings = models[chunk.model];
+      if (chunk.digest.examples == 0) continue;
+      holdings.chunk_bytes += chunk.bytes;
+      holdings.examples += chunk.digest.examples;
+      holdings.is_ours = true;
+      holdings.is_unlearnt |=
+          !limits.takes_unlearnt && !learnt.contains(store::ChunkId(chunk.name));
     }
   });
-  return summary;
+
+  Prunable prunable;
+  int64_t newer_examples = 0;
+  for (const auto& [model, holdings] : models | std::views::reverse) {
+    if (newer_examples < limits.keep_examples) {
+      prunable.first_kept = model;
+    } else if (!holdings.is_ours || holdings.is_waiting || holdings.is_unlearnt) {
+      prunable.spared.insert(model);
+      prunable.spares_unlearnt |= holdings.is_unlearnt;
+    } else {
+      prunable.models[model] = holdings.chunk_bytes;
+    }
+    newer_examples += holdings.examples;
+  }
+  return prunable;
+}
+
+void MarkForPruning(const store::RunDirectory& run, Ledger& ledger,
+                    std::span<const std::string> models) {
+  ledger.Transaction([&] {
+    for (const std::string& model : models) {
+      std::vector<Path> files;
+      for (GameRow& game : ledger.Games(State::kDone, model)) {
+        if (game.taken.examples == 0) continue;
+        files.push_back(run.selfplay() / game.path);
+        game.state = State::kPruning;
+        ledger.Save(game);
+      }
+      // A trained model's folder has none, and reading all its games would take long.
+      if (store::ModelNumber(model).value_or(0) == 0) store::ListPrunedImports(files, run.fs());
+    }
+    const std::set<std::string> marked(models.begin(), models.end());
+    for (ChunkRow& chunk : ledger.Chunks(State::kDone)) {
+      chunk.state = State::kPruning;
+      if (marked.contains(chunk.model) && chunk.digest.examples > 0) ledger.Save(chunk);
+    }
+  });
+}
+
+void TellFromPrunedGame(const store::RunDirectory& run, Ledger& ledger, GameRow pruned) {
+  FileSystem& fs = run.fs();
+  const Path path = run.selfplay() / pruned.path;
+  // A stale listing may still show the game itself.
+  if (fs.Stat(path).value_or(FileInfo{}).size == 0) return;
+  Digest found;
+  preprocessing::BlockReader(fs).ReadAll(path, [&](Records block) { found.Add(block); });
+  if (found == pruned.taken) {
+    pruned.state = State::kDone;
+    return ledger.Save(pruned);
+  }
+  const std::string old_name = path.filename();
+  const std::string name = fmt::format(
+      "{}-{:016x}{}", old_name.substr(0, old_name.size() - store::kRecordExtension.size()),
+      found.sum, store::kRecordExtension);
+  RenameToNew(path, FolderOf(path) / name, fs);
+  fs.SyncDirectory(FolderOf(path));
+  ledger.AddWaiting(pruned.folder, name);
+  LOG(INFO) << path.string() << " has the name of other games, which were pruned; it is now "
+            << name;
 }
 
 }  // namespace kifumill::gather

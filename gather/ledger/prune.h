@@ -1,24 +1,43 @@
 #pragma once
 
+#include <map>
+#include <span>
+#include <string>
+
+#include <set>
 #include "gather/ledger/ledger.h"
+#include "store/run_directory.h"
 
 namespace kifumill::gather {
 
 struct PruneLimits {
-  // For gathered games and chunks together.
-  int64_t max_bytes = 0;
-  // A model stays whole if its chunks hold any of this many newest examples.
+  // A model stays whole if its chunks hold any of this many newest examples, as do all after it.
   int64_t keep_examples = 0;
+  // Whether chunks may go that have not yet passed through a trainer's window.
+  bool takes_unlearnt = false;
 };
 
-struct PruneSummary {
-  std::vector<std::string> models = {};  // Oldest first.
-  int64_t freed_bytes = 0;
-  int64_t remaining_bytes = 0;  // Over the limit if the rest must be kept.
+// What the ledger allows pruning to remove.
+struct Prunable {
+  // The models whose games and chunks may go, with the chunks' bytes.
+  std::map<std::string, int64_t> models = {};
+  // The oldest of the models with the examples to keep, if the run has any examples.
+  std::optional<std::string> first_kept = {};
+  // Older models that must stay: their games wait, another program gathered them, or no trainer has
+  // had their chunks.
+  std::set<std::string> spared = {};
+  bool spares_unlearnt = false;
 };
 
-// Marks the gathered games and the chunks of the oldest models for removal, until the rest is
-// within the limits. What another program gathered is neither counted nor touched.
-PruneSummary MarkForPruning(Ledger& ledger, const PruneLimits& limits);
+Prunable FindPrunable(const store::RunDirectory& run, Ledger& ledger, const PruneLimits& limits);
+
+// Marks the gathered games and the chunks of these models for removal. What another program
+// gathered is not touched.
+void MarkForPruning(const store::RunDirectory& run, Ledger& ledger,
+                    std::span<const std::string> models);
+
+// For a file that has the name of a pruned game. If it is that game again, it counts as gathered.
+// If it is another, it gets a name of its own and waits.
+void TellFromPrunedGame(const store::RunDirectory& run, Ledger& ledger, GameRow pruned);
 
 }  // namespace kifumill::gather

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "preprocessing/example_planes.h"
+#include "preprocessing/example_values.h"
 #include "preprocessing/example_view.h"
 
 namespace kifumill::gather {
@@ -38,11 +39,11 @@ void CountGame(const Example& first, Tally& tally) {
 }  // namespace
 
 GameReader::GameReader(const store::RunDirectory& run, ExampleShape shape,
-                       std::optional<go::Layout> layout, StampRule rule,
+                       std::optional<store::RecordForm> form, StampRule rule,
                        preprocessing::BlockReader& blocks)
     : selfplay_(run.selfplay()),
       shape_(shape),
-      layout_(layout),
+      form_(form),
       rule_(rule),
       fs_(run.fs()),
       blocks_(blocks) {}
@@ -116,14 +117,16 @@ void GameReader::CheckExample(std::string_view record, Tally& tally) {
     Fail("its board size is {} with {} feature planes, but the run's is {} with {}",
          shape.board_size, shape.planes, shape_.board_size, shape_.planes);
   }
+  CheckValues(view);
+  if (form_) CheckKomi(view, form_->komi);
   // Minigo's files hold one game each; ours say where a game starts.
   const bool starts_game =
       view.has_provenance() && view.Int(preprocessing::KeyIndex("move_number")).value_or(0) == 0;
   tally.moves += !view.has_provenance();
   if (tally.examples++ > 0 && !starts_game) return;
   view.CopyTo(example_);
-  if (layout_ && ApparentLayout(example_, *layout_) != layout_) {
-    Fail("its planes are not {}, as the run's are", Name(*layout_));
+  if (form_ && ApparentLayout(example_, form_->layout) != form_->layout) {
+    Fail("its planes are not {}, as the run's are", Name(form_->layout));
   }
   CountGame(example_, tally);
 }

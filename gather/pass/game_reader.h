@@ -4,6 +4,7 @@
 #include "gather/pass/scan.h"
 #include "go/features.h"
 #include "preprocessing/block_reader.h"
+#include "store/holdings.h"
 
 namespace kifumill::gather {
 
@@ -17,12 +18,13 @@ struct Reading {
 };
 
 // Reads game files and judges them: a file is sound only if it is whole and every record is an
-// example of the run's shape. Use one for many files, on one thread.
+// example of the run's shape and komi, with sound values. Use one for many files, on one thread.
 class GameReader {
  public:
-  // Without a `layout`, either is taken.
+  // Without a `form`, any layout and any komi are taken.
   GameReader(const store::RunDirectory& run, preprocessing::ExampleShape shape,
-             std::optional<go::Layout> layout, StampRule rule, preprocessing::BlockReader& blocks);
+             std::optional<store::RecordForm> form, StampRule rule,
+             preprocessing::BlockReader& blocks);
 
   // Leaves `game` held or skipped, unless its file is gone.
   Reading Read(GameRow& game);
@@ -38,7 +40,7 @@ class GameReader {
 
   const Path selfplay_;
   const preprocessing::ExampleShape shape_;
-  const std::optional<go::Layout> layout_;
+  const std::optional<store::RecordForm> form_;
   const StampRule rule_;
   FileSystem& fs_;
   preprocessing::BlockReader& blocks_;

@@ -66,12 +66,11 @@ void Pass::GatherModels(ScanDepth depth) {
 
   const auto shape = ShapeOfRun(options_, ledger_);
   if (shape != ledger_.Shape()) ledger_.Transaction([&] { ledger_.SetShape(*shape); });
-  const auto layout = options_.form ? std::optional(options_.form->layout) : std::nullopt;
   while (memory_.blocks.size() < ReaderCount(workspace_))
     memory_.blocks.emplace_back(workspace_.fs);
   for (preprocessing::BlockReader& blocks : memory_.blocks) {
-    readers_.emplace_back(options_.run, shape.value_or(preprocessing::ExampleShape{}), layout, rule,
-                          blocks);
+    readers_.emplace_back(options_.run, shape.value_or(preprocessing::ExampleShape{}),
+                          options_.form, rule, blocks);
   }
   for (const auto& [model, takes_new] : intake.models) GatherModel(model, takes_new);
 }

@@ -7,6 +7,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "base/checksum.h"
+#include "gather/ledger/prune.h"
 #include "store/model_names.h"
 #include "store/tidy.h"
 
@@ -82,7 +83,8 @@ class Scanner {
  public:
   Scanner(const store::RunDirectory& run, Ledger& ledger, StampRule rule, ScanDepth depth,
           bool tidy, const Workspace& workspace)
-      : selfplay_(run.selfplay()),
+      : run_(run),
+        selfplay_(run.selfplay()),
         ledger_(ledger),
         rule_(rule),
         depth_(depth),
@@ -170,7 +172,11 @@ class Scanner {
       }
     };
     if (!Try([&] { workspace_.fs.Visit(path, visit); })) return {};
-    for (const std::string& name : std::move(games).Sorted()) ledger_.AddWaiting(folder, name);
+    for (const std::string& name : std::move(games).Sorted()) {
+      if (ledger_.AddWaiting(folder, name)) continue;
+      const GameRow known = ledger_.Game(folder, name).value();
+      if (known.state == State::kPruned) Try([&] { TellFromPrunedGame(run_, ledger_, known); });
+    }
     std::ranges::sort(folders);
     return folders;
   }
@@ -198,6 +204,7 @@ class Scanner {
     }
   }
 
+  const store::RunDirectory& run_;
   const Path selfplay_;
   Ledger& ledger_;
   const StampRule rule_;

@@ -46,6 +46,8 @@ function showThroughput(timeline) {
 
 // The holdout's value is measured against the target that training has, which need not be the outcome.
 function showLosses(history) {
+  const games = history.findLast((entry) => entry.holdout)?.holdout.games;
+  byId("holdout-games").textContent = games ? `; the last holdout had ${games} game${games === 1 ? "" : "s"}` : "";
   for (const [head, held] of [["policy", "policy_loss"], ["value", "target_value_loss"]]) {
     charts[`${head}-loss`].draw(
       history.map((entry, i) => ({ x: entry.step ?? i, key: String(entry.model), values: [entry[`${head}_loss`], entry.holdout?.[held]] })),

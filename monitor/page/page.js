@@ -13,6 +13,15 @@ function showHealth(text, error) {
   Object.assign(byId("error"), { textContent: error, hidden: !error });
 }
 
+function showFindings(findings) {
+  byId("findings").hidden = findings.length === 0;
+  byId("findings").replaceChildren(
+    ...findings.map(({ message, advice }) => html("li", {}, html("strong", {}, message), " ", advice)));
+  if (findings.length > 0 && byId("error").hidden) {
+    Object.assign(byId("health"), { textContent: "needs attention", className: "bad" });
+  }
+}
+
 function showTiles(status) {
   // The newest model alone, since old play says little about the run now.
   const model = status.models.at(-1) ?? {};
@@ -74,6 +83,7 @@ function showTables(status) {
 function show(status) {
   const passed = status.last_pass_timestamp_seconds;
   showHealth(status.error ? "failing" : "healthy", status.error);
+  showFindings(status.findings);
   byId("subtitle").textContent = [
     status.role,
     `up ${duration(status.uptime_seconds)}`,

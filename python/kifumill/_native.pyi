@@ -82,7 +82,7 @@ class ArrayReader:
         seed: int,
         shard: int,
         shards: int,
-        /,
+        for_training: bool,
     ) -> None: ...
     def next(self, rows: int, /) -> dict[str, NDArray[Any]]: ...
 

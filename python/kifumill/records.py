@@ -26,12 +26,7 @@ def files_of(paths: Paths) -> list[Path]:
     files = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
     if not files:
         raise UsageError("no files were given")
-    # All of a run would be each example twice, and the holdout too.
-    chunks = [file / "data/training_chunks" for file in files]
-    is_run = [
-        (file / "data/selfplay").is_dir() or each.is_dir() for file, each in zip(files, chunks)
-    ]
-    return [each if run else file for file, each, run in zip(files, chunks, is_run)]
+    return files
 
 
 def batches(
@@ -46,7 +41,8 @@ def batches(
 ) -> Iterator[Arrays]:
     """One pass over files, folders or a run's chunks.
 
-    Each batch is of one board, and only a board's last batch may be short.
+    Batches have only the keys that are numbers, and values that are not fit to learn from are an
+    error. Each batch is of one board, and only a board's last batch may be short.
     The shards (0, n) to (n - 1, n) together give each example once, whatever their seeds.
     """
     check_shard(shard)
@@ -54,14 +50,15 @@ def batches(
         raise UsageError("batch_size must be at least 1, and shuffle_mb at least 0")
     seed = secrets.randbits(64) if seed is None else seed % 2**64
     reader = _native.ArrayReader(
-        files_of(paths), shuffle, shuffle_mb << 20, symmetries, seed, *shard
+        files_of(paths), shuffle, shuffle_mb << 20, symmetries, seed, *shard, for_training=True
     )
     return iter(lambda: reader.next(batch_size), {})
 
 
 def _in_order(paths: Paths, board_size: int | None) -> Iterator[Arrays]:
     found = None
-    for piece in batches(paths, _ROWS_AT_ONCE, shuffle=False, symmetries=False):
+    reader = _native.ArrayReader(files_of(paths), False, 0, False, 0, 0, 1, for_training=False)
+    while piece := reader.next(_ROWS_AT_ONCE):
         size = piece["x"].shape[1]
         if board_size not in (None, size):
             continue
@@ -74,7 +71,7 @@ def _in_order(paths: Paths, board_size: int | None) -> Iterator[Arrays]:
 
 
 def _missing(like: NDArray[Any], rows: int) -> NDArray[Any]:
-    stand_in = 0 if like.ndim > 1 else np.nan if like.dtype.kind == "f" else -1
+    stand_in = 0 if like.ndim > 1 else {"f": np.nan, "U": ""}.get(like.dtype.kind, -1)
     return np.full((rows, *like.shape[1:]), stand_in, like.dtype)
 
 
@@ -88,7 +85,7 @@ def _with_keys(piece: Arrays, model: Arrays) -> Arrays:
 def read(paths: Paths, *, board_size: int | None = None) -> Arrays:
     """All examples, in order, or those of one board.
 
-    Where one lacks a key, it has NaN, -1 or a row of zeros.
+    Where one lacks a key, it has NaN, -1, an empty text or a row of zeros.
     """
     pieces = list(_in_order(paths, board_size))
     pieces = [_with_keys(piece, pieces[-1]) for piece in pieces]

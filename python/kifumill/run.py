@@ -3,7 +3,6 @@
 import argparse
 import math
 import os
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -35,11 +34,7 @@ def run(options: argparse.Namespace, flags: list[str]) -> dict[str, Any]:
     evaluator = Evaluator(
         learner.average, learner.device, half=learner.mixed, graphs=not options.no_graphs
     )
-    # A resumed run must not play its last games again.
-    seed = settings["seed"] and settings["seed"] + len(
-        list(Path(settings["base_dir"]).glob("data/selfplay/*/*"))
-    )
-    playing = {"run_forever": True, "parallel_games": settings["parallel_games"], "seed": seed}
+    playing = {key: settings[key] for key in ("parallel_games", "seed")} | {"run_forever": True}
     worker = _native.Worker(as_flags(place | playing), evaluator, None)
     if trainer.publisher and trainer.publisher.holds_back:
         worker.use_newest_model()

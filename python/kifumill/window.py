@@ -14,6 +14,7 @@ class Window:
     """The window that `kifumill train` would have. It only reads, so a run may have any number.
 
     Batches have `x`, `pi`, `value` and `ownership`, which is all 0 for an example that lacks it.
+    `has_value` is 0 for an example whose komi is unknown, and otherwise 1.
     `settings` are flags, such as `window` or `train_ratio`; the others are the run's.
     """
 
@@ -34,7 +35,7 @@ class Window:
         return self._window.refresh() // self._shards
 
     def draw(self, batch_size: int) -> Arrays:
-        """Uniformly and with replacement, from what the last `refresh` found."""
+        """With replacement. What `refresh` has found enters the window as fast as it is drawn."""
         return self._window.draw(batch_size)
 
     def batches(self, batch_size: int) -> Iterator[Arrays]:

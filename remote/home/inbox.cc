@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "remote/sha256.h"
+#include "store/model_names.h"
 #include "store/models.h"
 
 namespace kifumill::remote {
@@ -80,7 +81,8 @@ bool Inbox::IsPublished(const std::string& model) {
   if (!IsPortableName(model) || model == store::kImportedModel) return false;
   if (const std::scoped_lock lock(mutex_); published_.contains(model)) return true;
   FileSystem& fs = run_.fs();
-  if (!fs.Stat(run_.selfplay() / model) && !fs.Stat(ModelFile(run_, model))) {
+  if (!fs.Stat(run_.selfplay() / model) && !fs.Stat(ModelFile(run_, model)) &&
+      !MayBePruned(run_, model)) {
     // A refusal is for good, and a folder that is missing may be only away. Its name then remains.
     const std::vector<DirectoryEntry> folders = fs.List(run_.selfplay());
     if (folders.empty()) throw Error(run_.selfplay(), "the folder is away", ErrorKind::kIo);
@@ -115,6 +117,14 @@ void Inbox::Count(const std::string& sender, const SenderTotals& more) {
 std::map<std::string, SenderTotals> Inbox::totals() const {
   const std::scoped_lock lock(mutex_);
   return totals_;
+}
+
+// Pruning leaves nothing of a model, though games of it may still be on their way.
+bool MayBePruned(const store::RunDirectory& run, const std::string& model) {
+  const std::optional<int64_t> number = store::ModelNumber(model);
+  if (!number || model != store::TrainedModelName(*number)) return false;
+  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
+  return !models.empty() && number < store::ModelNumber(models.back().stem().native());
 }
 
 }  // namespace kifumill::remote

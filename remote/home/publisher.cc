@@ -47,6 +47,10 @@ void Publisher::Refresh() {
   if (editions_.empty()) return;
   Offer& offer = editions_.front().offer;
   offer.settings = settings;
+  if (GameForm& form = editions_.front().form;
+      !IsForAnyGame(form.input.features) && settings.contains("komi")) {
+    form.komi = ParseNumber<float>(settings.at("komi"));
+  }
   offer.min_release = options_.min_release;
   if (options_.max_games_per_model > 0 && games_of_model_ >= options_.max_games_per_model) {
     offer.wait =
@@ -97,7 +101,7 @@ std::optional<Edition> Publisher::LoadNewerModel(const store::Settings& settings
     try {
       Edition edition = NamingFile(file, [&] { return Load(file, settings); });
       edition.offer.run = IdentifyRun(models.front());
-      // The folder outlasts pruning, and so shows for good that the run has offered this model.
+      // The folder shows that the run has offered this model, even if its file is removed.
       const auto folders = store::GameFolders::Below(run_.selfplay());
       CreateDirectories(folders.Of(file.stem().native()), run_.fs());
       folders.SyncWayTo(file.stem().native(), run_.fs());

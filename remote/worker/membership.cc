@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "remote/backoff.h"
+#include "store/disk_space.h"
 
 namespace kifumill::remote {
 namespace {
@@ -40,6 +41,7 @@ std::unique_ptr<Membership> Membership::Join(const MembershipOptions& options,
       const Offer offer = FetchFitOffer(options, std::nullopt, stop);
       options.check_settings(offer.settings);
       std::unique_ptr<Membership> member(new Membership(options, offer));
+      member->MakeRoom(stop);
       member->courier_.Follow(offer, stop);
       member->follower_ = member->Persist(member->following_, &Membership::FollowOffer);
       member->sender_ = member->Persist(member->sending_, &Membership::SendFiles);
@@ -66,6 +68,14 @@ Membership::Membership(MembershipOptions options, Offer offer)
       known_(offer),
       offer_(std::move(offer)) {
   courier_.Survey();
+}
+
+void Membership::MakeRoom(const std::stop_token& stop) {
+  while (is_disk_full() && courier_.SendParcel(stop)) continue;
+}
+
+bool Membership::is_disk_full() const {
+  return store::RoomOnDisk(spool_.folder(), spool_.fs()) == 0;
 }
 
 std::jthread Membership::Persist(Trouble& trouble,
@@ -153,6 +163,10 @@ Seconds Membership::HomeSilence() const {
 std::string Membership::reason_to_wait() const {
   if (totals().waiting_bytes >= options_.max_spool_bytes) {
     return fmt::format("{} has reached --max_spool_mb", spool_.folder().string());
+  }
+  // With nothing left to send, waiting would free nothing.
+  if (totals().waiting_files > 0 && is_disk_full()) {
+    return fmt::format("the disk of {} is nearly full", spool_.folder().string());
   }
   const std::scoped_lock lock(mutex_);
   if (HomeSilence() > kMaxHomeSilence) return "the run's home has not used the bucket for an hour";

@@ -36,6 +36,7 @@ class Membership {
   Offer offer() const;
   // Why no game should begin now; empty if games are wanted.
   std::string reason_to_wait() const;
+  bool is_disk_full() const;
   // The run has dismissed the worker, or has been absent for the patience while no game may begin.
   bool has_ended() const;
   void ThrowIfDismissed() const;
@@ -51,6 +52,8 @@ class Membership {
 
  private:
   Membership(MembershipOptions options, Offer offer);
+  // Sends what an earlier worker left, if the disk has no room for the model until that is done.
+  void MakeRoom(const std::stop_token& stop);
   // Takes `step` again and again, until the worker is dismissed.
   std::jthread Persist(Trouble& trouble, void (Membership::*step)(const std::stop_token&));
   // How long a bucket's home has been overdue with renewing its offer. Needs the lock.

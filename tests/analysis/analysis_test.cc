@@ -168,15 +168,15 @@ TEST_F(AnalysisTest, NamesWhatItSkipsAndWritesNothingForIt) {
 TEST_F(AnalysisTest, RecordsAreJoinedIntoGamesAndKeepTheirOtherTargets) {
   std::vector<Example> examples;
   for (const int seed : {1, 2}) {
-    std::ranges::move(importer::ExamplesOfGame(RandomGame(seed, 20), -1, go::FeatureSet::kTactics,
-                                               go::Layout::kNchw),
+    std::ranges::move(importer::ExamplesOfGame(RandomGame(seed, 20), {.outcome = -1},
+                                               go::FeatureSet::kTactics, go::Layout::kNchw),
                       std::back_inserter(examples));
   }
   for (Example& example : examples) example.ownership.assign(25, 1);
   const Summary summary = Run({WriteRecords(examples)});
   EXPECT_EQ(summary.games, 2);
-  const auto expected =
-      importer::ExamplesOfGame(RandomGame(1, 20), -1, go::FeatureSet::kAgz, go::Layout::kNhwc);
+  const auto expected = importer::ExamplesOfGame(RandomGame(1, 20), {.outcome = -1},
+                                                 go::FeatureSet::kAgz, go::Layout::kNhwc);
   const auto written = Examples();
   ASSERT_EQ(written.size(), examples.size());
   for (size_t i = 0; i < expected.size(); ++i) {
@@ -187,8 +187,8 @@ TEST_F(AnalysisTest, RecordsAreJoinedIntoGamesAndKeepTheirOtherTargets) {
 }
 
 TEST_F(AnalysisTest, AnImpossibleExampleIsNamedAfterTheOthersAreTaken) {
-  auto examples =
-      importer::ExamplesOfGame(RandomGame(1, 3), 1, go::FeatureSet::kAgz, go::Layout::kNhwc);
+  auto examples = importer::ExamplesOfGame(RandomGame(1, 3), {.outcome = 1}, go::FeatureSet::kAgz,
+                                           go::Layout::kNhwc);
   std::ranges::fill(examples.back().x, 1);
   EXPECT_EQ(Run({WriteRecords(examples)}).positions, 2);
   EXPECT_THAT(skips_, ElementsAre(HasSubstr("in.tfrecord.zz: record 3: the stone at")));

@@ -109,7 +109,7 @@ TEST_F(FaultTest, ADamagedLedgerNamesTheWayOut) {
 }
 
 TEST_F(FaultTest, GatherPrunesToo) {
-  Learn("--board_size=5 --sgf_pct=1");
+  Learn("--board_size=5 --sgf_pct=1 --min_window=10 --num_games=30");
   test::Write(run_.sgf() / "ballast", std::string(2 << 20, ' '));
   Do("gather --max_disk_mb=1 --window=1");
   EXPECT_FALSE(exists(run_.sgf() / "000000-bootstrap"));

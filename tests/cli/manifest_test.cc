@@ -35,9 +35,11 @@ TEST_F(ManifestTest, EveryCommandPlaysAtTheRunsKomi) {
 TEST_F(ManifestTest, AGivenFlagWinsAndOnlyAnOwnerStoresIt) {
   Learn("--board_size=5 --recipe=fast");
   const nlohmann::json before = Stored();
-  EXPECT_THAT(Do("selfplay --num_games=1 --komi=3").err,
-              testing::AllOf(HasSubstr("Changing --komi from 7.5 to 3 for this command only"),
-                             HasSubstr("was trained at komi 7.5")));
+  EXPECT_THAT(
+      Do("selfplay --num_games=1 --komi=3 --holdout_pct=0", {"--output_dir", dir_ / "elsewhere"})
+          .err,
+      testing::AllOf(HasSubstr("Changing --komi from 7.5 to 3 for this command only"),
+                     HasSubstr("was trained at komi 7.5")));
   EXPECT_EQ(Stored(), before);
   EXPECT_THAT(Do("run --duration=1ms --learning_rate=0.5").err,
               HasSubstr("Changing --learning_rate from 0.02 to 0.5 for the run"));
@@ -203,14 +205,16 @@ TEST_F(ImportThenLearnTest, GamesAreGivenTheRunsPlanesWhenItBegins) {
       {"import", "--input_features=tactics_komi", "--output_dir", dir_ / "fresh", games_[0]});
   std::vector<preprocessing::Example> given = ExamplesIn(run_.selfplay() / "000000-import");
   std::ranges::move(ExamplesIn(run_.holdout() / "000000-import"), std::back_inserter(given));
+  for (preprocessing::Example& example : given) example.provenance.value().holdout = 0;
   EXPECT_TRUE(std::ranges::is_permutation(given, ExamplesIn(dir_ / "fresh")));
 }
 
-TEST_F(ImportThenLearnTest, ARunTakesThePlanesOfGamesThatAreGatheredAlready) {
+TEST_F(ImportThenLearnTest, ChunksStayIfTheRunIsGivenTheirPlanes) {
   Do("import", games_);
   Do("gather");
-  EXPECT_GT(Learn().json()["generations"], 0);
+  EXPECT_GT(Learn("--recipe=fast --input_features=agz").json()["generations"], 0);
   EXPECT_EQ(Stored()["input_features"], "agz");
+  EXPECT_EQ(run_.fs().List(run_.base() / "data").size(), exists(run_.holdout()) ? 3 : 2);
 }
 
 TEST_F(ImportThenLearnTest, LaterGamesTakeTheRunsPlanesAndBoard) {

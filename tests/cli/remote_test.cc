@@ -86,7 +86,7 @@ TEST_F(RemoteTest, AWorkerFollowsTheSettingsAndWaitsWhenTold) {
   ASSERT_TRUE(logs("has its 2 games"));
 
   store::Settings settings = *ReadManifest(run_);
-  settings["komi"] = "1.5";
+  settings["td_lambda"] = "0.5";
   WriteFileAtomically(run_.manifest(), store::FormatManifest(settings));
   ASSERT_TRUE(logs("have changed"));
   WriteFileAtomically(run_.models() / "000001-new.minigo", test::Read(Models().at(0)));
@@ -98,7 +98,7 @@ TEST_F(RemoteTest, AWorkerFollowsTheSettingsAndWaitsWhenTold) {
   const test::Outcome outcome = worker.Wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.json()["uploaded"], outcome.json()["games"]);
-  EXPECT_EQ(ExamplesIn(run_.selfplay() / "000001-new").at(0).provenance->komi, 1.5);
+  EXPECT_TRUE(ExamplesIn(run_.selfplay() / "000001-new").at(0).td_value);
 }
 
 TEST_F(RemoteTest, AWorkerGoesBackWithTheRunToAnOlderModel) {

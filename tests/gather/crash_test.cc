@@ -124,8 +124,8 @@ TEST_P(EveryStep, OfPruningRemovesAModelWholeOrNotAtAll) {
   const int64_t steps = ForEachStep([](int64_t step) {
     CrashingRun run;
     run.gatherer().Flush();
-    const bool struck = run.Suffer(
-        GetParam(), step, [&] { run.gatherer().Prune({.max_bytes = 0, .keep_examples = 1}); });
+    const bool struck = run.Suffer(GetParam(), step,
+                                   [&] { run.gatherer().Prune(std::array{std::string("0-old")}); });
     EXPECT_EQ(run.gatherer().Flush().examples, 0);
     const bool pruned = !run.disk().Stat(run.run().GamePath("0-old/a"));
     EXPECT_EQ(run.run().Gathered(),

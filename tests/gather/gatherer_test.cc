@@ -270,10 +270,13 @@ TEST(Gatherer, PrunesOldModelsAndRemembersThem) {
   for (const char* name : {"0/a", "1/b", "2/c"}) run.AddGame(name, 4);
   gatherer.Flush();
   const Path waiting = run.AddGame("0/waiting", 1);
-  const int64_t bytes = gatherer.Prune({.max_bytes = 1 << 20}).remaining_bytes;
-  EXPECT_THAT(gatherer.Prune({.max_bytes = bytes - 1}).models, ElementsAre("0"));
-  EXPECT_THAT(gatherer.Prune({.keep_examples = 5}).models, IsEmpty());
-  EXPECT_THAT(gatherer.Prune({.keep_examples = 4}).models, ElementsAre("1"));
+  const auto prunable = [&](int64_t keep_examples) {
+    return gatherer.FindPrunable({.keep_examples = keep_examples, .takes_unlearnt = true}).models;
+  };
+  EXPECT_THAT(gatherer.FindPrunable({.keep_examples = 1}).models, IsEmpty());
+  EXPECT_THAT(prunable(5), ElementsAre(testing::Key("0")));
+  EXPECT_THAT(prunable(4), ElementsAre(testing::Key("0"), testing::Key("1")));
+  gatherer.Prune(std::vector<std::string>{"0", "1"});
   EXPECT_THAT(test::FilesUnder(run.directory().selfplay()),
               ElementsAre(waiting, run.GamePath("2/c")));
 
@@ -282,7 +285,21 @@ TEST(Gatherer, PrunesOldModelsAndRemembersThem) {
   EXPECT_EQ(run.Chunks().begin()->first, "0-1.tfrecord.zz");
   const AuditReport report = Audit({.run = run.directory(), .threads = 1});
   EXPECT_THAT(report.problems, IsEmpty());
-  EXPECT_EQ(std::pair(report.pruned_files, report.waiting_files), std::pair(2L, 0L));
+  EXPECT_EQ(std::pair(report.pruned_files, report.waiting_files), std::pair(1L, 0L));
+}
+
+TEST(Gatherer, TakesOtherGamesUnderTheNameOfAPrunedOne) {
+  TestRun run;
+  Gatherer gatherer(run.options(100));
+  run.AddGame("0/a", 4);
+  gatherer.Flush();
+  gatherer.Prune(std::vector<std::string>{"0"});
+  run.AddGame("0/a", 6);
+  EXPECT_EQ(Audit({.run = run.directory(), .threads = 1}).waiting_files, 1);
+  EXPECT_EQ(gatherer.Flush().examples, 6);
+  EXPECT_EQ(gatherer.Flush().examples, 0);
+  EXPECT_EQ(run.Gathered(), Sequence(4, 6));
+  EXPECT_THAT(Audit({.run = run.directory(), .threads = 1}).problems, IsEmpty());
 }
 
 RC_GTEST_PROP(Gatherer, AnyHistoryPutsEveryExampleInOneChunk, ()) {

@@ -33,7 +33,7 @@ TEST(OpeningBook, NamesWhatItCannotUse) {
                "book: game 2: it is over after move 2");
   EXPECT_ERROR(OpeningBook("(;SZ[9];B[aa];W[aa])", "book", 9), "book: game 1: move 2");
   EXPECT_ERROR(OpeningBook("(;SZ[13])(;SZ[19])", "book", 9), "board size 9, only for 13, 19");
-  EXPECT_ERROR(OpeningBook("(;SZ[9]HA[2])", "book", 9), "no AB places its stones");
+  EXPECT_ERROR(OpeningBook("(;SZ[9]HA[12])", "book", 9), "no AB places them");
   EXPECT_ERROR(OpeningBook("text", "book", 9), "book: ");
 }
 

@@ -70,7 +70,7 @@ TEST(SgfReader, NamesTheCauseAndThePlace) {
            {"(;GM[2])", "GM[2] is not Go"},
            {"(;KM[lots])", "KM[lots] is not a number"},
            {"(;RE[B+R];B[aa]RE[W+R])", "two results"},
-           {"(;HA[4];W[cc])", "no AB places its stones"},
+           {"(;HA[10];W[cc])", "no AB places them"},
            {"(;CA[Klingon]PB[\xe9])", "CA[Klingon] names no known character set"},
            {"(;CA[EUC-JP]PB[\xff])", "not in EUC-JP"},
        }) {
@@ -94,10 +94,11 @@ TEST(SgfReader, DecodesEachGameByItsOwnCharset) {
   SgfReader reader(
       "(;GM[1]PB[\x95\x5c]CA[Shift_JIS]C[\\]])(;GM[1]CA[UTF-8]PB[表])(;CA[ISO-8859-1]PB[\xe9])"
       "(;GM[1]PB[\xe9]PW[a\\\r\nb\r\nc])");
-  EXPECT_EQ(reader.Next(), (GameRecord{.black = "表", .comment = "]"}));
+  EXPECT_EQ(reader.Next(), (GameRecord{.black = "表", .comment = "]", .komi_is_assumed = true}));
   EXPECT_EQ(reader.Next().black, "表");
   EXPECT_EQ(reader.Next().black, "é");
-  EXPECT_EQ(reader.Next(), (GameRecord{.black = "\uFFFD", .white = "ab\nc"}));
+  EXPECT_EQ(reader.Next(),
+            (GameRecord{.black = "\uFFFD", .white = "ab\nc", .komi_is_assumed = true}));
   EXPECT_TRUE(reader.done());
   EXPECT_EQ(FirstGame("\xef\xbb\xbf(;CA[Shift_JIS]PB[表])").black, "表");
 }
@@ -249,7 +250,7 @@ TEST(SgfValues, NamesAWinnerOnlyWhenSure) {
 
 TEST(SgfReader, StopsAtItsLimits) {
   const auto nested = [](int depth) { return Repeated("(;", depth) + Repeated(")", depth); };
-  EXPECT_EQ(FirstGame(nested(kMaxSgfNesting)), GameRecord{});
+  EXPECT_EQ(FirstGame(nested(kMaxSgfNesting)), GameRecord{.komi_is_assumed = true});
   EXPECT_ERROR(FirstGame(nested(kMaxSgfNesting + 1)), "limit of 10000 nested variations");
   EXPECT_ERROR(FirstGame("(;" + Repeated(";B[]", kMaxSgfNodes) + ")"), "limit of 10000 nodes");
   EXPECT_ERROR(FirstGame("(;AB" + Repeated("[aa:ss]", 300) + ")"), "100000 setup stones");

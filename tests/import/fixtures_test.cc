@@ -36,8 +36,8 @@ TEST(Fixtures, PlanesMatchMinigosByteForByte) {
     for (const go::FeatureSet features : {go::FeatureSet::kAgz, go::FeatureSet::kMlperf07}) {
       const Path records = Path(file).replace_extension(go::Name(features)) += ".tfrecord.zz";
       const std::vector<Example> expected = ReadExamples(records);
-      const auto nhwc = ExamplesOfGame(game, outcome, features, go::Layout::kNhwc);
-      const auto nchw = ExamplesOfGame(game, outcome, features, go::Layout::kNchw);
+      const auto nhwc = ExamplesOfGame(game, {.outcome = outcome}, features, go::Layout::kNhwc);
+      const auto nchw = ExamplesOfGame(game, {.outcome = outcome}, features, go::Layout::kNchw);
       ASSERT_EQ(nhwc.size(), expected.size()) << records;
       for (size_t i = 0; i < expected.size(); ++i) {
         ASSERT_EQ(nhwc[i].x, expected[i].x) << records << " " << i;

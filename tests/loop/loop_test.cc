@@ -198,7 +198,7 @@ TEST_F(LoopTest, PruningTakesTheOldestAndSparesWhatTheRunNeeds) {
   {
     gather::Gatherer gatherer(options_.gather);
     const std::vector<Path> before = test::FilesUnder(run_.models());
-    gather::DiskBudget{1 << 30, 1}.Keep(gatherer);
+    gather::DiskBudget{1 << 30, {.keep_examples = 1}}.Keep(gatherer);
     EXPECT_EQ(test::FilesUnder(run_.models()), before);
   }
   options_.max_disk_bytes = 1;
@@ -210,6 +210,24 @@ TEST_F(LoopTest, PruningTakesTheOldestAndSparesWhatTheRunNeeds) {
   EXPECT_FALSE(exists(run_.sgf() / "000001-kifumill"));
   EXPECT_FALSE(exists(run_.chunks() / "000001-kifumill-0.tfrecord.zz"));
   EXPECT_EQ(Generations(options_, 1)[0].model, "000006-kifumill");
+}
+
+TEST_F(LoopTest, PruningAlsoTakesModelsWithoutGamesAndFoldersAndEvents) {
+  for (int model = 1; model < 40; ++model) {
+    const std::string name = store::TrainedModelName(model);
+    if (model == 1) Generations(options_, 1);
+    test::Write(ModelFile(name), test::Read(ModelFile("000000-bootstrap")));
+    create_directories(run_.selfplay() / name);
+  }
+  test::Write(run_.checkpoints() / "000040-kifumill.index", "Damaged, so the run may go on.");
+  const Path old_events = test::FilesUnder(run_.events()).at(0);
+  options_.max_disk_bytes = 1;
+  Generations(options_, 20);
+  EXPECT_FALSE(exists(ModelFile("000020-kifumill")));
+  EXPECT_FALSE(exists(run_.selfplay() / "000020-kifumill"));
+  EXPECT_FALSE(exists(run_.sgf() / "000041-kifumill"));
+  EXPECT_FALSE(exists(old_events));
+  EXPECT_THAT(store::ListModels(run_.models()), testing::SizeIs(testing::Lt(15)));
 }
 
 }  // namespace

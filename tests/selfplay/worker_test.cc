@@ -90,10 +90,11 @@ TEST_F(WorkerTest, RecordsAndBothSgfFilesTellTheSameGame) {
       EXPECT_NEAR(std::reduce(example.pi.begin(), example.pi.end()), 1, 1e-5);
       EXPECT_EQ(example.outcome, go::OutcomeOf(score));
       EXPECT_EQ(example.provenance,
-                (preprocessing::Provenance{examples[0].provenance->game, HostName() + "/seven",
-                                           position.move_number(), end.move_number(),
-                                           end.consecutive_passes() == 2 ? "passes" : "move_limit",
-                                           score, 0.5F, "agz", "nhwc"}));
+                (preprocessing::Provenance{
+                    examples[0].provenance->game, HostName() + "/seven", position.move_number(),
+                    end.move_number(), end.consecutive_passes() == 2 ? "passes" : "move_limit",
+                    score, 0.5F, "agz", "nhwc", /*handicap=*/{},
+                    /*family=*/examples[0].provenance->game, /*holdout=*/0}));
     });
   }
   EXPECT_EQ(totals.examples, examples_in_all);
@@ -167,7 +168,7 @@ TEST_F(WorkerTest, RecordsTheFinalOwnersAndTdValues) {
   options_.game.td_lambda = 0.75;
   Play(1);
   const go::Ownership owners =
-      FinalOwnership(go::Replay(go::ReadSgfFile(Files("sgf/000000-a/clean").at(0))).board());
+      AreaOwnership(go::Replay(go::ReadSgfFile(Files("sgf/000000-a/clean").at(0))).board());
   const std::vector<Example> game = Games("games").begin()->second;
   for (size_t turn = 0; turn < game.size(); ++turn) {
     const float later = turn + 1 < game.size() ? game[turn + 1].td_value.value() : game[0].outcome;
@@ -180,7 +181,7 @@ TEST_F(WorkerTest, RecordsTheFinalOwnersAndTdValues) {
   }
 }
 
-TEST_F(WorkerTest, FinishesAResignedGameForItsOwnersAlone) {
+TEST_F(WorkerTest, FinishesAResignedGameForItsOwnersAndPlaysOnIfThoseDisagree) {
   net::Network sure_of_white(test::TinyArchitecture(), 1);
   test::SetVariable(sure_of_white, "dense_2/bias", {-9});
   std::vector<float> never_passes(25);
@@ -189,13 +190,15 @@ TEST_F(WorkerTest, FinishesAResignedGameForItsOwnersAlone) {
   net::ExportModel(sure_of_white, dir_ / "models/000001-b.minigo");
   options_.game.no_resign_fraction = 0;
   options_.game.record_ownership = true;
-  const Totals totals = Play(4);
-  EXPECT_EQ(totals.resignations, 4);
-  EXPECT_EQ(totals.examples, 4 * 2);
+  const Totals totals = Play(8);
+  EXPECT_THAT(totals.resignations, testing::AllOf(testing::Gt(0), testing::Lt(8)));
   for (const auto& [id, game] : Games("games")) {
+    if (game[0].provenance->ending != "resignation") {
+      EXPECT_THAT(game, SizeIs(testing::Gt(2)));
+      continue;
+    }
     ASSERT_THAT(game, SizeIs(2));
     EXPECT_EQ(game[1].outcome, -1);
-    EXPECT_EQ(game[1].provenance->ending, "resignation");
     EXPECT_LT(std::ranges::count(game[1].ownership, 0), 20);  // Two stones would leave 23.
   }
 }
@@ -255,6 +258,46 @@ TEST_F(WorkerTest, SurpriseMovesWeightWithinAGame) {
     EXPECT_GE(std::ranges::min(weights), 0.75);
     EXPECT_GT(std::ranges::max(weights), 1);
   }
+}
+
+TEST_F(WorkerTest, AForkSaysWhereItCameFromAndStaysOnThatSide) {
+  options_.game.fork_fraction = 0.6;
+  options_.game.holdout_fraction = 0.5;
+  Play(60);
+  for (const bool held_out : {false, true}) {
+    const auto games = Games(held_out ? "holdout" : "games");
+    int forks = 0;
+    for (const auto& [id, examples] : games) {
+      const preprocessing::Provenance& from = examples[0].provenance.value();
+      EXPECT_EQ(from.holdout, held_out);
+      EXPECT_TRUE(games.contains(from.family.value()));
+      if (!from.parent) continue;
+      ++forks;
+      const std::vector<Example>& parent = games.at(*from.parent);
+      const int64_t at =
+          from.moves_before.value_or(0) - parent[0].provenance->moves_before.value_or(0);
+      EXPECT_EQ(parent.at(at).x, examples[0].x);
+    }
+    EXPECT_GT(forks, 5);
+  }
+}
+
+TEST_F(WorkerTest, TheOwnersTheScoreAndTheOutcomeOfAGameAgree) {
+  options_.game.record_ownership = options_.game.end_settled_games = true;
+  options_.game.resign_threshold = 0.1F;
+  options_.game.no_resign_fraction = 0.3;
+  Play(150);
+  std::map<std::string, int> endings;
+  for (const auto& [id, examples] : Games("games")) {
+    const Example& first = examples[0];
+    ASSERT_THAT(first.ownership, SizeIs(25));
+    const float lead = std::accumulate(first.ownership.begin(), first.ownership.end(), -0.5F);
+    const preprocessing::Provenance& from = first.provenance.value();
+    ++endings[from.ending];
+    EXPECT_EQ(go::OutcomeOf(lead), first.outcome) << from.ending;
+    EXPECT_EQ(from.score, from.ending == "resignation" ? std::nullopt : std::optional(lead));
+  }
+  EXPECT_GT(std::min(endings["resignation"], endings["passes"]), 10);
 }
 
 }  // namespace

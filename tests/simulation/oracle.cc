@@ -81,7 +81,7 @@ void Oracle::CheckAtRest(std::optional<int64_t> kept_examples) {
   if (kept_examples && in_chunks < std::min(*kept_examples, gathered_examples())) {
     Accuse(fmt::format("pruning left {} examples of the {} to keep", in_chunks, *kept_examples));
   }
-  if (!kept_examples && seen_by_trainer_ != gathered_examples()) {
+  if (seen_by_trainer_ != gathered_examples()) {
     Accuse(fmt::format("only {} of {} examples reached the trainer", seen_by_trainer_,
                        gathered_examples()));
   }

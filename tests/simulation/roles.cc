@@ -147,7 +147,7 @@ class GatherProcess final : public Process {
   // As the daemon does, it outlives a failed pass.
   bool TakeTurn() override {
     try {
-      if (kept_examples_) gather::DiskBudget{1, *kept_examples_}.Keep(gatherer_);
+      if (kept_examples_) gather::DiskBudget{1, {.keep_examples = *kept_examples_}}.Keep(gatherer_);
       gatherer_.Poll();
       return true;
     } catch (const gather::Superseded&) {
@@ -220,7 +220,7 @@ Recipe::Recipe(const store::RunDirectory& run, Way of_games, Random& random)
   trainer = {
       .learner = {.batch_size = 2, .precision = train::Precision::kFp32, .path = kKernelPath},
       .architecture = {.input = {5}, .trunk_layers = 0, .conv_width = 1, .fc_width = 1},
-      .supply = {.train_ratio = 0.25},
+      .supply = {.window = {.min_examples = between(5, 60)}, .train_ratio = 0.25},
       .steps_per_model = between(1, 2),
       .keep_checkpoints = between(1, 3),
       .max_loss_ratio = 0};

@@ -51,27 +51,6 @@ class TrainerTest : public testing::Test {
                              .keep_checkpoints = 2};
 };
 
-TEST_F(TrainerTest, TheWindowDropsOldChunksAndSkipsBadOnes) {
-  ChunkFollower follower(run_, options_.architecture, {20, 20});
-  test::WriteTinyChunk(Chunk(1), 20, -1);
-  follower.Refresh();
-  test::WriteTinyChunk(Chunk(2), 10);
-  test::WriteTinyChunk(Chunk(3), 10);
-  const std::string whole = test::Read(Chunk(3));
-  test::Write(Chunk(4), whole.substr(0, whole.size() - 9));
-  follower.Refresh();
-  follower.Refresh();
-  EXPECT_EQ(follower.examples_seen(), 40);
-  EXPECT_EQ(follower.skipped(), 1);
-  EXPECT_EQ(follower.window().size(), 20);
-  Random random(1);
-  EXPECT_THAT(follower.window().Draw(64, false, random).targets.at("value").values.ToVector(),
-              testing::Each(1));
-
-  EXPECT_ERROR(Window(test::TinyArchitecture(7)).Read(Chunk(1), 1),
-               "000001-a-0.tfrecord.zz: record 1");
-}
-
 TEST_F(TrainerTest, AStartThatWasKilledKeepsItsCheckpointAndPublishesTheSameModel) {
   const Trainer killed(options_, owner_);
   const Path model = ModelFile(run_, store::kFirstModel);
@@ -82,41 +61,16 @@ TEST_F(TrainerTest, AStartThatWasKilledKeepsItsCheckpointAndPublishesTheSameMode
   EXPECT_EQ(test::Read(model), published);
 }
 
-TEST_F(TrainerTest, ShardsOfAWindowDropTheSameChunks) {
-  for (int model = 1; model <= 4; ++model) test::WriteTinyChunk(Chunk(model), 5);
-  std::vector<int64_t> held;
-  for (int shard = 0; shard < 3; ++shard) {
-    ChunkFollower follower(run_, options_.architecture, {10, 10, shard, 3});
-    follower.Refresh();
-    held.push_back(follower.window().size());
-  }
-  EXPECT_THAT(held, ElementsAre(4, 4, 2));
-}
-
-TEST_F(TrainerTest, TheWindowHoldsNoMoreOfALargeChunkThanItsLimit) {
-  ChunkFollower follower(run_, options_.architecture, {5, 10});
-  test::WriteTinyChunk(Chunk(1), 500);
-  follower.Refresh();
-  EXPECT_EQ(follower.window().size(), 10);
-  EXPECT_EQ(follower.examples_seen(), 500);
-}
-
-TEST_F(TrainerTest, AChunkThatCouldNotBeReadOrWasAwayCountsOnceAllTheSame) {
-  ChunkFollower follower(run_, options_.architecture, {});
-  test::WriteTinyChunk(dir_ / "elsewhere.tfrecord.zz", 20);
-  create_directories(run_.chunks());
-  create_symlink(dir_ / "mounted.tfrecord.zz", Chunk(1));
-  follower.Refresh();
-  EXPECT_THAT(follower.trouble(), testing::HasSubstr("cannot open"));
-  rename(dir_ / "elsewhere.tfrecord.zz", dir_ / "mounted.tfrecord.zz");
-  follower.Refresh();
-  EXPECT_EQ(follower.trouble(), "");
-  rename(run_.chunks(), dir_ / "away");
-  follower.Refresh();
-  rename(dir_ / "away", run_.chunks());
-  follower.Refresh();
-  EXPECT_EQ(follower.examples_seen(), 20);
-  EXPECT_EQ(follower.window().size(), 20);
+TEST_F(TrainerTest, ValidatesOnlyOnGamesOfTheWindowsAge) {
+  options_.supply.window = {.min_examples = 16, .max_examples = 16};
+  Trainer trainer(options_, owner_);
+  test::WriteTinyChunk(Chunk(1), 8);
+  test::WriteTinyChunk(run_.holdout() / "000001-a/old.tfrecord.zz", 30);
+  EXPECT_EQ(Generation(trainer, 2).holdout.value().examples, 30);
+  for (const int model : {2, 3}) test::WriteTinyChunk(Chunk(model), 8);
+  test::WriteTinyChunk(run_.holdout() / "000003-a/new.tfrecord.zz", 3);
+  const store::HoldoutScores scores = Generation(trainer, 4).holdout.value();
+  EXPECT_EQ(std::pair(scores.examples, scores.games), std::pair(3L, 1L));
 }
 
 TEST_F(TrainerTest, ANewRatioAppliesOnlyToNewExamples) {

@@ -19,7 +19,7 @@ def losses_of(outputs: tuple[Tensor, ...], batch: dict[str, Tensor], settings: S
     """The total, the policy's and the value's."""
     logits, value, *ownership = (output.float() for output in outputs)
     policy_loss = functional.cross_entropy(logits, batch["pi"])
-    value_loss = functional.mse_loss(value, batch["value"])
+    value_loss = ((value - batch["value"]).square() * batch.get("has_value", 1)).mean()
     total = policy_loss + settings["value_cost_weight"] * value_loss
     for owners in ownership:
         wanted = batch["ownership"]

@@ -1,0 +1,17 @@
+#pragma once
+
+// Whether an example that can be parsed is also fit to learn from. One finite but enormous target
+// would wreck a network as surely as a NaN. Both checks throw an Error without a path.
+
+#include <optional>
+
+#include "preprocessing/example_view.h"
+
+namespace kifumill::preprocessing {
+
+void CheckValues(const ExampleView& example);
+
+// For a run whose planes do not show the komi, and which therefore has only this one.
+void CheckKomi(const ExampleView& example, std::optional<float> komi);
+
+}  // namespace kifumill::preprocessing
