@@ -53,10 +53,11 @@ importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
         .Of(store::kImportedModel);
   };
   constexpr double kUsualHoldout = 0.05;
-  const bool only_names_holdout = !FLAGS_holdout_dir.empty() && !invocation.Has("holdout_pct");
+  // A recipe's fraction is for self-play.
+  const double unless_given = FLAGS_holdout_dir.empty() ? 0 : kUsualHoldout;
   return {.output_dir = folder(FLAGS_output_dir, run.selfplay()),
           .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),
-          .holdout_fraction = only_names_holdout ? kUsualHoldout : FLAGS_holdout_pct,
+          .holdout_fraction = invocation.Has("holdout_pct") ? FLAGS_holdout_pct : unless_given,
           .seed = FLAGS_seed,
           .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
           .only_komi = OnlyKomiOfRun(invocation),

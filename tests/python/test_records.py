@@ -67,6 +67,30 @@ def test_a_run_is_read_as_its_chunks_and_written_back(played, tmp_path):
         assert_same(kifumill.read(str(tmp_path / name)), arrays)
 
 
+def test_texts_survive_and_a_resigned_game_has_no_score(played, tmp_path):
+    arrays = kifumill.read(played)
+    assert set(arrays["input_features"]) == {"tactics"} and all(arrays["worker"])
+    arrays["ending"] = np.where(np.arange(len(arrays["x"])) % 2, "resignation", arrays["ending"])
+    arrays["score"][arrays["ending"] == "resignation"] = 0  # As older records have it.
+    kifumill.write(tmp_path / "a.tfrecord.zz", **arrays)
+    again = kifumill.read(tmp_path / "a.tfrecord.zz")
+    for key in ("ending", "worker", "input_features"):
+        np.testing.assert_array_equal(again[key], arrays[key])
+    np.testing.assert_array_equal(np.isnan(again["score"]), again["ending"] == "resignation")
+
+
+def test_a_runs_data_folder_is_its_chunks_too(played):
+    assert_same(kifumill.read(played / "data"), kifumill.read(played))
+
+
+@pytest.mark.parametrize("key, cause", [("pi", "adds up to 7"), ("outcome", "between -1 and 1")])
+def test_write_refuses_values_that_would_wreck_a_network(played, tmp_path, key, cause):
+    arrays = kifumill.read(played)
+    with pytest.raises(kifumill.Error, match=cause):
+        kifumill.write(tmp_path / "a.tfrecord.zz", **arrays | {key: 7 * arrays[key]})
+    assert not list(tmp_path.iterdir())
+
+
 def test_what_only_some_examples_have_is_marked_and_survives(played, tmp_path):
     full = kifumill.read(played)
     kifumill.write(

@@ -59,7 +59,8 @@ def test_a_run_stops_before_the_disk_is_full_and_pruning_frees_a_full_one(disk, 
 
 
 def test_a_worker_stops_before_the_disk_is_full(disk):
-    assert kifumill("bootstrap", f"--base_dir={disk}", *TINY).returncode == 0
+    # Quicker games would fill so small a reserve between two looks at the disk.
+    assert kifumill("bootstrap", f"--base_dir={disk}", *TINY, "--num_readouts=100").returncode == 0
     stopped = kifumill("selfplay", f"--base_dir={disk}", "--run_forever", "--threads=1")
     assert stopped.returncode == 1 and "the disk is nearly full" in stopped.stderr
 
