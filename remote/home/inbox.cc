@@ -12,6 +12,17 @@
 #include "store/models.h"
 
 namespace kifumill::remote {
+namespace {
+
+// Pruning leaves nothing of a model, though games of it may still be on their way.
+bool MayBePruned(const store::RunDirectory& run, const std::string& model) {
+  const std::optional<int64_t> number = store::ModelNumber(model);
+  if (!number || model != store::TrainedModelName(*number)) return false;
+  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
+  return !models.empty() && number < store::ModelNumber(models.back().stem().native());
+}
+
+}  // namespace
 
 Receipt Inbox::Take(std::string_view bytes, const std::string& sender) {
   const std::optional<Edition> edition = publisher_.edition();
@@ -117,14 +128,6 @@ void Inbox::Count(const std::string& sender, const SenderTotals& more) {
 std::map<std::string, SenderTotals> Inbox::totals() const {
   const std::scoped_lock lock(mutex_);
   return totals_;
-}
-
-// Pruning leaves nothing of a model, though games of it may still be on their way.
-bool MayBePruned(const store::RunDirectory& run, const std::string& model) {
-  const std::optional<int64_t> number = store::ModelNumber(model);
-  if (!number || model != store::TrainedModelName(*number)) return false;
-  const std::vector<Path> models = store::ListModels(run.models(), run.fs());
-  return !models.empty() && number < store::ModelNumber(models.back().stem().native());
 }
 
 }  // namespace kifumill::remote
