@@ -24,6 +24,7 @@ struct Options {
 
   // For inputs that do not say.
   float komi = go::kDefaultKomi;
+  go::Rules rules = {};
   std::string encoding = {};
   std::optional<preprocessing::Compression> compression = {};
 

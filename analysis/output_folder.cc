@@ -34,6 +34,7 @@ Json SettingsOf(const Options& options) {
           {"num_readouts", options.search.readouts},
           {"td_lambda", fmt::format("{:g}", options.td_lambda)},
           {"komi", options.komi},
+          {"rules", Name(options.rules)},
           {"input_features", Name(options.features)},
           {"input_layout", Name(options.layout)}};
 }
@@ -70,6 +71,7 @@ void CheckOutputFolder(const Options& options) {
     throw Error(file, "it is damaged, or another program's");
   }
   if (stored["version"] > kAnalysisVersion) throw Error(file, "it is of a newer release");
+  stored.emplace("rules", Name(go::Rules{}));  // Earlier releases knew no others.
   const Json wanted = SettingsOf(options);
   for (const auto& [name, value] : wanted.items()) {
     if (name == "model" || stored[name] == value) continue;

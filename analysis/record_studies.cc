@@ -66,8 +66,9 @@ std::vector<Stones> BoardsByLastMoves(std::span<const go::PlaneBits> planes, con
   return boards;
 }
 
-go::Position PlayThrough(const std::vector<Stones>& newest_first, int size, float komi) {
-  go::Position position(go::Board(size, newest_first.back()), Color::kBlack, komi);
+go::Position PlayThrough(const std::vector<Stones>& newest_first, int size, float komi,
+                         const go::Rules& rules) {
+  go::Position position(go::Board(size, newest_first.back()), Color::kBlack, komi, rules);
   for (size_t age = newest_first.size() - 1; age-- > 0;) {
     const Stones& stones = newest_first[age];
     const go::Move move = MoveBetween(position.board().stones(), stones);
@@ -82,7 +83,8 @@ go::Position PlayThrough(const std::vector<Stones>& newest_first, int size, floa
 
 go::GameRecord RecordOf(const Study& study) {
   const go::Position& start = study.turns[0].position;
-  go::GameRecord record = {.board_size = start.size(), .komi = start.komi()};
+  go::GameRecord record = {
+      .board_size = start.size(), .komi = start.komi(), .rules = start.rules()};
   record.result = study.outcome > 0 ? "B+" : study.outcome < 0 ? "W+" : "0";
   go::RecordNode root;
   for (go::Point point = 0; point < start.pass(); ++point) {
@@ -98,7 +100,8 @@ go::GameRecord RecordOf(const Study& study) {
 
 }  // namespace
 
-go::Position PositionOf(const Example& example, go::Layout layout, float komi) {
+go::Position PositionOf(const Example& example, go::Layout layout, float komi,
+                        const go::Rules& rules) {
   const preprocessing::Diagram diagram = DiagramOf(example, layout);
   const auto [size, num_planes] = example.shape();
   const go::FeatureSet features = go::FeatureSetWithPlanes(num_planes).value();
@@ -109,8 +112,10 @@ go::Position PositionOf(const Example& example, go::Layout layout, float komi) {
       PlayThrough(features == go::FeatureSet::kTactics || features == go::FeatureSet::kTacticsKomi
                       ? BoardsByLastMoves(planes, board, diagram.to_play)
                       : BoardsInHistory(planes, BlackToMovePlane(features) / 2, diagram.to_play),
-                  size, komi);
+                  size, komi, rules);
   position.set_to_play(diagram.to_play);
+  const int64_t prisoners = example.provenance ? example.provenance->prisoners.value_or(0) : 0;
+  position.set_prisoners(static_cast<int>(std::clamp<int64_t>(prisoners, -kMaxTurns, kMaxTurns)));
   return position;
 }
 
@@ -125,7 +130,9 @@ std::optional<Study> RecordStudies::Next() {
   std::optional<go::Position> position;
   try {
     const auto komi = next_->provenance ? next_->provenance->komi : std::nullopt;
-    position = PositionOf(*next_, options_.layout, komi.value_or(options_.komi));
+    const bool states_rules = next_->provenance && !next_->provenance->rules.empty();
+    position = PositionOf(*next_, options_.layout, komi.value_or(options_.komi),
+                          states_rules ? go::ParseRules(next_->provenance->rules) : options_.rules);
   } catch (const Error& error) {
     next_.reset();
     throw reader_.ErrorInLastRecord(error.cause());

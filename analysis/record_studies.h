@@ -8,7 +8,8 @@ namespace kifumill::analysis {
 
 // The position that an example shows, with as much of its past as the planes hold. Throws if it is
 // no legal one.
-go::Position PositionOf(const preprocessing::Example& example, go::Layout layout, float komi);
+go::Position PositionOf(const preprocessing::Example& example, go::Layout layout, float komi,
+                        const go::Rules& rules = {});
 
 // The examples of a record file, joined into games wherever one follows from the last by a move.
 class RecordStudies {

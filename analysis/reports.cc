@@ -8,6 +8,7 @@
 #include "go/scoring.h"
 #include "go/sgf/writer.h"
 #include "import/game_examples.h"
+#include "preprocessing/example_planes.h"
 
 namespace kifumill::analysis {
 namespace {
@@ -144,6 +145,8 @@ std::vector<preprocessing::Example> Relabelled(const Study& study, const Options
     from.worker = "analyze";
     from.move_number = MoveNumberAt(study, i);
     from.komi = turn.position.komi();
+    from.rules = Name(turn.position.rules());
+    from.prisoners = preprocessing::PrisonersOf(turn.position);
     from.input_features = Name(options.features);
     from.input_layout = Name(options.layout);
     example.provenance = std::move(from);

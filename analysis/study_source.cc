@@ -127,6 +127,7 @@ std::optional<Study> StudySource::NextOfSgf() {
     }
     reader.emplace(piece->sgf->text, go::SgfOptions{.encoding = options_.encoding,
                                                     .komi = options_.komi,
+                                                    .rules = options_.rules,
                                                     .first_line = piece->sgf->first_line,
                                                     .marked_as_utf8 = piece->sgf->marked_as_utf8});
     piece->fate->useful_bytes += std::ssize(piece->sgf->text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arena/ending/playouts.h"
 #include "arena/parallel_evaluator.h"
 #include "mcts/leaf_batch.h"
 
@@ -34,19 +35,28 @@ class Bot {
   int64_t evaluations() const { return batch_.evaluations(); }
   go::Evaluator& evaluator() { return evaluator_; }
 
-  void SetPosition(const go::Position& position) { search_.Reset(position); }
+  // White expects to be behind for long in a game with a `handicap`.
+  void SetPosition(const go::Position& position, int handicap = 0);
   void Play(go::Move move) { search_.Play(move); }
-  // For the next search, which will be followed by ChooseMove(manner).
-  void SetBans(std::vector<mcts::Ban> bans, Manner manner = Manner::kStrict);
+  // These hold for all later searches.
+  void SetBans(std::vector<mcts::Ban> bans) { search_.SetBans(std::move(bans)); }
+  void SetManner(Manner manner);
   void Reseed(uint64_t seed) { random_ = Random(seed); }
 
   // Searches for `readouts`, or until `interrupt` returns true or the tree takes 1 GB.
-  void Think(int readouts, const std::function<bool()>& interrupt = {});
+  void Think(int readouts, const Interrupt& interrupt = {});
 
-  // After Think. Empty to resign.
-  std::optional<go::Move> ChooseMove(Manner manner = Manner::kStrict);
+  // After Think. Empty to resign. Near the end of a game it judges the board, until `stop_judging`,
+  // and may then search what a pass would cost, until `stop_searching`.
+  std::optional<go::Move> ChooseMove(const Interrupt& stop_judging = {},
+                                     const Interrupt& stop_searching = {});
 
  private:
+  void Run(mcts::Search& search, const Interrupt& interrupt);
+  mcts::SearchResult SearchAfterPass(const Interrupt& interrupt);
+
+  Manner manner_ = Manner::kStrict;
+  int handicap_ = 0;
   BotOptions options_;
   ParallelEvaluator evaluator_;
   mcts::EvaluationCache cache_;

@@ -48,6 +48,7 @@ std::unique_ptr<Contestant> MakeModelContestant(const net::CompiledModel& model,
                                                 const BotOptions& options,
                                                 const std::stop_token& stop);
 std::unique_ptr<Contestant> MakeEngineContestant(const EngineCommand& command,
+                                                 const go::Rules& rules,
                                                  const std::stop_token& stop);
 
 }  // namespace kifumill::arena

@@ -1,5 +1,6 @@
 #include <wordexp.h>
 
+#include <array>
 #include <utility>
 
 #include "arena/child_process.h"
@@ -12,17 +13,26 @@ namespace kifumill::arena {
 namespace {
 
 // GNU Go takes its rules only as options. Those of the user come later, and so prevail.
-std::vector<std::string> WithOurRules(std::vector<std::string> words) {
+std::vector<std::string> WithRules(std::vector<std::string> words, const go::Rules& rules) {
   if (Path(words[0]).filename() != "gnugo") return words;
-  words.insert(words.begin() + 1, {"--mode=gtp", "--chinese-rules", "--positional-superko",
-                                   "--capture-all-dead", "--play-out-aftermath"});
+  constexpr std::array kKoOptions = {"--simple-ko", "--positional-superko",
+                                     "--situational-superko"};
+  std::vector<std::string> options = {"--mode=gtp", kKoOptions[static_cast<size_t>(rules.ko)]};
+  if (rules.suicide) options.emplace_back("--allow-suicide");
+  if (rules.counts_territory()) {
+    options.emplace_back("--japanese-rules");
+  } else {
+    options.insert(options.end(),
+                   {"--chinese-rules", "--capture-all-dead", "--play-out-aftermath"});
+  }
+  words.insert(words.begin() + 1, options.begin(), options.end());
   return words;
 }
 
 class EngineContestant final : public Contestant {
  public:
-  EngineContestant(const EngineCommand& command, std::stop_token stop)
-      : child_(WithOurRules(command.words)),
+  EngineContestant(const EngineCommand& command, const go::Rules& rules, std::stop_token stop)
+      : child_(WithRules(command.words, rules)),
         replies_(child_.descriptor()),
         timeout_(command.timeout),
         stop_(std::move(stop)) {}
@@ -35,42 +45,54 @@ class EngineContestant final : public Contestant {
     const bool is_first = std::exchange(board_size_, start.size()) == 0;
     Ask(fmt::format("boardsize {}", board_size_));
     Ask("clear_board");
-    if (is_first) TellRules();
+    if (is_first) TellRules(start.rules());
     Ask(fmt::format("komi {:g}", start.komi()));
     // As moves, since GTP can set up only Black's stones. No part of a position lacks liberties.
     for (go::Point point = 0; point < start.pass(); ++point) {
       const go::Color stone = start.board().at(point);
-      if (stone != go::Color::kEmpty) Observe({stone, point});
+      if (stone != go::Color::kEmpty) Tell({stone, point});
     }
+    position_ = start;
   }
 
   void Observe(go::PlayerMove move) override {
-    Ask(fmt::format("play {} {}", ColorName(move.color)[0],
-                    go::FormatMove(move.move, board_size_)));
+    Tell(move);
+    position_.Play(move.move);
   }
 
   std::optional<go::Move> TakeTurn(go::Color color) override {
-    const std::string reply = Ask(fmt::format("{} {}", genmove_, ColorName(color)[0]));
+    const bool cleans_up = knows_cleanup_ && position_.must_capture_dead_stones();
+    const std::string reply = Ask(
+        fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove", ColorName(color)[0]));
     if (Lowercase(reply) == "resign") return std::nullopt;
     const std::optional<go::Move> move = go::ParseMove(reply, board_size_);
     if (!move) Fail("played an illegal move: \"{:.40}\" is not on the board", reply);
+    // The referee ends the game at an illegal one.
+    if (position_.Check(*move) == go::Legality::kLegal) position_.Play(*move);
     return move;
   }
 
  private:
-  void TellRules() {
+  void Tell(go::PlayerMove move) {
+    Ask(fmt::format("play {} {}", ColorName(move.color)[0],
+                    go::FormatMove(move.move, board_size_)));
+  }
+
+  void TellRules(go::Rules rules) {
     const auto knows = [&](const std::string& command) {
       const std::string reply = Exchange("known_command " + command);
       return Lowercase(Trim(std::string_view(reply).substr(1))) == "true";
     };
+    // The komi already holds the points for a handicap.
+    rules.handicap_bonus = go::Rules::HandicapBonus::kNone;
     if (knows("kata-set-rules")) {
-      Exchange(R"(kata-set-rules {"ko":"POSITIONAL","scoring":"AREA","tax":"NONE","suicide":false,)"
-               R"("hasButton":false,"whiteHandicapBonus":"0","friendlyPassOk":false})");
+      Exchange(R"(kata-set-rules {"friendlyPassOk":false,)" + FormatRulesJson(rules).substr(1));
     } else if (knows("kgs-rules")) {
-      Exchange("kgs-rules chinese");
+      Exchange(rules.counts_territory() ? "kgs-rules japanese"
+               : rules.suicide          ? "kgs-rules new_zealand"
+                                        : "kgs-rules chinese");
     }
-    // We count the stones as they stand.
-    if (knows("kgs-genmove_cleanup")) genmove_ = "kgs-genmove_cleanup";
+    knows_cleanup_ = knows("kgs-genmove_cleanup");
   }
 
   // The first line of the reply, without its mark. Throws if that is a refusal.
@@ -106,7 +128,8 @@ class EngineContestant final : public Contestant {
   Seconds timeout_;
   std::stop_token stop_;
   int board_size_ = 0;
-  std::string genmove_ = "genmove";
+  go::Position position_{go::kMinBoardSize};
+  bool knows_cleanup_ = false;
 };
 
 }  // namespace
@@ -123,8 +146,9 @@ std::vector<std::string> SplitCommand(const std::string& command) {
 }
 
 std::unique_ptr<Contestant> MakeEngineContestant(const EngineCommand& command,
+                                                 const go::Rules& rules,
                                                  const std::stop_token& stop) {
-  return std::make_unique<EngineContestant>(command, stop);
+  return std::make_unique<EngineContestant>(command, rules, stop);
 }
 
 }  // namespace kifumill::arena

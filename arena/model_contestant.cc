@@ -11,7 +11,10 @@ class ModelContestant final : public Contestant {
       : bot_(model, options, 0), options_(options), stop_(std::move(stop)) {}
 
   void NewGame(const go::Position& start, uint64_t seed) override {
-    bot_.SetPosition(start);
+    const go::Board& board = start.board();
+    const bool is_handicap =
+        start.to_play() == go::Color::kWhite && board.CountStones(go::Color::kWhite) == 0;
+    bot_.SetPosition(start, is_handicap ? board.CountStones(go::Color::kBlack) : 0);
     bot_.Reseed(seed);
   }
 

@@ -7,10 +7,15 @@
 
 namespace kifumill::arena {
 
-Verdict RefereeGame(const Seating& seat, int board_size, float komi, const go::Opening& opening,
-                    uint64_t seed, const std::stop_token& stop) {
-  Verdict verdict = {{.board_size = board_size, .komi = komi, .nodes = opening.Nodes()}};
-  go::Position position = opening.Setup(board_size, komi);
+Verdict RefereeGame(const Seating& seat, int board_size, float komi, const go::Rules& rules,
+                    const go::Opening& opening, uint64_t seed, const std::stop_token& stop) {
+  komi += rules.PointsForHandicap(opening.handicap());
+  Verdict verdict = {{.board_size = board_size,
+                      .komi = komi,
+                      .nodes = opening.Nodes(),
+                      .rules = rules,
+                      .handicap = opening.handicap()}};
+  go::Position position = opening.Setup(board_size, komi, rules);
   go::Color addressed = go::Color::kBlack;
   const auto address = [&](go::Color color) -> Contestant& { return seat(addressed = color); };
   try {
@@ -39,7 +44,7 @@ Verdict RefereeGame(const Seating& seat, int board_size, float komi, const go::O
       }
       address(Opponent(mover)).Observe({mover, *move});
     }
-    const float score = AreaScore(position.board(), position.komi());
+    const float score = go::Score(position);
     verdict.outcome = go::OutcomeOf(score);
     verdict.record.result = go::FormatScore(score);
   } catch (const Error& error) {

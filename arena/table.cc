@@ -27,7 +27,7 @@ std::optional<GameResult> Table::Play(const Entrant& player, const Entrant& oppo
   };
   Verdict verdict =
       RefereeGame([&](go::Color color) -> Contestant& { return Seat(*entrant(color)); },
-                  conditions_.board_size, conditions_.komi,
+                  conditions_.board_size, conditions_.komi, conditions_.rules,
                   OpeningFor(player, opponent, game / 2, seed), Random(~seed, game).Next(), stop_);
   if (stop_.stop_requested()) return std::nullopt;
 
@@ -55,8 +55,8 @@ go::Opening Table::OpeningFor(const Entrant& player, const Entrant& opponent, in
   const net::CompiledModel* advisor = is_players_turn ? player.model() : opponent.model();
   Random random(seed, pair);
   const std::vector<go::Move> more = RandomOpening(
-      opening.End(conditions_.board_size, conditions_.komi), conditions_.opening_moves,
-      advisor ? advisor->NewEvaluator().get() : nullptr, random);
+      opening.End(conditions_.board_size, conditions_.komi, conditions_.rules),
+      conditions_.opening_moves, advisor ? advisor->NewEvaluator().get() : nullptr, random);
   opening.moves.insert(opening.moves.end(), more.begin(), more.end());
   return opening;
 }
@@ -64,9 +64,9 @@ go::Opening Table::OpeningFor(const Entrant& player, const Entrant& opponent, in
 Contestant& Table::Seat(const Entrant& entrant) {
   std::unique_ptr<Contestant>& contestant = seated_[&entrant];
   if (!contestant) {
-    contestant = entrant.model()
-                     ? MakeModelContestant(*entrant.model(), entrant.bot, stop_)
-                     : MakeEngineContestant(std::get<EngineCommand>(entrant.source), stop_);
+    contestant = entrant.model() ? MakeModelContestant(*entrant.model(), entrant.bot, stop_)
+                                 : MakeEngineContestant(std::get<EngineCommand>(entrant.source),
+                                                        conditions_.rules, stop_);
   }
   return *contestant;
 }

@@ -15,6 +15,7 @@ struct Conditions {
   std::shared_ptr<const go::OpeningBook> openings = {};
   int opening_moves = 4;
   Path sgf_dir = {};  // Empty saves no games.
+  go::Rules rules = {};
 };
 
 // Throws if the entrant is a model for another board.

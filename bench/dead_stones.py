@@ -7,34 +7,15 @@ GNU Go plays the games, since it passes as people do, with dead stones on the bo
 import argparse
 import random
 import shutil
-import subprocess
 from pathlib import Path
 
 import katago
+from gtp import COLUMNS, Engine
 from program import KIFUMILL
 
-COLUMNS = "ABCDEFGHJKLMNOPQRST"
 KOMI = 7.5
 
 Stones = dict[tuple[int, int], str]
-
-
-class Engine:
-    def __init__(self, *command: object) -> None:
-        self.process = subprocess.Popen(
-            [str(word) for word in command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        )
-
-    def ask(self, line: str) -> list[str]:
-        assert self.process.stdin and self.process.stdout
-        print(line, file=self.process.stdin, flush=True)
-        reply = "".join(iter(self.process.stdout.readline, "\n")).split()
-        assert reply[0] == "=", (line, reply)
-        return reply[1:]
 
 
 def place_of(vertex: str) -> tuple[int, int]:
@@ -55,6 +36,13 @@ def area_lead(stones: Stones, size: int) -> float:
                     region.append(near)
         lead += len(region) * (("black" in borders) - ("white" in borders))
     return lead + sum(1 if color == "black" else -1 for color in stones.values())
+
+
+def start_gnugo() -> Engine:
+    return Engine(
+        shutil.which("gnugo") or "/usr/games/gnugo",
+        *("--mode", "gtp", "--level", 0, "--chinese-rules", "--never-resign", "--seed", 1),
+    )
 
 
 def play_game(gnugo: Engine, size: int, seed: int, file: Path) -> Stones:
@@ -80,20 +68,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--board_size", type=int, default=9)
-    parser.add_argument("--model", default="pretrained/9x9.minigo")
+    parser.add_argument("--model", default="built-in")
     parser.add_argument("--output_dir", type=Path, default=Path("build/dead-stones"))
     flags = parser.parse_args()
     size = flags.board_size
     flags.output_dir.mkdir(parents=True, exist_ok=True)
-    gnugo = Engine(
-        shutil.which("gnugo") or "/usr/games/gnugo",
-        *("--mode", "gtp", "--level", 0, "--chinese-rules", "--never-resign", "--seed", 1),
-    )
+    gnugo = start_gnugo()
     ours = Engine(KIFUMILL, "gtp", f"--model={flags.model}", "--threads=1")
-    theirs = Engine(
-        *(katago.program(), "gtp", "-model", katago.SMALL, "-config", katago.PEER / "gtp.cfg"),
-        *("-override-config", f"maxBoardSizeForNNBuffer={size},defaultBoardSize={size}"),
-    )
+    theirs = katago.start(size)
     same_winner = same_stones = with_dead = decided_by_dead = 0
     for seed in range(flags.games):
         file = flags.output_dir / f"{seed}.sgf"

@@ -4,6 +4,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from gtp import Engine
+
 ROOT = Path(__file__).resolve().parent.parent
 PEER = ROOT.parent / "shared/peers/katago"
 # Six blocks of 96, from the g170 run (David Wu; CC0).
@@ -17,6 +19,15 @@ def environment() -> Path:
 
 def program() -> Path:
     return environment() / "bin/katago"
+
+
+def start(size: int, *settings: str) -> Engine:
+    """The small network over GTP. Settings are as in "maxVisits=16"."""
+    sizes = (f"maxBoardSizeForNNBuffer={size}", f"defaultBoardSize={size}")
+    return Engine(
+        *(program(), "gtp", "-model", SMALL, "-config", PEER / "gtp.cfg"),
+        *("-override-config", ",".join(sizes + settings)),
+    )
 
 
 def large() -> Path:

@@ -80,6 +80,25 @@ std::shared_ptr<const net::Model> AdoptFirstModel(const Invocation& invocation) 
   return model;
 }
 
+void SettleImportedRules(const Invocation& invocation,
+                         const std::map<std::string, int64_t>& games) {
+  const auto all_count_like = [&](const std::string& name) {
+    return std::ranges::all_of(games | std::views::keys, [&](const std::string& other) {
+      return go::ParseRules(other).CountsLike(go::ParseRules(name));
+    });
+  };
+  if (all_count_like(FLAGS_rules)) return;
+  const std::string& first = games.begin()->first;
+  if (!invocation.Has("rules") && all_count_like(first)) return PutFlag("rules", first);
+  throw UsageError(
+      RunDirectoryFromFlags().selfplay() / store::kImportedModel,
+      fmt::format("the rules are {}, but a run on the planes {} knows only one way of counting{}. "
+                  "Give --recipe=strong, which takes any; or bootstrap another --base_dir with the "
+                  "--rules that you want, and import there, which skips the others",
+                  fmt::join(games | std::views::keys, ", "), FLAGS_input_features,
+                  invocation.Has("rules") ? ", here that of " + FLAGS_rules : ""));
+}
+
 // A recipe's variety of games lies idle under planes that cannot show it, and whoever names a komi
 // for a new run gets just that one.
 void SettleVariety(const Invocation& invocation) {
@@ -107,11 +126,12 @@ void SettleScale(const Invocation& invocation, int threads, std::optional<Second
   }
 }
 
-void SettleImportedKomi(const Invocation& invocation) {
+void SettleImportedTerms(const Invocation& invocation) {
   if (!HasOnlyImports(invocation) || IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features)))
     return;
   const store::RunDirectory run = RunDirectoryFromFlags();
-  const std::map<float, int64_t> komis = importer::KomisOfImports(run);
+  const auto [komis, rules] = importer::TermsOfImports(run);
+  SettleImportedRules(invocation, rules);
   if (komis.empty()) return;
   const float first = komis.begin()->first;
   if (komis.size() == 1 && (!invocation.Has("komi") || FLAGS_komi == first)) {
@@ -151,7 +171,7 @@ RunPlan PlanRun(const Invocation& invocation) {
     first_model = AdoptFirstModel(invocation);
   }
   SettleVariety(invocation);
-  SettleImportedKomi(invocation);
+  SettleImportedTerms(invocation);
   RunPlan plan = {.trainer = TrainerFromFlags(invocation), .manifest = SettingsToStore(invocation)};
   plan.trainer.first_model = first_model;
   const net::Architecture& architecture = plan.trainer.architecture;

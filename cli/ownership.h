@@ -17,9 +17,9 @@ struct RunPlan {
 // Whoever names a number of blocks gets just that many, whatever the recipe's growth.
 void SettleGrowth(const Invocation& invocation);
 
-// A run that begins with imports takes their komi, if its planes cannot show one. Throws if they
-// have several, or another than the user's.
-void SettleImportedKomi(const Invocation& invocation);
+// A run that begins with imports takes their komi and counting, if its planes cannot show a komi.
+// Throws if they have several, or another than the user's.
+void SettleImportedTerms(const Invocation& invocation);
 
 // Fits the strong recipe to the cores and the time of a run on one machine. What the user or the
 // run has decided stays.

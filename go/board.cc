@@ -94,6 +94,10 @@ std::pair<Point, Point> Board::TwoLiberties(Point stone) const {
   }
 }
 
+int Board::CountStones(Color color) const {
+  return static_cast<int>(std::ranges::count(stones(), color));
+}
+
 bool Board::IsSuicide(Point point, Color color) const {
   return std::ranges::none_of(geometry_->neighbors(point), [&](Point neighbor) {
     const Color there = at(neighbor);
@@ -129,6 +133,7 @@ int Board::Place(Point point, Color color) {
       captured += RemoveChain(head_[neighbor]);
     }
   }
+  if (liberties(point) == 0) RemoveChain(head_[point]);
   return captured;
 }
 
@@ -190,6 +195,12 @@ std::vector<Point> ChainAt(const Board& board, Point stone) {
     chain.push_back(p);
   }
   return chain;
+}
+
+Board WithoutStones(const Board& board, std::span<const Point> stones) {
+  std::vector<Color> left(board.stones().begin(), board.stones().end());
+  for (const Point stone : stones) left[stone] = Color::kEmpty;
+  return {board.size(), left};
 }
 
 std::string FormatBoard(const Board& board) {

@@ -33,6 +33,7 @@ class Board {
   // A chain is a ring of stones, and just one of them is its head.
   Point next_in_chain(Point stone) const { return next_[stone]; }
   bool is_head(Point point) const { return head_[point] == point; }
+  int CountStones(Color color) const;
   // Of the stones alone; 0 for the empty board.
   uint64_t hash() const { return hash_; }
 
@@ -41,7 +42,8 @@ class Board {
   bool WouldCapture(Point point, Color color) const;
   uint64_t HashAfter(Point point, Color color) const;
 
-  // Puts a stone on an empty point and returns how many it captured. It must not be suicide.
+  // Puts a stone on an empty point and returns how many it captured. A suicide takes its own chain
+  // off.
   int Place(Point point, Color color);
 
  private:
@@ -66,6 +68,8 @@ class Board {
 
 // The stones of the chain that has one at `stone`.
 std::vector<Point> ChainAt(const Board& board, Point stone);
+
+Board WithoutStones(const Board& board, std::span<const Point> stones);
 
 // A diagram with coordinates: X for Black, O for White.
 std::string FormatBoard(const Board& board);

@@ -48,7 +48,7 @@ void ComputeMlperf07Planes(const Position& position, std::span<PlaneBits> planes
 
 void ComputeTacticsKomiPlanes(const Position& position, std::span<PlaneBits> planes) {
   ComputeTacticalPlanes(position, planes);
-  const PlaneBits komi = KomiBits(position.komi()) << kNumTacticalPlanes;
+  const PlaneBits komi = KomiBits(position.area_komi()) << kNumTacticalPlanes;
   for (PlaneBits& bits : planes.first(position.board().points())) bits |= komi;
 }
 

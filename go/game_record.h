@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "go/move.h"
+#include "go/rules.h"
 
 namespace kifumill::go {
 
@@ -28,7 +29,7 @@ struct GameRecord {
   std::string result = {};  // As SGF spells it: "B+3.5", "W+R", "0"; empty if there is none.
   std::string comment = {};
   std::vector<RecordNode> nodes = {};
-  bool allows_suicide = false;  // By the rules that it states.
+  Rules rules = {};
 
   int handicap = 0;
   // The record states no komi, or one that its result rules out, so `komi` is the reader's choice.

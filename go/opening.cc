@@ -1,5 +1,6 @@
 #include "go/opening.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "go/replay.h"
@@ -18,17 +19,24 @@ Opening AsStones(const Position& position) {
 
 }  // namespace
 
-Position Opening::Setup(int board_size, float komi) const {
-  if (stones.empty()) return {Board(board_size), first_mover, komi};
+Position Opening::Setup(int board_size, float komi, const Rules& rules) const {
+  if (stones.empty()) return {Board(board_size), first_mover, komi, rules};
   std::vector<Color> colors(PassMove(board_size));
   for (const auto [color, point] : stones) colors[point] = color;
-  return {Board(board_size, colors), first_mover, komi};
+  return {Board(board_size, colors), first_mover, komi, rules};
 }
 
-Position Opening::End(int board_size, float komi) const {
-  Position position = Setup(board_size, komi);
+Position Opening::End(int board_size, float komi, const Rules& rules) const {
+  Position position = Setup(board_size, komi, rules);
   for (const Move move : moves) position.Play(move);
   return position;
+}
+
+int Opening::handicap() const {
+  const auto black = std::ranges::count(stones, Color::kBlack, &PlayerMove::color);
+  const bool is_handicap =
+      black >= 2 && black == std::ssize(stones) && first_mover == Color::kWhite;
+  return is_handicap ? static_cast<int>(black) : 0;
 }
 
 std::vector<RecordNode> Opening::Nodes() const {

@@ -13,9 +13,11 @@ struct Opening {
   std::vector<Move> moves = {};
 
   // The positions before the moves, and after them.
-  Position Setup(int board_size, float komi) const;
-  Position End(int board_size, float komi) const;
+  Position Setup(int board_size, float komi, const Rules& rules = {}) const;
+  Position End(int board_size, float komi, const Rules& rules = {}) const;
   Color to_play() const { return moves.size() % 2 == 0 ? first_mover : Opponent(first_mover); }
+  // How many stones there are, if all are Black's and White begins; otherwise 0.
+  int handicap() const;
 
   // For the start of a record.
   std::vector<RecordNode> Nodes() const;

@@ -96,7 +96,10 @@ Ownership FinalOwnership(const Board& board) {
   return WithDeadStonesOff(board, PassAliveOwnership(board));
 }
 
-std::optional<float> SettledScore(const Board& board, float komi) {
+std::optional<float> SettledScore(const Position& position) {
+  if (position.button_is_free() || position.rules().tax == Rules::Tax::kAll) return std::nullopt;
+  const Board& board = position.board();
+  const float komi = position.area_komi();
   const Ownership settled = PassAliveOwnership(board);
   const auto lead_at_worst = [&](Color color) {
     return static_cast<float>(2 * std::ranges::count(settled, color) - board.points()) -

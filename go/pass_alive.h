@@ -15,8 +15,8 @@ Ownership PassAliveOwnership(const Board& board);
 Ownership FinalOwnership(const Board& board);
 
 // The score by FinalOwnership, if the pass-alive area of one colour wins the game whatever becomes
-// of the rest.
-std::optional<float> SettledScore(const Board& board, float komi);
+// of the rest. Empty too while a free button or a tax on groups could still change that.
+std::optional<float> SettledScore(const Position& position);
 
 // Whether the player to move has stones on every side of `point`, and none of them is in atari.
 bool FillsOwnEye(const Position& position, Point point);

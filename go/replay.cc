@@ -21,7 +21,7 @@ void ApplySetup(std::span<const PlayerMove> setup, Position& position) {
 }  // namespace
 
 Position Replay(const GameRecord& game, int moves, const MoveVisitor& visit) {
-  Position position(game.board_size, game.komi);
+  Position position(game.board_size, game.komi, game.rules);
   for (const RecordNode& node : game.nodes) {
     if (!node.setup.empty()) ApplySetup(node.setup, position);
     if (node.to_play) position.set_to_play(*node.to_play);

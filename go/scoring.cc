@@ -2,10 +2,64 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 namespace kifumill::go {
+namespace {
+
+// Black's taxes less White's. A group is a connected set of points with one owner.
+int Taxes(const Board& board, const Ownership& owners, std::span<const Point> in_seki,
+          Rules::Tax tax) {
+  int total = 0;
+  std::array<bool, kMaxPoints> seen{};
+  std::vector<Point> group;
+  for (Point start = 0; start < board.points(); ++start) {
+    if (seen[start] || owners[start] == Color::kEmpty) continue;
+    group.assign(1, start);
+    seen[start] = true;
+    int eye_points = 0;
+    for (size_t i = 0; i < group.size(); ++i) {
+      eye_points += board.at(group[i]) == Color::kEmpty;
+      for (const Point neighbor : board.geometry().neighbors(group[i])) {
+        if (neighbor == board.points() || owners[neighbor] != owners[start]) continue;
+        if (!std::exchange(seen[neighbor], true)) group.push_back(neighbor);
+      }
+    }
+    const bool is_seki = std::ranges::find_first_of(group, in_seki) != group.end();
+    const int owed = is_seki ? eye_points : tax == Rules::Tax::kAll ? 2 : 0;
+    total += owners[start] == Color::kBlack ? owed : -owed;
+  }
+  return total;
+}
+
+std::vector<Point> StonesThatShowSeki(const Board& board) {
+  const Ownership owners = AreaOwnership(board);
+  const auto is_neutral = [&](Point point) {
+    return point < board.points() && owners[point] == Color::kEmpty;
+  };
+  std::vector<Point> stones;
+  for (Point point = 0; point < board.points(); ++point) {
+    if (board.at(point) == Color::kEmpty) continue;
+    if (board.liberties(point) == 1 ||
+        std::ranges::any_of(board.geometry().neighbors(point), is_neutral)) {
+      stones.push_back(point);
+    }
+  }
+  return stones;
+}
+
+float ScoreOfLiving(const Position& position, const Board& living, std::span<const Point> in_seki) {
+  const Ownership owners = AreaOwnership(living);
+  float score = Score(owners, position.area_komi());
+  if (position.button_is_free()) score += Sign(position.to_play()) / 2;
+  const Rules::Tax tax = position.rules().tax;
+  if (tax != Rules::Tax::kNone) score -= static_cast<float>(Taxes(living, owners, in_seki, tax));
+  return score;
+}
+
+}  // namespace
 
 Ownership AreaOwnership(const Board& board) {
   Ownership ownership{};
@@ -40,6 +94,16 @@ float Score(const Ownership& ownership, float komi) {
   const auto lead =
       std::ranges::count(ownership, Color::kBlack) - std::ranges::count(ownership, Color::kWhite);
   return static_cast<float>(lead) - komi;
+}
+
+float Score(const Position& position, std::span<const Point> dead, std::span<const Point> in_seki) {
+  return ScoreOfLiving(position, WithoutStones(position.board(), dead), in_seki);
+}
+
+float Score(const Position& position) {
+  const Board& board = position.board();
+  if (position.rules().tax == Rules::Tax::kNone) return ScoreOfLiving(position, board, {});
+  return ScoreOfLiving(position, board, StonesThatShowSeki(board));
 }
 
 std::string FormatScore(float score) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "go/board.h"
+#include "go/position.h"
 
 namespace kifumill::go {
 
@@ -13,6 +13,13 @@ Ownership AreaOwnership(const Board& board);
 // Black's points less White's, less komi.
 float Score(const Ownership& ownership, float komi);
 inline float AreaScore(const Board& board, float komi) { return Score(AreaOwnership(board), komi); }
+
+// Black's lead under the position's rules, with the `dead` stones taken off. `in_seki` has a stone
+// of each group that lives in seki.
+float Score(const Position& position, std::span<const Point> dead, std::span<const Point> in_seki);
+// The same as the stones stand: none is dead, and a group is in seki if it touches a neutral point
+// or has a chain in atari.
+float Score(const Position& position);
 
 // +1 if Black won, -1 if White did, 0 for a draw.
 constexpr float OutcomeOf(float score) { return score > 0 ? 1.0F : score < 0 ? -1.0F : 0.0F; }

@@ -75,7 +75,7 @@ void ComputeTacticalPlanes(const Position& position, std::span<PlaneBits> planes
   const Board& board = position.board();
   const PlaneBits everywhere = Bit(kOnBoard) |
                                Bit(kBlackToMove, position.to_play() == Color::kBlack) |
-                               Bit(kOpponentPassed, position.consecutive_passes() > 0);
+                               Bit(kOpponentPassed, position.pass_would_end_game());
   std::array<uint8_t, kMaxPoints + 1> kinds;
   kinds[board.points()] = 0;
   MoveList empty_points;

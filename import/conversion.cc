@@ -40,16 +40,27 @@ Conversion ConvertRecord(go::GameRecord record, const ImportOptions& options, co
                                        "cannot show another; a run of --recipe=strong takes any",
                                        record.komi, *options.only_komi)};
   }
+  if (options.only_komi && !record.komi_is_assumed &&
+      !record.rules.CountsLike(options.rules_of_run)) {
+    return Refusal{"rules",
+                   fmt::format("it is counted by {} rules, but the run by {}, and the run's planes "
+                               "cannot show others; a run of --recipe=strong takes any",
+                               Name(record.rules), Name(options.rules_of_run))};
+  }
 
+  const int most_moves = options.rules.suicide ? go::kAllMoves : MovesBeforeSuicide(record);
+  if (most_moves == 0) return Refusal{"no_moves", "the game has no moves"};
   const uint64_t fingerprint = GameFingerprint(record);
   const uint64_t family = FamilyOfGame(record);
-  ConvertedGame game{
-      .record = std::move(record),
-      .labels = {.outcome = *outcome, .family = family, .held_out = sides.IsHeldOut(family)},
-      .fingerprint = fingerprint,
-      .identity = store::ImportIdentity(fingerprint, *outcome)};
+  ConvertedGame game{.record = std::move(record),
+                     .labels = {.outcome = *outcome,
+                                .family = family,
+                                .held_out = sides.IsHeldOut(family),
+                                .most_moves = most_moves},
+                     .fingerprint = fingerprint,
+                     .identity = store::ImportIdentity(fingerprint, *outcome)};
   if (seems_written(game)) {
-    game.examples = ReplayUsableMoves(game.record);
+    game.examples = ReplayUsableMoves(game.record, {}, most_moves);
   } else {
     const auto examples =
         ExamplesOfGame(game.record, game.labels, options.features, options.layout);
@@ -95,6 +106,7 @@ std::vector<Conversion> Convert(const Piece& piece, const ImportOptions& options
   try {
     reader.emplace(sgf.text, go::SgfOptions{.encoding = options.encoding,
                                             .komi = options.assumed_komi.value_or(0),
+                                            .rules = options.rules,
                                             .first_line = sgf.first_line,
                                             .marked_as_utf8 = sgf.marked_as_utf8});
   } catch (const Error& error) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "go/family.h"
 #include "go/sgf/values.h"
+#include "preprocessing/example_planes.h"
 
 namespace kifumill::importer {
 namespace {
@@ -42,9 +43,20 @@ int ReplayUsableMoves(const go::GameRecord& game, const go::MoveVisitor& visit, 
       ++moves;
     });
   } catch (const go::Suicide&) {
-    if (!game.allows_suicide) throw;
+    if (!game.rules.suicide) throw;
   }
   return moves;
+}
+
+int MovesBeforeSuicide(const go::GameRecord& game) {
+  if (!game.rules.suicide) return go::kAllMoves;
+  int first = go::kAllMoves;
+  const int usable = ReplayUsableMoves(game, [&](const go::Position& position, go::Move move) {
+    if (move != position.pass() && position.board().IsSuicide(move, position.to_play())) {
+      first = std::min(first, position.move_number());
+    }
+  });
+  return usable < CountMoves(game) ? std::min(first, usable) : first;
 }
 
 int CountMoves(const go::GameRecord& game) {
@@ -57,7 +69,7 @@ uint64_t FamilyOfGame(const go::GameRecord& game) {
   for (const go::RecordNode& node : game.nodes) {
     if (node.move) moves.push_back(node.move->move);
   }
-  if (game.allows_suicide) moves.resize(ReplayUsableMoves(game));
+  moves.resize(std::min<size_t>(moves.size(), MovesBeforeSuicide(game)));
   return go::FamilyOf(game.board_size, go::Replay(game, /*moves=*/0).board().stones(), moves);
 }
 
@@ -74,18 +86,23 @@ std::vector<Example> ExamplesOfGame(const go::GameRecord& game, GameLabels label
       .input_layout = std::string(Name(layout)),
       .handicap = game.handicap > 0 ? std::optional<int64_t>(game.handicap) : std::nullopt,
       .family = static_cast<int64_t>(labels.family),
-      .holdout = labels.held_out};
+      .holdout = labels.held_out,
+      .rules = Name(game.rules)};
   std::vector<Example> examples;
   examples.reserve(provenance.game_length);
-  ReplayUsableMoves(game, [&](const go::Position& position, go::Move move) {
-    provenance.move_number = position.move_number();
-    examples.push_back({.x = go::FeatureBytes(position, features, layout),
-                        .pi = std::vector(position.pass() + 1, 0.0F),
-                        .outcome = labels.outcome,
-                        .c = move,
-                        .provenance = provenance});
-    examples.back().pi[move] = 1;
-  });
+  ReplayUsableMoves(
+      game,
+      [&](const go::Position& position, go::Move move) {
+        provenance.move_number = position.move_number();
+        provenance.prisoners = preprocessing::PrisonersOf(position);
+        examples.push_back({.x = go::FeatureBytes(position, features, layout),
+                            .pi = std::vector(position.pass() + 1, 0.0F),
+                            .outcome = labels.outcome,
+                            .c = move,
+                            .provenance = provenance});
+        examples.back().pi[move] = 1;
+      },
+      labels.most_moves);
   return examples;
 }
 

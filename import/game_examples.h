@@ -11,10 +11,14 @@ namespace kifumill::importer {
 // spelled.
 uint64_t GameFingerprint(const go::GameRecord& game);
 
-// Replays the moves that give examples, and returns their count. That is all of them, or those
-// before a suicide that the game's rules allow. Otherwise it throws as go::Replay does.
+// Replays the moves that give examples, and returns their count. That is the `most`, or those
+// before the suicide of a single stone, if the game's rules allow suicide. Otherwise it throws as
+// go::Replay does.
 int ReplayUsableMoves(const go::GameRecord& game, const go::MoveVisitor& visit = {},
                       int most = go::kAllMoves);
+
+// go::kAllMoves, unless the game has a suicide that its rules allow.
+int MovesBeforeSuicide(const go::GameRecord& game);
 
 int CountMoves(const go::GameRecord& game);
 
@@ -26,6 +30,7 @@ struct GameLabels {
   float outcome = 0;
   uint64_t family = 0;
   bool held_out = false;
+  int most_moves = go::kAllMoves;
 };
 
 // One example for each usable move, whose policy is that move.

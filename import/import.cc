@@ -212,8 +212,8 @@ class Importer {
     std::string cause = refusal.cause;
     if (in_collection) cause.insert(0, fmt::format("game {}: ", game_number_));
     if (!piece.member.empty()) cause.insert(0, Excerpt(piece.member, /*length=*/250) + ": ");
-    // A collection may well hold long stretches of another board or komi.
-    if (refusal.reason != "board_size" && refusal.reason != "komi" &&
+    // A collection may well hold long stretches of another board, komi or rules.
+    if (refusal.reason != "board_size" && refusal.reason != "komi" && refusal.reason != "rules" &&
         ++skips_in_a_row_ == kMaxSkipsInARow) {
       cause += fmt::format("; after {} skips in a row, the rest is not read", kMaxSkipsInARow);
       piece.fate->abandoned = true;

@@ -26,7 +26,7 @@ struct ImportSummary {
   double fraction_done = 0;
   std::map<int, int64_t> games_by_board_size = {};
   // Games, or whole files that are "unreadable". The other reasons are "malformed", "board_size",
-  // "komi", "no_result", "illegal_move" and "no_moves".
+  // "komi", "rules", "no_result", "illegal_move" and "no_moves".
   std::map<std::string, int64_t> skipped_by_reason = {};
 
   int64_t skipped() const;
@@ -42,6 +42,9 @@ struct ImportOptions {
   std::optional<int> board_size = {};      // Empty takes every size.
   std::optional<float> only_komi = {};     // Games with another are skipped.
   std::optional<float> assumed_komi = {};  // For games that state none.
+  // For games that state none. If they forbid suicide, any game is taken only up to one.
+  go::Rules rules = {};
+  go::Rules rules_of_run = {};  // With only_komi, games that are counted otherwise are skipped.
   // Names in output_dir that gather knows, though their files may be gone.
   std::set<std::string> gathered_names = {};
   go::FeatureSet features = go::FeatureSet::kAgz;

@@ -20,7 +20,8 @@ void CatchUp(const preprocessing::Example& example, std::optional<go::Position>&
   if (!example.provenance || !example.c) Fail("it does not say which move was played");
   const int size = example.shape().board_size;
   if (!position || example.provenance->move_number == 0 || position->size() != size) {
-    position.emplace(size, example.provenance->komi.value_or(0));
+    position.emplace(size, example.provenance->komi.value_or(0),
+                     go::FindRules(example.provenance->rules).value_or(go::Rules{}));
   }
   const preprocessing::Diagram diagram = DiagramOf(example, go::Layout::kNhwc);
   if (!std::ranges::equal(diagram.stones, position->board().stones())) {
@@ -95,13 +96,15 @@ int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet feature
   return rewritten;
 }
 
-std::map<float, int64_t> KomisOfImports(const store::RunDirectory& run) {
-  std::map<float, int64_t> games;
+ImportedTerms TermsOfImports(const store::RunDirectory& run) {
+  ImportedTerms games;
   for (const Path& file : ImportedFiles(run)) {
     try {
       preprocessing::ForEachGame(file, run.fs(), [&](const preprocessing::StoredGame& game) {
         const auto& from = game.first.provenance;
-        if (from && from->komi && std::isfinite(*from->komi)) ++games[*from->komi];
+        if (!from || !from->komi || !std::isfinite(*from->komi)) return true;
+        ++games.by_komi[*from->komi];
+        if (!from->rules.empty()) ++games.by_rules[from->rules];
         return true;
       });
     } catch (const Error& error) {

@@ -14,7 +14,11 @@ namespace kifumill::importer {
 int64_t GiveImportsPlanes(const store::RunDirectory& run, go::FeatureSet features,
                           go::Layout layout, int threads, const std::stop_token& stop);
 
-// How many of a run's imported games state each komi.
-std::map<float, int64_t> KomisOfImports(const store::RunDirectory& run);
+// How many of a run's imported games state each komi, and how many of those each rule set.
+struct ImportedTerms {
+  std::map<float, int64_t> by_komi;
+  std::map<std::string, int64_t> by_rules;
+};
+ImportedTerms TermsOfImports(const store::RunDirectory& run);
 
 }  // namespace kifumill::importer

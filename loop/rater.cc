@@ -93,15 +93,16 @@ arena::MatchResult Rater::Play(const train::Candidate& candidate, const Model& o
   // Compiled as the opponent is, so that neither has the better arithmetic.
   const auto model = std::make_shared<const net::CompiledModel>(net::ParseModel(candidate.file),
                                                                 options_.inference);
-  return arena::PlayMatch(
-      {.player = {candidate.entry.model, model, bot},
-       .opponent = {opponent->name(), opponent, bot},
-       .conditions = {.board_size = model->input().board_size, .komi = options_.komi},
-       .games = games,
-       .threads = options_.threads,
-       .seed = Mix(options_.seed + candidate.entry.step) + bot.readouts +
-               Fingerprint(opponent->name())},
-      stop);
+  return arena::PlayMatch({.player = {candidate.entry.model, model, bot},
+                           .opponent = {opponent->name(), opponent, bot},
+                           .conditions = {.board_size = model->input().board_size,
+                                          .komi = options_.komi,
+                                          .rules = options_.rules},
+                           .games = games,
+                           .threads = options_.threads,
+                           .seed = Mix(options_.seed + candidate.entry.step) + bot.readouts +
+                                   Fingerprint(opponent->name())},
+                          stop);
 }
 
 bool Rater::PassesGate(const train::Candidate& candidate, const std::stop_token& stop) const {

@@ -17,6 +17,7 @@ struct RatingOptions {
   // Self-play's, of which a gate's games take a cheaper form.
   arena::BotOptions bot = {};
   float komi = go::kDefaultKomi;
+  go::Rules rules = {};
   net::InferenceOptions inference = {};
   int threads = 1;
   uint64_t seed = 0;

@@ -59,7 +59,7 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
       ++pending_;
       return true;
     }
-    const float score = AreaScore(leaf.position.board(), root_.komi());
+    const float score = go::Score(leaf.position);
     Backup(leaf.path, go::OutcomeOf(score) + point_worth() * score, score);
   }
   return false;
@@ -118,7 +118,8 @@ std::optional<int> Search::SelectEdge(NodeIndex node, const go::Position& positi
                      : SelectGumbel(tree_.candidates(node), value);
   }
   // A pass must not look good merely because the search never tried passing back.
-  if (position.consecutive_passes() > 0) {
+  // Nor may it be overlooked where it is the one move that costs no point.
+  if (position.consecutive_passes() > 0 || (node == 0 && position.rules().counts_territory())) {
     const std::span edges = tree_.edges(node);
     const auto pass = std::ranges::find(edges, position.pass(), &Edge::move);
     if (pass != edges.end() && pass->visits == 0) return pass - edges.begin();

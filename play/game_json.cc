@@ -57,7 +57,10 @@ go::GameRecord GameFrom(const json& json) {
       .white = json.value("white", ""),
       .name = json.value("name", ""),
       .result = json.value("result", ""),
-      .comment = json.value("comment", "")};
+      .comment = json.value("comment", ""),
+      .rules = go::ParseRules(json.value("rules", "default"))};
+  if (json.contains("handicap")) game.handicap = IntegerIn(json, "handicap", 0, go::kMaxPoints);
+  game.komi += game.rules.PointsForHandicap(game.handicap);
   const go::Move pass = go::PassMove(game.board_size);
   CheckLength(json.at("nodes").size());
   for (const auto& from : json.at("nodes")) {
@@ -88,9 +91,16 @@ json ToJson(const go::GameRecord& game) {
     if (node.to_play) to["to_play"] = ColorWord(*node.to_play);
     if (!node.comment.empty()) to["comment"] = node.comment;
   }
-  return {{"size", game.board_size}, {"komi", game.komi}, {"black", game.black},
-          {"white", game.white},     {"name", game.name}, {"result", game.result},
-          {"comment", game.comment}, {"nodes", nodes}};
+  return {{"size", game.board_size},
+          {"komi", game.komi - game.rules.PointsForHandicap(game.handicap)},
+          {"black", game.black},
+          {"white", game.white},
+          {"name", game.name},
+          {"result", game.result},
+          {"comment", game.comment},
+          {"nodes", nodes},
+          {"rules", Name(game.rules)},
+          {"handicap", game.handicap}};
 }
 
 }  // namespace kifumill::play

@@ -34,6 +34,8 @@ json NewGame(const json& request) {
   go::GameRecord game = GameFrom(request.at("game"));
   const int stones = IntegerIn(request, "handicap", 0, go::MaxFixedHandicap(game.board_size));
   game.nodes.clear();
+  game.komi += game.rules.PointsForHandicap(stones) - game.rules.PointsForHandicap(game.handicap);
+  game.handicap = stones >= 2 ? stones : 0;
   if (stones >= 2) {
     game.nodes.push_back({.to_play = go::Color::kWhite});
     for (const go::Point point : go::FixedHandicap(game.board_size, stones)) {
@@ -66,8 +68,8 @@ json TakeBack(const json& request) {
 
 json Save(const json& request) { return {{"sgf", FormatSgf(GameFrom(request.at("game")))}}; }
 
-json Open(std::string_view sgf, float komi) {
-  go::SgfReader reader(sgf, {.komi = komi});
+json Open(std::string_view sgf, float komi, const go::Rules& rules) {
+  go::SgfReader reader(sgf, {.komi = komi, .rules = rules});
   json view = ViewOf(reader.Next());
   view["has_more_games"] = !reader.done();
   view["has_variations"] = reader.passed_over_variations();

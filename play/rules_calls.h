@@ -16,7 +16,7 @@ nlohmann::json NewGame(const nlohmann::json& request);
 nlohmann::json PlayMove(const nlohmann::json& request);
 nlohmann::json TakeBack(const nlohmann::json& request);
 nlohmann::json Save(const nlohmann::json& request);
-// The first game of a file. One that states no komi gets `komi`.
-nlohmann::json Open(std::string_view sgf, float komi);
+// The first game of a file. One that states no komi or no rules gets these.
+nlohmann::json Open(std::string_view sgf, float komi, const go::Rules& rules);
 
 }  // namespace kifumill::play

@@ -51,9 +51,11 @@ Response Answer(const std::function<json()>& call) {
 // Calls that need the network take turns on a thread of their own, so the others never wait.
 class Calls final : public monitor::Service {
  public:
-  Calls(store::ModelFollower models, const arena::BotOptions& bot, uint64_t seed)
-      : komi_(models.model()->komi().value_or(go::kDefaultKomi)),
-        thinker_(std::move(models), bot, seed, stop_.get_token()) {}
+  Calls(store::ModelFollower models, const arena::BotOptions& bot, uint64_t seed,
+        const go::Rules& rules)
+      : rules_(rules),
+        komi_(models.model()->komi().value_or(go::kDefaultKomi)),
+        thinker_(std::move(models), bot, rules, seed, stop_.get_token()) {}
 
   bool Serves(std::string_view path) const override { return path.starts_with(kPrefix); }
 
@@ -80,7 +82,7 @@ class Calls final : public monitor::Service {
         {"judge", &Thinker::Judge},
         {"count", &Thinker::Count}};
     const std::string name = request.path.substr(kPrefix.size());
-    if (name == "open") return reply(Answer([&] { return Open(request.body, komi_); }));
+    if (name == "open") return reply(Answer([&] { return Open(request.body, komi_, rules_); }));
     if (kByRules.contains(name)) {
       return reply(Answer([&] { return kByRules.at(name)(ParseCall(request.body)); }));
     }
@@ -99,6 +101,7 @@ class Calls final : public monitor::Service {
   }
 
  private:
+  const go::Rules rules_;
   const float komi_;
   std::stop_source stop_;
   Thinker thinker_;
@@ -125,8 +128,8 @@ monitor::HttpOptions Equipped(monitor::HttpOptions options, monitor::Service& ca
 }  // namespace
 
 Server::Server(std::string_view address, monitor::HttpOptions http, store::ModelFollower models,
-               const arena::BotOptions& bot, uint64_t seed)
-    : calls_(std::make_unique<Calls>(std::move(models), bot, seed)),
+               const arena::BotOptions& bot, uint64_t seed, const go::Rules& rules)
+    : calls_(std::make_unique<Calls>(std::move(models), bot, seed, rules)),
       http_(address, ServePage, Equipped(std::move(http), *calls_)) {}
 
 Server::~Server() = default;

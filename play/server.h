@@ -9,9 +9,10 @@ namespace kifumill::play {
 // Serves the page for playing and reviewing, for as long as it lives.
 class Server {
  public:
-  // See monitor::HttpServer for the forms of `address`, and what it throws.
+  // See monitor::HttpServer for the forms of `address`, and what it throws. The page offers
+  // `rules` first.
   Server(std::string_view address, monitor::HttpOptions http, store::ModelFollower models,
-         const arena::BotOptions& bot, uint64_t seed);
+         const arena::BotOptions& bot, uint64_t seed, const go::Rules& rules = {});
   ~Server();
 
   const monitor::HttpServer& http() const { return http_; }

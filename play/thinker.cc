@@ -19,6 +19,14 @@ using nlohmann::json;
 
 double ChanceOf(float value) { return (value + 1) / 2; }
 
+std::vector<go::Point> PointsIn(const json& list, const go::Board& board) {
+  std::vector<go::Point> points;
+  for (go::Point point = 0; point < board.points(); ++point) {
+    if (std::ranges::count(list, json(point)) > 0) points.push_back(point);
+  }
+  return points;
+}
+
 std::vector<go::Point> WithChainToggled(const json& request, const go::Board& board) {
   const go::Point toggled = IntegerIn(request, "toggle", 0, board.points() - 1);
   const std::vector<go::Point> chain =
@@ -33,9 +41,13 @@ std::vector<go::Point> WithChainToggled(const json& request, const go::Board& bo
 
 }  // namespace
 
-Thinker::Thinker(store::ModelFollower models, const arena::BotOptions& options, uint64_t seed,
-                 std::stop_token stop)
-    : models_(std::move(models)), options_(options), seeds_(seed), stop_(std::move(stop)) {}
+Thinker::Thinker(store::ModelFollower models, const arena::BotOptions& options,
+                 const go::Rules& rules, uint64_t seed, std::stop_token stop)
+    : models_(std::move(models)),
+      options_(options),
+      rules_(rules),
+      seeds_(seed),
+      stop_(std::move(stop)) {}
 
 json Thinker::Describe(const json& /*request*/) {
   if (models_.Refresh()) {
@@ -55,6 +67,8 @@ json Thinker::Describe(const json& /*request*/) {
           {"size", model.input().board_size},
           {"komi", model.komi().value_or(go::kDefaultKomi)},
           {"any_komi", IsForAnyGame(model.input().features)},
+          {"rules", Name(rules_)},
+          {"rule_sets", go::RuleSetNames()},
           {"boards", boards}};
 }
 
@@ -62,7 +76,7 @@ json Thinker::Reply(const json& request) {
   go::GameRecord game = GameFrom(request.at("game"));
   const go::Position position = go::Replay(game);
   const go::Color color = position.to_play();
-  if (const auto move = Search(position, request).ChooseMove(arena::Manner::kCourteous)) {
+  if (const auto move = Search(position, request).ChooseMove()) {
     game.nodes.push_back({.move = {{color, *move}}});
   } else {
     game.result = color == go::Color::kBlack ? "W+R" : "B+R";
@@ -73,12 +87,8 @@ json Thinker::Reply(const json& request) {
 json Thinker::Judge(const json& request) {
   constexpr size_t kMovesShown = 5;
   constexpr int kPlayouts = 32;
-  go::Position position =
+  const go::Position position =
       go::Replay(GameFrom(request.at("game")), IntegerIn(request, "moves", 0, kMaxMovesOfGame));
-  // To the network, a pass invites a count with the dead stones alive. People mean no such thing.
-  if (position.consecutive_passes() > 0) {
-    position = go::Position(position.board(), position.to_play(), position.komi());
-  }
   arena::Bot& bot = Search(position, request);
   json judgment = {{"black_chance", ChanceOf(bot.search().Result(seeds_).value)},
                    {"best", json::array()}};
@@ -97,12 +107,18 @@ json Thinker::Judge(const json& request) {
 }
 
 json Thinker::Count(const json& request) {
-  const go::Position position = go::Replay(GameFrom(request.at("game")));
+  arena::Bot& bot = BotAt(go::Replay(GameFrom(request.at("game"))));
+  const go::Position& position = bot.position();
   const arena::Count count =
       request.contains("toggle")
-          ? arena::CountWithout(WithChainToggled(request, position.board()), position)
-          : arena::Judge(position, BotAt(position).evaluator());
+          ? arena::CountWithout(WithChainToggled(request, position.board()),
+                                PointsIn(request.value("seki", json::array()), position.board()),
+                                position)
+          : arena::Judge(position, bot.evaluator());
   return {{"dead", count.dead},
+          {"seki", count.in_seki},
+          {"is_plain_area", position.rules().CountsLike({})},
+          {"komi", position.komi()},
           {"owners", Letters(std::span(count.owners).first(position.pass()))},
           {"result", go::FormatScore(count.score)}};
 }
@@ -112,6 +128,7 @@ arena::Bot& Thinker::BotAt(go::Position position) {
     const auto model = models_.model()->OnBoard(position.size());
     model->WarnIfTrainedOnOther(position.size());
     bot_.emplace(*model, options_, seeds_.Next());
+    bot_->SetManner(arena::Manner::kCourteous);
   }
   position.LiftMoveLimit();
   bot_->SetPosition(position);
@@ -121,7 +138,6 @@ arena::Bot& Thinker::BotAt(go::Position position) {
 arena::Bot& Thinker::Search(const go::Position& position, const json& request) {
   const int readouts = IntegerIn(request, "readouts", 1, kMaxReadouts);
   arena::Bot& bot = BotAt(position);
-  bot.SetBans({}, arena::Manner::kCourteous);
   bot.Think(readouts, [&] { return stop_.stop_requested(); });
   return bot;
 }

@@ -16,8 +16,8 @@ inline constexpr int kMaxReadouts = 20'000;
 class Thinker {
  public:
   // Once `stop` comes, searches end at once.
-  Thinker(store::ModelFollower models, const arena::BotOptions& options, uint64_t seed,
-          std::stop_token stop);
+  Thinker(store::ModelFollower models, const arena::BotOptions& options, const go::Rules& rules,
+          uint64_t seed, std::stop_token stop);
 
   // What the model can play. It first takes up a newer one, which thus never comes in mid-game.
   nlohmann::json Describe(const nlohmann::json& request);
@@ -34,6 +34,7 @@ class Thinker {
 
   store::ModelFollower models_;
   const arena::BotOptions options_;
+  const go::Rules rules_;
   Random seeds_;
   const std::stop_token stop_;
   std::optional<arena::Bot> bot_;  // For the last board that was asked for.

@@ -35,6 +35,9 @@ struct Provenance {
   // The moves of a book's opening or of the parent, which `move_number` does not count.
   std::optional<int64_t> moves_before = {};
 
+  std::string rules = {};                 // By their name. Older records state none.
+  std::optional<int64_t> prisoners = {};  // Under territory scoring; see go::Position.
+
   bool operator==(const Provenance&) const = default;
 };
 

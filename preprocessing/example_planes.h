@@ -31,4 +31,10 @@ struct Diagram {
 // Throws for planes of no known feature set.
 Diagram DiagramOf(const Example& example, go::Layout assumed);
 
+// For the key "prisoners", which only games that are counted by territory have.
+inline std::optional<int64_t> PrisonersOf(const go::Position& position) {
+  if (!position.rules().counts_territory()) return std::nullopt;
+  return position.prisoners();
+}
+
 }  // namespace kifumill::preprocessing

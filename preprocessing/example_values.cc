@@ -5,6 +5,8 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "go/rules.h"
 
 namespace kifumill::preprocessing {
 namespace {
@@ -65,6 +67,19 @@ void CheckKomi(const ExampleView& example, std::optional<float> komi) {
   if (!own || !komi || own == komi) return;
   Fail("its komi is {}, but the run's is {}, and the run's planes cannot show another", *own,
        *komi);
+}
+
+void CheckRules(const ExampleView& example, std::string_view rules, bool planes_show_komi) {
+  std::string_view own = example.Bytes(KeyIndex("rules")).value_or("");
+  // Without a komi it is another program's, or teaches no value.
+  if (rules.empty() || own == rules || !example.Float(KeyIndex("komi"))) return;
+  if (example.Bytes(KeyIndex("ending")) == "imported") {
+    if (own.empty() || planes_show_komi) return;
+    if (go::ParseRules(own).CountsLike(go::ParseRules(rules))) return;
+  }
+  // Earlier releases played only these, and did not say so.
+  if (own.empty()) own = "default";
+  if (own != rules) Fail("its rules are {}, but the run's are {}", Excerpt(own), rules);
 }
 
 }  // namespace kifumill::preprocessing

@@ -57,6 +57,8 @@ inline constexpr auto kRecordKeys = std::to_array<RecordKey>({
     {"holdout", RecordKey::kProvenance, &Provenance::holdout},
     {"parent", RecordKey::kProvenance, &Provenance::parent},
     {"moves_before", RecordKey::kProvenance, &Provenance::moves_before},
+    {"rules", RecordKey::kProvenance, &Provenance::rules},
+    {"prisoners", RecordKey::kProvenance, &Provenance::prisoners},
     {"ownership", RecordKey::kTarget, &Example::ownership, RecordKey::kEachPoint},
     {"td_value", RecordKey::kTarget, &Example::td_value},
     {"sampling_weight", RecordKey::kTarget, &Example::sampling_weight},

@@ -54,7 +54,7 @@ cli::Invocation InvokeTrainer(const Words& words) {
   cli::Invocation invocation = InvokeAfresh(kCommand, words);
   cli::SettleGrowth(invocation);
   cli::SettleMaturity(invocation);
-  cli::SettleImportedKomi(invocation);
+  cli::SettleImportedTerms(invocation);
   return invocation;
 }
 

@@ -56,7 +56,12 @@ nb::object PlanesArray(const go::Position& position, std::string_view name) {
 void BindPosition(nb::module_& module) {
   using go::Position;
   nb::class_<Position>(module, "Position")
-      .def(nb::init<int, float>(), nb::arg("size") = 9, nb::arg("komi") = go::kDefaultKomi)
+      .def(
+          "__init__",
+          [](Position* place, int size, float komi, std::string_view rules) {
+            new (place) Position(size, komi, go::ParseRules(rules));
+          },
+          nb::arg("size") = 9, nb::arg("komi") = go::kDefaultKomi, nb::arg("rules") = "default")
       .def("play",
            [](Position position, const nb::args& moves) {
              for (const nb::handle move : moves) {
@@ -74,8 +79,7 @@ void BindPosition(nb::module_& module) {
              return std::vector<int>(moves.begin(), moves.end());
            })
       .def("planes", PlanesArray, nb::arg("features") = "agz")
-      .def("score",
-           [](const Position& position) { return AreaScore(position.board(), position.komi()); })
+      .def("score", [](const Position& position) { return go::Score(position); })
       .def("__str__", [](const Position& position) { return FormatBoard(position.board()); })
       .def_prop_ro("stones",
                    [](const Position& position) {
@@ -86,14 +90,16 @@ void BindPosition(nb::module_& module) {
           [](const Position& position) { return static_cast<int>(Sign(position.to_play())); })
       .def_prop_ro("size", &Position::size)
       .def_prop_ro("komi", &Position::komi)
+      .def_prop_ro("rules", [](const Position& position) { return Name(position.rules()); })
       .def_prop_ro("move_number", &Position::move_number)
       .def_prop_ro("game_over", &Position::game_over);
 }
 
 void MakeGame(go::GameRecord* place, const std::vector<AnyMove>& moves, int size, float komi,
-              const std::string& result) {
-  go::Position position(size, komi);
-  go::GameRecord game = {.board_size = size, .komi = komi, .result = result};
+              const std::string& result, std::string_view rules) {
+  go::Position position(size, komi, go::ParseRules(rules));
+  go::GameRecord game = {
+      .board_size = size, .komi = komi, .result = result, .rules = position.rules()};
   for (const AnyMove& any : moves) {
     const go::Move move = MoveOf(any, size);
     game.nodes.push_back({.move = go::PlayerMove{position.to_play(), move}});
@@ -120,7 +126,7 @@ void BindGame(nb::module_& module) {
   using go::GameRecord;
   nb::class_<GameRecord>(module, "Game")
       .def("__init__", MakeGame, nb::arg("moves"), nb::arg("size") = 9,
-           nb::arg("komi") = go::kDefaultKomi, nb::arg("result") = "")
+           nb::arg("komi") = go::kDefaultKomi, nb::arg("result") = "", nb::arg("rules") = "default")
       .def("positions",
            [](const GameRecord& game) {
              std::vector<go::Position> positions;
@@ -142,6 +148,7 @@ void BindGame(nb::module_& module) {
                    [](const GameRecord& game) { return go::ParseSgfOutcome(game.result); })
       .def_ro("size", &GameRecord::board_size)
       .def_ro("komi", &GameRecord::komi)
+      .def_prop_ro("rules", [](const GameRecord& game) { return Name(game.rules); })
       .def_ro("result", &GameRecord::result)
       .def_rw("black", &GameRecord::black)
       .def_rw("white", &GameRecord::white);

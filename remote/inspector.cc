@@ -24,7 +24,7 @@ class BytesAsFile final : public ReadableFile {
   std::string_view unread_;
 };
 
-void CheckForm(const ExampleView& example, GameForm form) {
+void CheckForm(const ExampleView& example, const GameForm& form) {
   const preprocessing::ExampleShape shape = example.shape();
   const int planes = NumPlanes(form.input.features);
   if (!preprocessing::ExampleShape{form.input.board_size, planes}.Admits(shape)) {
@@ -37,6 +37,7 @@ void CheckForm(const ExampleView& example, GameForm form) {
          Name(form.input.features), Name(form.layout));
   }
   CheckKomi(example, form.komi);
+  CheckRules(example, form.rules, /*planes_show_komi=*/!form.komi);
 
   // The status page and the metrics repeat it.
   constexpr size_t kMaxWorkerBytes = 512;

@@ -11,6 +11,7 @@ struct GameForm {
   go::InputFormat input;
   go::Layout layout = go::Layout::kNhwc;
   std::optional<float> komi = {};  // Its only one, if its planes do not show the komi.
+  std::string rules = {};          // By their name. Empty takes any.
 };
 
 // Reads the files of one parcel as a stranger's. Records that pass are ones that gather and the
@@ -18,7 +19,7 @@ struct GameForm {
 class Inspector {
  public:
   // Without a form, it checks only that the files are whole.
-  explicit Inspector(std::optional<GameForm> form = {}) : form_(form) {}
+  explicit Inspector(std::optional<GameForm> form = {}) : form_(std::move(form)) {}
 
   // Returns the number of games in a record file, and 0 for SGF. Throws an Error without a path if
   // the file is unfit, or with it the files so far have over kMaxInflatedBytes.

@@ -49,7 +49,8 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, const St
            options.komi,
            start.opening,
            start.handicap,
-           start.ancestry},
+           start.ancestry,
+           options.rules},
       awaits_komi_(options.komi_spread > 0) {
   log_.holdout = random_.Chance(options.holdout_fraction);
   if (start.ancestry) log_.holdout = start.ancestry->holdout;
@@ -63,12 +64,12 @@ Game::Game(const GameOptions& options, const net::CompiledModel& model, const St
       start.opening.moves.empty()) {
     log_.opening = options.openings->At(0, random_.Next());
   }
-  SetKomi(options.komi);
+  SetKomi(options.komi + options.rules.PointsForHandicap(start.handicap));
 }
 
 void Game::SetKomi(float komi) {
   log_.komi = komi;
-  search_ = mcts::Search(log_.opening.End(board_size(), komi),
+  search_ = mcts::Search(log_.opening.End(board_size(), komi, log_.rules),
                          awaits_komi_ ? ByPolicy(search_options_) : search_options_);
 }
 
@@ -112,7 +113,7 @@ void Game::Play(mcts::SearchResult result) {
 
 void Game::FinishResignedGame() {
   const go::Ownership owners = FinalOwnership(search_.position().board());
-  over_ = go::OutcomeOf(go::Score(owners, log_.komi)) == log_.outcome;
+  over_ = go::OutcomeOf(go::Score(owners, search_.position().area_komi())) == log_.outcome;
   if (over_) {
     log_.ownership = owners;
   } else {
@@ -132,12 +133,12 @@ void Game::Resign() {
 std::optional<std::pair<Ending, float>> Game::EndingHere() const {
   const go::Position& position = search_.position();
   if (position.game_over()) {
-    return {{position.consecutive_passes() >= 2 ? Ending::kPasses : Ending::kMoveLimit,
-             AreaScore(position.board(), position.komi())}};
+    return {
+        {position.ended_by_passes() ? Ending::kPasses : Ending::kMoveLimit, go::Score(position)}};
   }
   if (options_.end_settled_games && !log_.played_out &&
       position.move_number() > position.pass() / 2) {
-    const auto score = SettledScore(position.board(), position.komi());
+    const auto score = SettledScore(position);
     if (score) return {{Ending::kSettled, *score}};
   }
   return std::nullopt;

@@ -17,11 +17,12 @@ struct GameLog {
   std::string model;
   go::InputFormat input;
   go::Layout layout = go::Layout::kNhwc;
-  float komi = 0;
+  float komi = 0;  // With the points for the handicap.
   go::Opening opening = {};
   int handicap = 0;
 
   std::optional<Ancestry> ancestry = {};
+  go::Rules rules = {};
   bool holdout = false;
   bool clean_sgf = false;
   bool full_sgf = false;

@@ -7,6 +7,7 @@
 #include "go/scoring.h"
 #include "go/sgf/writer.h"
 #include "preprocessing/example.h"
+#include "preprocessing/example_planes.h"
 #include "preprocessing/record_format.h"
 
 namespace kifumill::selfplay {
@@ -51,7 +52,8 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
                         .input_features = std::string(Name(game.input.features)),
                         .input_layout = std::string(Name(game.layout)),
                         .family = static_cast<int64_t>(game.family()),
-                        .holdout = game.holdout};
+                        .holdout = game.holdout,
+                        .rules = Name(game.rules)};
   if (game.ancestry) example.provenance->parent = static_cast<int64_t>(game.ancestry->parent);
   if (!game.opening.moves.empty()) example.provenance->moves_before = game.opening.moves.size();
   if (game.handicap > 0) example.provenance->handicap = game.handicap;
@@ -61,7 +63,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
   }
   const std::vector<float> returns = LambdaReturns(game);
   const std::vector<float> weights = SamplingWeights(game);
-  go::Position position = game.opening.End(game.input.board_size, game.komi);
+  go::Position position = game.opening.End(game.input.board_size, game.komi, game.rules);
   for (int64_t i = 0; i < std::ssize(game.turns); ++i) {
     const GameLog::Turn& turn = game.turns[i];
     example.x = FeatureBytes(position, game.input.features, game.layout);
@@ -72,6 +74,7 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
     if (game.td_lambda < 1) example.td_value = returns[i];
     if (game.surprise_share > 0) example.sampling_weight = weights[i];
     example.provenance->move_number = i;
+    example.provenance->prisoners = preprocessing::PrisonersOf(position);
     preprocessing::AppendRecord(records, codec.Serialize(example));
     position.Play(turn.search.move);
   }
@@ -79,6 +82,8 @@ void AppendExamples(const GameLog& game, const std::string& worker, std::string&
 
 std::string SgfOf(const GameLog& game, const std::string& name, bool full) {
   go::GameRecord record = {game.input.board_size, game.komi, game.model, game.model, name};
+  record.rules = game.rules;
+  record.handicap = game.handicap;
   record.result = game.score ? go::FormatScore(*game.score) : game.outcome > 0 ? "B+R" : "W+R";
   if (full) {
     record.comment = fmt::format("Ending: {}. Resign threshold: {:.3f}{}.", Name(game.ending),

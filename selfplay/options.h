@@ -15,6 +15,7 @@ struct GameOptions {
   // step on, a model searches twice as long, and plays its best move after the opening. 0 is never.
   int64_t mature_step = 0;
   float komi = go::kDefaultKomi;
+  go::Rules rules = {};
   // Above 0, each game has a komi of its own, around the one that the network finds fair for its
   // first position; see DrawKomi.
   float komi_spread = 0;

@@ -34,7 +34,7 @@ std::optional<Replay::Step> LastStep(const Diagram& diagram, int size, int64_t m
   go::Board board(size, diagram.stones);
   const auto point = static_cast<go::Point>(move);
   if (point != go::PassMove(size)) {
-    if (board.at(point) != Color::kEmpty || board.IsSuicide(point, diagram.to_play)) return {};
+    if (board.at(point) != Color::kEmpty) return {};
     board.Place(point, diagram.to_play);
   }
   Replay::Step step = Difference(diagram.stones, board.stones());

@@ -12,6 +12,7 @@ struct RecordForm {
   preprocessing::ExampleShape shape;
   go::Layout layout = go::Layout::kNhwc;
   std::optional<float> komi = {};  // A run's only one, if its planes do not show the komi.
+  std::string rules = {};          // By their name. Empty takes any.
 };
 
 // The form that most of a few of these record files have, so that one stray file cannot decide it.

@@ -9,11 +9,22 @@
 namespace kifumill::store {
 namespace {
 
-constexpr int kManifestVersion = 1;
+// Version 2 allows other rules. A run under the default ones still writes version 1.
+constexpr int kManifestVersion = 2;
 constexpr uint64_t kMaxManifestBytes = 64 << 10;
 
-// The only ones that this release plays.
-nlohmann::json Rules() { return {{"scoring", "area"}, {"ko", "positional"}, {"suicide", false}}; }
+// For other programs, which need then know no names.
+nlohmann::json Describe(const go::Rules& rules) {
+  const auto parts = nlohmann::json::parse(FormatRulesJson(rules));
+  const auto word = [&](const char* key) { return Lowercase(parts.at(key).get<std::string>()); };
+  nlohmann::json described = {
+      {"scoring", word("scoring")}, {"ko", word("ko")}, {"suicide", rules.suicide}};
+  if (rules == go::Rules{}) return described;
+  described.update({{"tax", word("tax")},
+                    {"button", rules.button},
+                    {"handicap_bonus", parts.at("whiteHandicapBonus")}});
+  return described;
+}
 
 Settings ParseManifest(std::string_view text) {
   const auto manifest = nlohmann::json::parse(WithoutByteOrderMark(text));
@@ -21,17 +32,23 @@ Settings ParseManifest(std::string_view text) {
     Fail("a later release wrote it: its version is {}, and this release knows {}", version,
          kManifestVersion);
   }
-  if (manifest.at("rules") != Rules()) Fail("its rules are not ours, which are {}", Rules().dump());
   Settings settings;
   for (const auto& [name, value] :
        manifest.at("settings").get_ref<const nlohmann::json::object_t&>()) {
     if (!value.is_primitive()) Fail("\"{}\" must be a number, a text or a switch", Excerpt(name));
     settings[name] = value.is_string() ? value.get<std::string>() : value.dump();
   }
+  if (const nlohmann::json named = Describe(RulesIn(settings)); manifest.at("rules") != named) {
+    Fail("its rules are not those that its settings name, which are {}", named.dump());
+  }
   return settings;
 }
 
 }  // namespace
+
+go::Rules RulesIn(const Settings& settings) {
+  return settings.contains("rules") ? go::ParseRules(settings.at("rules")) : go::Rules{};
+}
 
 std::optional<Settings> ReadManifest(const RunDirectory& run) {
   if (!run.fs().Stat(run.manifest())) return std::nullopt;
@@ -52,8 +69,10 @@ std::string FormatManifest(const Settings& settings) {
     const auto value = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
     values[name] = value.is_number() || value.is_boolean() ? value : nlohmann::json(text);
   }
-  const nlohmann::ordered_json manifest = {
-      {"version", kManifestVersion}, {"rules", Rules()}, {"settings", values}};
+  const go::Rules rules = RulesIn(settings);
+  const nlohmann::ordered_json manifest = {{"version", rules == go::Rules{} ? 1 : kManifestVersion},
+                                           {"rules", Describe(rules)},
+                                           {"settings", values}};
   return manifest.dump(2) + '\n';
 }
 

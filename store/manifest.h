@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "go/rules.h"
 #include "store/run_directory.h"
 
 // manifest.json: what a run is played and trained with. docs/formats.md describes it.
@@ -10,6 +11,9 @@ namespace kifumill::store {
 
 // Values by the name of their flag, as a user would type them.
 using Settings = std::map<std::string, std::string>;
+
+// The default ones, unless the settings name others. Throws if that name is unknown.
+go::Rules RulesIn(const Settings& settings);
 
 // Empty if the run has no manifest. Throws if it is damaged, or a later release's.
 std::optional<Settings> ReadManifest(const RunDirectory& run);

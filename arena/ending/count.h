@@ -1,11 +1,10 @@
 #pragma once
 
-#include "go/evaluator.h"
-#include "go/scoring.h"
+#include "arena/ending/playouts.h"
 
 namespace kifumill::arena {
 
-// A board counted as people count it: by area, once the dead stones are off. Lists are sorted.
+// A board counted as people count it: by its rules, once the dead stones are off. Lists are sorted.
 struct Count {
   std::vector<go::Point> dead;
   go::Ownership owners;
@@ -16,15 +15,23 @@ struct Count {
   std::vector<go::Point> open = {};
 };
 
-// With these dead stones, whoever chose them.
-Count CountWithout(std::vector<go::Point> dead, const go::Position& position);
+// With these stones dead and in seki, whoever chose them.
+Count CountWithout(std::vector<go::Point> dead, std::vector<go::Point> in_seki,
+                   const go::Position& position);
 
 // The network plays the game out several times, with each colour starting half of them. A chain is
 // dead if the opponent ends with its points more often than not. The answer is the same each time.
 Count Judge(const go::Position& position, go::Evaluator& evaluator);
 
-// Judge, if the game is nearly over: at most a tenth of the board is open. Finding that it is not
-// usually costs far less than Judge does.
-std::optional<Count> JudgeIfEnding(const go::Position& position, go::Evaluator& evaluator);
+// By the owners that the network predicts, if it does: quick, but blind to seki.
+std::optional<Count> Glance(const go::Position& position, go::Evaluator& evaluator);
+
+// False for most games that are far from their end. It costs at most one call of the network.
+bool MayBeEnding(const go::Position& position, go::Evaluator& evaluator);
+
+// Judge, if the game is nearly over: at most a tenth of the board is open. When interrupted, it
+// goes by the playouts that have ended, or else by a Glance.
+std::optional<Count> JudgeIfEnding(const go::Position& position, go::Evaluator& evaluator,
+                                   const Interrupt& interrupt = {});
 
 }  // namespace kifumill::arena

@@ -1,6 +1,9 @@
 #include "arena/ending/forecast.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "arena/ending/outlook.h"
 
 namespace kifumill::arena {
 
@@ -17,38 +20,19 @@ void Forecast::Step() {
   playouts_.Step();
 }
 
-void Forecast::Complete(int playouts) {
+void Forecast::Complete(int playouts, const Interrupt& interrupt) {
+  if (!needs_playouts()) return;
   while (playouts_.all().games + static_cast<int>(playouts_.under_way()) < playouts) BeginPlayout();
-  playouts_.Finish();
+  playouts_.Finish(interrupt);
 }
 
-// The mean over all symmetries.
-void Forecast::AskForOwners() {
-  const go::InputFormat input = evaluator_.input_format();
-  const go::Geometry& geometry = go::Geometry::Of(input.board_size);
-  const size_t points = input.points();
-  std::vector<go::PlaneBits> own(points);
-  ComputePlanes(search_.position(), input.features, own);
-  std::vector<go::PlaneBits> planes(go::kNumSymmetries * points);
-  for (go::Symmetry symmetry = 0; symmetry < go::kNumSymmetries; ++symmetry) {
-    geometry.Turn<go::PlaneBits>(symmetry, own, &planes[symmetry * points]);
-  }
-  std::vector<float> logits(size_t{go::kNumSymmetries} * input.moves());
-  std::vector<float> values(go::kNumSymmetries);
-  evaluator_.Evaluate(planes, logits, values);
-
-  const std::vector<float>& owners = evaluator_.territory().ownership;
-  predicted_owners_.assign(points, 0);
-  for (go::Symmetry symmetry = 0; symmetry < go::kNumSymmetries; ++symmetry) {
-    for (size_t point = 0; point < points; ++point) {
-      predicted_owners_[point] +=
-          owners[symmetry * points + geometry.images(symmetry)[point]] / go::kNumSymmetries;
-    }
-  }
+const std::vector<float>& Forecast::PredictedOwners() const {
+  if (predicted_owners_.empty())
+    predicted_owners_ = OutlookOf(search_.position(), evaluator_).ownership;
+  return predicted_owners_;
 }
 
 void Forecast::BeginPlayout() {
-  if (predicted_owners_.empty() && search_.Score()) AskForOwners();
   go::Move move = 0;
   double weights = 0;
   for (const mcts::Edge& edge : search_.tree().candidates(0)) {
@@ -58,13 +42,20 @@ void Forecast::BeginPlayout() {
   }
   go::Position after = search_.position();
   after.Play(move);
-  playouts_.Add(after.board(), after.to_play(), after.komi(), move);
+  playouts_.Add(after.board(), after.to_play(), after.area_komi(), move);
 }
 
 float Forecast::ownership(go::Point point) const {
-  if (!predicted_owners_.empty()) return predicted_owners_[point];
+  if (!needs_playouts()) return PredictedOwners()[point];
   return playouts_.all().Share(point, go::Color::kBlack) -
          playouts_.all().Share(point, go::Color::kWhite);
+}
+
+float Forecast::score_deviation() const {
+  if (needs_playouts()) return playouts_.all().score_deviation();
+  float variance = 0;
+  for (const float owner : PredictedOwners()) variance += std::max(1 - owner * owner, 0.0F);
+  return std::sqrt(variance);
 }
 
 float Forecast::ScoreAfter(go::Move move) const {

@@ -6,6 +6,7 @@
 
 #include "arena/ending/count.h"
 #include "arena/ending/forecast.h"
+#include "arena/ending/sacrifice.h"
 #include "go/pass_alive.h"
 #include "go/tactics.h"
 
@@ -49,15 +50,69 @@ go::Move AnythingButPass(const mcts::Search& search) {
   return other ? other->move : now.pass();
 }
 
+bool IsWorthPlaying(const go::Position& position, go::Move move) {
+  return move != position.pass() && !FillsOwnEye(position, move);
+}
+
+// Playouts give all of an open board to whoever is far ahead on it, as after a large handicap.
+bool HasRoomToPlayOn(const go::Position& position, const Count& count) {
+  const go::Board& board = position.board();
+  if (board.CountStones(go::Color::kEmpty) < 2 * board.points() / 3) return false;
+  const auto owns_nothing = [&](go::Color color) {
+    return std::ranges::count(count.owners, color) == 0;
+  };
+  const bool is_behind = count.score * Sign(position.to_play()) < 0;
+  return owns_nothing(go::Color::kBlack) || owns_nothing(go::Color::kWhite) ||
+         (is_behind && position.consecutive_passes() == 0);
+}
+
+// Whether the opponent has just put a stone where the count has it dead, and it could yet matter.
+bool IsInvaded(const go::Position& position, const Count& count) {
+  const go::Ownership settled = PassAliveOwnership(position.board());
+  return std::ranges::any_of(count.dead, [&](go::Point stone) {
+    const bool is_new = (position.history()[stone] & 0b1100) == 0;
+    return is_new && settled[stone] == go::Color::kEmpty &&
+           position.board().at(stone) != position.to_play();
+  });
+}
+
+// The search's favourite among the moves on open points, unless it is clearly worse than its best.
+std::optional<go::Move> ClosingMove(const mcts::Search& search, const mcts::SearchResult& result,
+                                    const Count& count) {
+  constexpr float kTolerance = 0.1F;
+  const go::Position& now = search.position();
+  const auto closing = BestMoveWhere(search, [&](go::Point p) {
+    return std::ranges::binary_search(count.open, p) && !FillsOwnEye(now, p) &&
+           !IsSelfAtari(now.board(), p, now.to_play());
+  });
+  const bool is_safe = closing && (closing->visits == 0 || closing->mean_value() + kTolerance >
+                                                               result.value * Sign(now.to_play()));
+  return is_safe ? std::optional<go::Move>(closing->move) : std::nullopt;
+}
+
+// Two searches of one finished game differ by less than these.
+bool CostsChances(const mcts::SearchResult& moving, const mcts::SearchResult& passing, float sign) {
+  return sign * (moving.value - passing.value) > 0.2F;
+}
+bool CostsPoints(const mcts::SearchResult& moving, const mcts::SearchResult& passing, float sign,
+                 int board_size) {
+  return sign * (moving.score.value_or(0) - passing.score.value_or(0)) >
+         static_cast<float>(board_size) / 3;
+}
+
 }  // namespace
+
+go::Move MoveWithoutPassing(const mcts::Search& search, const mcts::SearchResult& result) {
+  return IsWorthPlaying(search.position(), result.move) ? result.move : AnythingButPass(search);
+}
 
 go::Move MoveAgainstPrograms(const mcts::Search& search, const mcts::SearchResult& result,
                              bool clean_up) {
   const go::Position& now = search.position();
-  if (result.move != now.pass()) return result.move;
+  if (result.move != now.pass() || !now.must_capture_dead_stones()) return result.move;
   const float sign = Sign(now.to_play());
-  const float settled_lead = sign * SettledScore(now.board(), now.komi()).value_or(0);
-  const bool count_wins = sign * AreaScore(now.board(), now.komi()) > 0;
+  const float settled_lead = sign * SettledScore(now).value_or(0);
+  const bool count_wins = sign * go::Score(now) > 0;
   if (clean_up || (!count_wins && settled_lead >= 0)) {
     const std::vector<go::Point> liberties = LibertiesOfDeadStones(now);
     const auto capture =
@@ -70,34 +125,54 @@ go::Move MoveAgainstPrograms(const mcts::Search& search, const mcts::SearchResul
   return count_wins || lost ? result.move : AnythingButPass(search);
 }
 
+bool MayPass(const go::Position& position, go::Evaluator& evaluator) {
+  if (!MayBeEnding(position, evaluator)) return false;
+  const std::optional<Count> glance = Glance(position, evaluator);
+  return !glance || !(HasRoomToPlayOn(position, *glance) || IsInvaded(position, *glance));
+}
+
 go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult& result,
-                           go::Evaluator& evaluator) {
+                           go::Evaluator& evaluator, const PassSearch& after_pass,
+                           const Interrupt& interrupt) {
   const go::Position& now = search.position();
-  const std::optional<Count> count = JudgeIfEnding(now, evaluator);
-  const bool has_move = result.move != now.pass() && !FillsOwnEye(now, result.move);
-  if (!count) return has_move ? result.move : AnythingButPass(search);
+  const go::Move best = MoveWithoutPassing(search, result);
+  if (!MayPass(now, evaluator)) return best;
+  const std::optional<Count> count = JudgeIfEnding(now, evaluator, interrupt);
+  if (!count || HasRoomToPlayOn(now, *count)) return best;
+
+  // By area these moves are free, and they spare the players a dispute.
+  if (!now.rules().counts_territory()) {
+    const auto kill = FindKillingSacrifice(now.board(), now.to_play(), KoThreats::kDefenders);
+    if (kill && now.Check(kill->sacrifice) == go::Legality::kLegal) return kill->sacrifice;
+  }
+  // An answer costs no more than the invading stone did, and the judge may be wrong about that.
+  if (IsInvaded(now, *count)) return best;
 
   // A point that changes hands moves the score by two.
   const bool is_decided = std::abs(count->score) > 2.0F * static_cast<float>(count->open.size());
-  if (count->open.empty() || (is_decided && now.consecutive_passes() > 0)) return now.pass();
-  if (!is_decided && has_move) return result.move;
-  // Sure of the outcome, the search would as soon fill its own area.
-  const auto closing = BestMoveWhere(search, [&](go::Point p) {
-    return std::ranges::binary_search(count->open, p) && !FillsOwnEye(now, p) &&
-           !IsSelfAtari(now.board(), p, now.to_play());
-  });
-  constexpr float kTolerance = 0.1F;
-  const bool is_safe = closing && (closing->visits == 0 || closing->mean_value() + kTolerance >
-                                                               result.value * Sign(now.to_play()));
-  return is_safe ? closing->move : has_move ? result.move : now.pass();
+  const bool both_may_stop = is_decided && now.consecutive_passes() > 0;
+  if (!count->open.empty() && !both_may_stop) {
+    const bool has_move = IsWorthPlaying(now, result.move);
+    if (!is_decided && has_move) return result.move;
+    // Sure of the outcome, the search would as soon fill its own area.
+    if (const auto closing = ClosingMove(search, result, *count)) return *closing;
+  }
+  if (best == now.pass()) return best;
+  const mcts::SearchResult passing = after_pass();
+  const float sign = Sign(now.to_play());
+  const bool costs = CostsChances(result, passing, sign) ||
+                     (!both_may_stop && CostsPoints(result, passing, sign, now.size()));
+  return costs ? best : now.pass();
 }
 
-bool IsHopelessAgainstPeople(const mcts::Search& search, go::Evaluator& evaluator) {
+bool IsEarly(const go::Position& position) { return position.move_number() < position.pass() / 2; }
+
+bool IsHopeless(const mcts::Search& search, go::Evaluator& evaluator, const Interrupt& interrupt) {
   const go::Position& now = search.position();
-  if (now.move_number() < now.pass() / 2) return false;
+  if (IsEarly(now)) return false;
   constexpr int kRoughPlayouts = 16;
   Forecast forecast(search, evaluator);
-  forecast.Complete(kRoughPlayouts);
+  forecast.Complete(kRoughPlayouts, interrupt);
   const float deficit = -forecast.score() * Sign(now.to_play());
   return deficit > static_cast<float>(2 * now.size()) + forecast.score_deviation();
 }

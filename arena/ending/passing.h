@@ -1,10 +1,10 @@
 #pragma once
 
-#include "go/evaluator.h"
+#include "arena/ending/playouts.h"
 #include "mcts/search.h"
 
-// When to end a game. The search knows only Tromp-Taylor's count, and cares only for the win, so
-// these may play another move than the one in its `result`.
+// When to end a game. The search knows only a count of the stones as they stand, and cares mostly
+// for the win, so these may play another move than the one in its `result`.
 
 namespace kifumill::arena {
 
@@ -13,13 +13,29 @@ namespace kifumill::arena {
 go::Move MoveAgainstPrograms(const mcts::Search& search, const mcts::SearchResult& result,
                              bool clean_up);
 
-// Closes the borders and then passes, and leaves dead stones on the board. After the opponent's
-// pass, it also leaves a few points open that cannot change the winner.
-go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult& result,
-                           go::Evaluator& evaluator);
+// The search's move, or its favourite on the board if that was a pass. Only where nothing but eyes
+// is left is it a pass.
+go::Move MoveWithoutPassing(const mcts::Search& search, const mcts::SearchResult& result);
 
-// Whether a game that the search has given up is worth resigning. The search despairs of any
-// handicap and knows only one komi, so the game must be well on, and lost by a wide margin.
-bool IsHopelessAgainstPeople(const mcts::Search& search, go::Evaluator& evaluator);
+// False where MoveAgainstPeople plays on without playouts, as on an open board or after an
+// invasion.
+bool MayPass(const go::Position& position, go::Evaluator& evaluator);
+
+// Searches the position after a pass, with the opponent to move.
+using PassSearch = std::function<mcts::SearchResult()>;
+
+// Closes the borders and answers invasions. Then it passes, unless `after_pass` finds that to cost
+// something, and leaves dead stones on the board. After the opponent's pass, it also leaves a few
+// points open that cannot change the winner. `interrupt` ends the judging of the board.
+go::Move MoveAgainstPeople(const mcts::Search& search, const mcts::SearchResult& result,
+                           go::Evaluator& evaluator, const PassSearch& after_pass,
+                           const Interrupt& interrupt);
+
+// Whether a game has had fewer moves than half its points.
+bool IsEarly(const go::Position& position);
+
+// Whether a game that the search has given up is worth resigning against people or a handicap,
+// where the opponent may well go wrong: it must be well on, and lost by a wide margin.
+bool IsHopeless(const mcts::Search& search, go::Evaluator& evaluator, const Interrupt& interrupt);
 
 }  // namespace kifumill::arena

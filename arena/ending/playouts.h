@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "go/evaluator.h"
 #include "go/scoring.h"
 
 namespace kifumill::arena {
+
+// Returns true once the time for some work is up. An empty one never does.
+using Interrupt = std::function<bool()>;
 
 // How some games ended. The means are 0 while there are none.
 struct Endings {
@@ -30,11 +34,13 @@ class Playouts {
  public:
   Playouts(go::Evaluator& evaluator, uint64_t seed) : evaluator_(evaluator), random_(seed) {}
 
-  // Begins a game, which knows nothing of earlier moves. `label` is any number.
+  // Begins a game, which knows nothing of earlier moves and is counted by area. `label` is any
+  // number.
   void Add(const go::Board& board, go::Color to_play, float komi, int label = 0);
   // Makes a move in each game under way, with one call of the network.
   void Step();
-  void Finish();
+  // False if it was interrupted.
+  bool Finish(const Interrupt& interrupt = {});
 
   size_t under_way() const { return games_.size(); }
   int64_t evaluations() const { return evaluations_; }
@@ -45,6 +51,7 @@ class Playouts {
   struct Game {
     go::Position position;
     int label;
+    int kills = 0;
   };
 
   go::Evaluator& evaluator_;

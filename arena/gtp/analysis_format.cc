@@ -101,7 +101,7 @@ AnalysisRequest ParseAnalysisRequest(const GtpRequest& request, const go::Positi
       (key == "ownership" ? parsed.ownership : parsed.root_info) =
           ParseSwitch(request.Word(next++));
     } else if (go::IsOneOf(key, {"pvvisits", "pvedgevisits", "ownershipstdev", "movesownership",
-                                 "movesownershipstdev"})) {
+                                 "movesownershipstdev", "noresultvalue"})) {
       // Clients ask for these extras by habit, and do without.
       ParseSwitch(request.Word(next++));
     } else {

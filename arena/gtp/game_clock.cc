@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace kifumill::arena {
 
 GameClock::GameClock(double main_time, double period, int period_stones)
@@ -13,6 +16,24 @@ GameClock::GameClock(double main_time, double period, int period_stones)
   Spend(0);
 }
 
+GameClock GameClock::WithIncrement(double main_time, double increment, double most_left,
+                                   double most_for_move) {
+  GameClock clock(main_time, 0, 0);
+  clock.limited_ = true;
+  clock.increment_ = increment;
+  clock.most_left_ = most_left;
+  clock.most_for_move_ = most_for_move;
+  return clock;
+}
+
+void GameClock::Restart() {
+  if (increment_ > 0 || most_for_move_ < HUGE_VAL) {
+    *this = WithIncrement(main_time_, increment_, most_left_, most_for_move_);
+  } else {
+    *this = limited_ ? GameClock(main_time_, period_, period_stones_) : GameClock();
+  }
+}
+
 void GameClock::Set(double left, int stones) {
   limited_ = limited_ || left > 0;
   left_ = left;
@@ -22,6 +43,7 @@ void GameClock::Set(double left, int stones) {
 
 void GameClock::Spend(double seconds) {
   left_ -= seconds;
+  if (seconds > 0) left_ = std::min(left_ + increment_, most_left_);
   const bool new_period = stones_left_ > 0 ? --stones_left_ == 0 : left_ <= 0 && period_stones_ > 0;
   if (!new_period) return;
   left_ = period_;
@@ -38,8 +60,28 @@ std::optional<double> GameClock::Budget(const go::Position& position) const {
 
   const int moves_left = std::max((position.pass() - position.move_number()) / 2, kFewestMovesLeft);
   const double overtime = period_stones_ > 0 ? period_ / period_stones_ : 0;
-  const double share = stones_left_ > 0 ? left_ / stones_left_ : left_ / moves_left + overtime;
+  // An increment comes only after the move, which must be paid for from what is left.
+  const double in_main_time = std::min(left_ / moves_left + increment_, left_ / 2) + overtime;
+  const double share =
+      std::min(stones_left_ > 0 ? left_ / stones_left_ : in_main_time, most_for_move_);
   return std::max(share * kShareUsed - kLagSeconds, std::max(share, 0.0) / 4);
+}
+
+GameClock ParseTimeSystem(const GtpRequest& request) {
+  const std::string system = Lowercase(request.Word(0));
+  if (system == "none") return {};
+  if (system == "absolute") return {request.Number(1), 0, 0};
+  if (system == "canadian") return {request.Number(1), request.Number(2), request.Integer(3)};
+  if (system == "byoyomi") {
+    const double period = request.Integer(3) > 0 ? request.Number(2) : 0;
+    return GameClock::WithPeriodForEachMove(request.Number(1), period);
+  }
+  if (system == "fischer") return GameClock::WithIncrement(request.Number(1), request.Number(2));
+  if (system != "fischer-capped") Fail("the system must be one of: {}", kTimeSystems);
+  const auto cap = [&](size_t index) {
+    return request.Number(index) < 0 ? HUGE_VAL : request.Number(index);
+  };
+  return GameClock::WithIncrement(request.Number(1), request.Number(2), cap(3), cap(4));
 }
 
 }  // namespace kifumill::arena

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
+#include "arena/gtp/gtp_syntax.h"
 #include "go/position.h"
 
 namespace kifumill::arena {
 
-// One player's time under GTP's Canadian byo-yomi. Times are in seconds.
+// One player's time under GTP's Canadian byo-yomi, or with an increment. Times are in seconds.
 class GameClock {
  public:
   GameClock() = default;
@@ -16,15 +18,17 @@ class GameClock {
   static GameClock WithPeriodForEachMove(double main_time, double period) {
     return {main_time, period, 1};
   }
+  // Fischer's: each move adds `increment`, up to `most_left`. No move may take over
+  // `most_for_move`.
+  static GameClock WithIncrement(double main_time, double increment, double most_left = HUGE_VAL,
+                                 double most_for_move = HUGE_VAL);
 
   // What the controller says is left; `stones` is 0 in main time. Under Japanese byo-yomi, KGS
   // gives the periods there.
   void Set(double left, int stones);
   // For controllers that never say.
   void Spend(double seconds);
-  void Restart() {
-    *this = limited_ ? GameClock(main_time_, period_, period_stones_) : GameClock();
-  }
+  void Restart();
 
   // How long to think now. Empty without a limit.
   std::optional<double> Budget(const go::Position& position) const;
@@ -36,6 +40,14 @@ class GameClock {
   int period_stones_ = 0;
   double left_ = 0;
   int stones_left_ = 0;
+  double increment_ = 0;
+  double most_left_ = HUGE_VAL;
+  double most_for_move_ = HUGE_VAL;
 };
+
+// The arguments of kgs-time_settings and kata-time_settings, which begin with one of these.
+inline constexpr std::string_view kTimeSystems =
+    "none absolute byoyomi canadian fischer fischer-capped";
+GameClock ParseTimeSystem(const GtpRequest& request);
 
 }  // namespace kifumill::arena

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "arena/ending/count.h"
+#include "arena/ending/outlook.h"
 #include "base/atomic_file.h"
 #include "go/handicap.h"
 #include "go/replay.h"
@@ -27,6 +28,19 @@ std::string PutFixedStones(GtpGame& game, int stones) {
   return ListOf(points, game.size());
 }
 
+// Where the network would put one more stone for Black, if the game were even.
+go::Point NextFreeStone(const go::Board& board, GtpGame& game) {
+  go::Evaluator& evaluator = game.bot().evaluator();
+  const float komi = EvenKomi({board, go::Color::kBlack, game.position().komi()}, evaluator);
+  const std::vector<float> logits = OutlookOf({board, go::Color::kBlack, komi}, evaluator).logits;
+  std::optional<go::Point> best;
+  for (go::Point point = 0; point < board.points(); ++point) {
+    if (board.at(point) != go::Color::kEmpty || board.IsSuicide(point, go::Color::kBlack)) continue;
+    if (!best || logits[point] > logits[*best]) best = point;
+  }
+  return best.value();
+}
+
 // GTP has no quotes, but people type them.
 Path PathIn(const GtpRequest& request, size_t words) {
   const std::string path = request.Phrase(words);
@@ -40,6 +54,23 @@ std::string Komi(GtpGame& game, const GtpRequest& request) {
   request.ExpectAtMost(1);
   game.SetKomi(static_cast<float>(std::clamp(request.Number(0), -1e6, 1e6)));
   return "";
+}
+
+std::string SetRules(GtpGame& game, const GtpRequest& request) {
+  game.SetRules(go::ParseRules(request.Phrase(std::max<size_t>(request.size(), 1))));
+  return "";
+}
+
+std::string SetRule(GtpGame& game, const GtpRequest& request) {
+  request.ExpectAtMost(2);
+  const auto rules = WithParts(game.record().rules, request.Phrase(2));
+  if (!rules) Fail("unknown rule \"{}\"", Excerpt(request.Phrase(2)));
+  game.SetRules(*rules);
+  return "";
+}
+
+std::string GetRules(GtpGame& game, const GtpRequest& /*request*/) {
+  return FormatRulesJson(game.record().rules);
 }
 
 std::string Play(GtpGame& game, const GtpRequest& request) {
@@ -61,9 +92,17 @@ std::string FixedHandicap(GtpGame& game, const GtpRequest& request) {
 
 std::string PlaceFreeHandicap(GtpGame& game, const GtpRequest& request) {
   const int wanted = request.Integer(0);
-  if (wanted >= game.position().pass()) Fail("invalid number of stones");
-  // An engine may place fewer free stones than it is asked for.
-  return PutFixedStones(game, std::min(wanted, go::MaxFixedHandicap(game.size())));
+  if (wanted < 2 || wanted >= game.position().pass()) Fail("invalid number of stones");
+  const int fixed = std::min(wanted, go::MaxFixedHandicap(game.size()));
+  std::vector<go::Point> points;
+  if (fixed > 0) points = go::FixedHandicap(game.size(), fixed);
+  go::Board board(game.size());
+  for (const go::Point point : points) board.Place(point, go::Color::kBlack);
+  while (std::ssize(points) < wanted) {
+    board.Place(points.emplace_back(NextFreeStone(board, game)), go::Color::kBlack);
+  }
+  game.PutHandicap(points);
+  return ListOf(points, game.size());
 }
 
 std::string SetFreeHandicap(GtpGame& game, const GtpRequest& request) {
@@ -109,7 +148,7 @@ std::string FinalScore(GtpGame& game, const GtpRequest& /*request*/) {
   }
   // Records often leave the passes out, but in the middle of a game no stone is dead yet.
   const std::optional<Count> count = JudgeIfEnding(position, game.bot().evaluator());
-  return go::FormatScore(count ? count->score : AreaScore(position.board(), position.komi()));
+  return go::FormatScore(count ? count->score : go::Score(position));
 }
 
 // A line for each chain.

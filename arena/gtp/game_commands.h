@@ -8,6 +8,9 @@
 namespace kifumill::arena::gtp {
 
 std::string Komi(GtpGame& game, const GtpRequest& request);
+std::string SetRules(GtpGame& game, const GtpRequest& request);
+std::string SetRule(GtpGame& game, const GtpRequest& request);
+std::string GetRules(GtpGame& game, const GtpRequest& request);
 std::string Play(GtpGame& game, const GtpRequest& request);
 std::string Undo(GtpGame& game, const GtpRequest& request);
 std::string FixedHandicap(GtpGame& game, const GtpRequest& request);

@@ -5,6 +5,7 @@
 
 #include <glog/logging.h>
 
+#include "arena/ending/passing.h"
 #include "arena/gtp/analysis_format.h"
 #include "arena/gtp/game_commands.h"
 #include "arena/gtp/line_reader.h"
@@ -15,13 +16,15 @@ namespace {
 
 // Visits are counted in floats, which are exact up to here.
 constexpr int kUnlimitedReadouts = 1 << 24;
+// KataGo's value for no limit.
+constexpr double kUnlimitedSeconds = 1e20;
 
 }  // namespace
 
 GtpEngine::GtpEngine(const net::CompiledModel& model, const GtpOptions& options, Channel channel)
     : options_(options),
       channel_(std::move(channel)),
-      game_(model, options.bot, options.komi, options.seed) {
+      game_(model, options.bot, options.komi, options.rules, options.seed) {
   if (options_.name.empty()) options_.name = "kifumill";
   if (options_.version.empty()) options_.version = KIFUMILL_VERSION;
 }
@@ -55,7 +58,13 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
          return e.NewGame(r.Integer(0));
        }},
       {"clear_board", [](GtpEngine& e, Request) { return e.NewGame(e.game_.size()); }},
-      {"kgs-rules", &GtpEngine::SetRules},
+      {"kgs-rules", &GtpEngine::SetKgsRules},
+      {"kata-set-rules", on_game(gtp::SetRules)},
+      {"kata-set-rule", on_game(gtp::SetRule)},
+      {"kata-get-rules", on_game(gtp::GetRules)},
+      {"kata-set-param", &GtpEngine::SetParameter},
+      {"kata-get-param", &GtpEngine::GetParameter},
+      {"kata-list-params", [](GtpEngine&, Request) { return "maxVisits maxPlayouts maxTime"; }},
       {"komi", on_game(gtp::Komi)},
       {"fixed_handicap", on_game(gtp::FixedHandicap)},
       {"place_free_handicap", on_game(gtp::PlaceFreeHandicap)},
@@ -75,7 +84,12 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
        [](GtpEngine& e, Request r) { return e.Spell(e.Choose(r.Color(0), e.manner())); }},
       {"showboard",
        [](GtpEngine& e, Request) { return '\n' + FormatBoard(e.game_.position().board()); }},
-      {"final_score", on_game(gtp::FinalScore)},
+      {"final_score",
+       [](GtpEngine& e, Request r) {
+         // Among programs, the moves of a clean-up are free.
+         e.game_.bot().SetManner(e.options_.against_people ? Manner::kCourteous : Manner::kStrict);
+         return gtp::FinalScore(e.game_, r);
+       }},
       {"final_status_list", on_game(gtp::FinalStatusList)},
 
       {"time_settings",
@@ -83,7 +97,9 @@ const std::map<std::string, GtpEngine::Handler>& GtpEngine::Commands() {
          e.clocks_.fill(GameClock(r.Number(0), r.Number(1), r.Integer(2)));
          return "";
        }},
-      {"kgs-time_settings", &GtpEngine::SetKgsTime},
+      {"kgs-time_settings", &GtpEngine::SetTime},
+      {"kata-time_settings", &GtpEngine::SetTime},
+      {"kata-list_time_settings", [](GtpEngine&, Request) { return std::string(kTimeSystems); }},
       {"time_left",
        [](GtpEngine& e, Request r) {
          e.ClockOf(r.Color(0)).Set(r.Number(1), r.Integer(2));
@@ -129,36 +145,44 @@ std::string GtpEngine::NewGame(int board_size) {
   return "";
 }
 
-std::string GtpEngine::SetRules(const GtpRequest& request) {
-  // Territory, as Japanese rules count it, differs from area by the stones that Black has more.
-  static const std::map<std::string, std::optional<int>> kUnpaidHandicap = {
-      {"chinese", 0}, {"aga", 1}, {"japanese", 1}, {"new_zealand", std::nullopt}};
-  const auto rules = kUnpaidHandicap.find(Lowercase(request.Word(0)));
-  if (rules == kUnpaidHandicap.end()) {
-    Fail("the rules must be chinese, aga, japanese or new_zealand");
-  }
-  LOG_IF(WARNING, rules->first == "japanese")
-      << "The engine counts area, so it may be a point or more off under Japanese rules";
-  game_.SetUnpaidHandicap(rules->second);
+std::string GtpEngine::SetKgsRules(const GtpRequest& request) {
+  // KGS's Chinese rules have superko.
+  const std::string name = Lowercase(request.Word(0));
+  game_.SetRules(go::ParseRules(name == "chinese" ? "chinese-kgs" : name));
   options_.against_people = true;
   return "";
 }
 
-std::string GtpEngine::SetKgsTime(const GtpRequest& request) {
-  const std::string system = Lowercase(request.Word(0));
-  if (system == "none") {
-    clocks_.fill(GameClock());
-  } else if (system == "absolute") {
-    clocks_.fill(GameClock(request.Number(1), 0, 0));
-  } else if (system == "canadian") {
-    clocks_.fill(GameClock(request.Number(1), request.Number(2), request.Integer(3)));
-  } else if (system == "byoyomi") {
-    const double period = request.Integer(3) > 0 ? request.Number(2) : 0;
-    clocks_.fill(GameClock::WithPeriodForEachMove(request.Number(1), period));
+std::string GtpEngine::SetTime(const GtpRequest& request) {
+  clocks_.fill(ParseTimeSystem(request));
+  return "";
+}
+
+std::string GtpEngine::SetParameter(const GtpRequest& request) {
+  GetParameter(request);
+  const double value = request.Number(1);
+  if (request.Word(0) == "maxTime") {
+    if (value < 0) Fail("maxTime must not be negative");
+    max_seconds_ = value < kUnlimitedSeconds ? std::optional(value) : std::nullopt;
   } else {
-    Fail("the system must be none, absolute, byoyomi or canadian");
+    if (value < 1) Fail("{} must be at least 1", request.Word(0));
+    max_visits_ =
+        value < kUnlimitedReadouts ? std::optional(static_cast<int>(value)) : std::nullopt;
   }
   return "";
+}
+
+std::string GtpEngine::GetParameter(const GtpRequest& request) {
+  const std::string& name = request.Word(0);
+  if (name == "maxTime") return fmt::format("{}", max_seconds_.value_or(kUnlimitedSeconds));
+  if (name != "maxVisits" && name != "maxPlayouts") Fail("unknown parameter {}", Excerpt(name));
+  return std::to_string(max_visits_.value_or(options_.bot.readouts));
+}
+
+std::optional<double> GtpEngine::Budget(go::Color color) {
+  const std::optional<double> by_clock = ClockOf(color).Budget(game_.position());
+  if (by_clock && max_seconds_) return std::min(*by_clock, *max_seconds_);
+  return by_clock ? by_clock : max_seconds_;
 }
 
 std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool then_move) {
@@ -175,10 +199,13 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
   const auto report = [&] {
     channel_.write(FormatAnalysis(wanted, bot.search(), forecast ? &*forecast : nullptr));
   };
+  const auto needs_playouts = [&] { return forecast && forecast->needs_playouts(); };
   Stopwatch since_report;
   const auto meanwhile = [&, earlier = bot.evaluations()] {
     // The playouts get half of the work.
-    while (forecast && forecast->evaluations() < bot.evaluations() - earlier) forecast->Step();
+    while (needs_playouts() && forecast->evaluations() < bot.evaluations() - earlier) {
+      forecast->Step();
+    }
     if (since_report.seconds() < wanted.interval_seconds) return;
     report();
     since_report.Lap();
@@ -187,16 +214,16 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
 
   if (then_move) {
     const std::optional<go::Move> move = Choose(wanted.color, manner(), wanted.bans, meanwhile);
-    const bool is_timed = ClockOf(wanted.color).Budget(game_.position()).has_value();
-    if (forecast && !is_timed) forecast->Complete(kFewestPlayouts);
+    if (forecast && !Budget(wanted.color)) forecast->Complete(kFewestPlayouts);
     report();
     return fmt::format("play {}\n", Commit(wanted.color, move));
   }
+  bot.SetManner(manner());
   bot.SetBans(wanted.bans);
   bot.Think(kUnlimitedReadouts, [&] {
     meanwhile();
     // Where the search needs no evaluations, the playouts would otherwise get no turn.
-    if (forecast && forecast->playouts() < kFewestPlayouts) forecast->Step();
+    if (needs_playouts() && forecast->playouts() < kFewestPlayouts) forecast->Step();
     return bot.search().readouts() > 0 && channel_.has_input(Seconds(0));
   });
   do {
@@ -209,22 +236,30 @@ std::optional<go::Move> GtpEngine::Choose(go::Color color, Manner manner,
                                           std::vector<mcts::Ban> bans,
                                           const std::function<void()>& meanwhile) {
   game_.GiveTurnTo(color);
-  std::optional<double> budget = ClockOf(color).Budget(game_.position());
-  // Judging whether the game is over takes time too.
-  if (budget && manner == Manner::kCourteous) *budget /= 2;
   Bot& bot = game_.bot();
-  bot.SetBans(std::move(bans), manner);
-  bot.Think(budget && options_.clock_decides ? kUnlimitedReadouts : options_.bot.readouts, [&] {
+  bot.SetManner(manner);
+  bot.SetBans(std::move(bans));
+  const std::optional<double> budget = Budget(color);
+  const auto after_share = [&](double share) {
+    return [=, this] { return budget && since_command_.seconds() > share * *budget; };
+  };
+  // Near the end, judging the board and searching a pass need their shares too.
+  const bool will_judge =
+      budget && manner == Manner::kCourteous && MayPass(bot.position(), bot.evaluator());
+  const auto stop_thinking = after_share(will_judge ? 0.4 : 1);
+  const int readouts =
+      budget && options_.clock_decides ? kUnlimitedReadouts : options_.bot.readouts;
+  bot.Think(max_visits_.value_or(readouts), [&] {
     if (meanwhile) meanwhile();
-    return budget && since_command_.seconds() > *budget && bot.search().readouts() > 0;
+    return stop_thinking() && bot.search().readouts() > 0;
   });
-  return bot.ChooseMove(manner);
+  return bot.ChooseMove(after_share(0.8), after_share(1));
 }
 
 std::string GtpEngine::Commit(go::Color color, std::optional<go::Move> move) {
   if (move) game_.Play({color, *move});
   ClockOf(color).Spend(since_command_.seconds());
-  awaits_opponent_ = move && !game_.position().game_over();
+  awaits_opponent_ = move && game_.position().consecutive_passes() < 2;
   return Spell(move);
 }
 

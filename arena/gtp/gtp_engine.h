@@ -14,6 +14,7 @@ struct GtpOptions {
   // Under a time limit, think for as long as the clock allows, whatever bot.readouts says.
   bool clock_decides = true;
   float komi = go::kDefaultKomi;
+  go::Rules rules = {};
   uint64_t seed = 0;
   // See Manner::kCourteous. A controller that sends kgs-rules switches it on.
   bool against_people = false;
@@ -44,8 +45,10 @@ class GtpEngine {
   static const std::map<std::string, Handler>& Commands();
 
   std::string NewGame(int board_size);
-  std::string SetRules(const GtpRequest& request);
-  std::string SetKgsTime(const GtpRequest& request);
+  std::string SetKgsRules(const GtpRequest& request);
+  std::string SetTime(const GtpRequest& request);
+  std::string SetParameter(const GtpRequest& request);
+  std::string GetParameter(const GtpRequest& request);
   std::string Analyze(const GtpRequest& request, Dialect dialect, bool then_move);
 
   // Thinks, and calls `meanwhile` as it does. Empty to resign.
@@ -55,13 +58,22 @@ class GtpEngine {
   std::string Commit(go::Color color, std::optional<go::Move> move);
   std::string Spell(std::optional<go::Move> move) const;
   void Ponder();
-  Manner manner() const { return options_.against_people ? Manner::kCourteous : Manner::kStrict; }
+  // For genmove. Under territory scoring, no referee expects dead stones to be captured unasked.
+  Manner manner() const {
+    const bool agrees = options_.against_people || game_.record().rules.counts_territory();
+    return agrees ? Manner::kCourteous : Manner::kStrict;
+  }
+  // The seconds for this move, by the clock and by maxTime. Empty without a limit.
+  std::optional<double> Budget(go::Color color);
   GameClock& ClockOf(go::Color color) { return clocks_[color == go::Color::kWhite]; }
 
   GtpOptions options_;
   Channel channel_;
   GtpGame game_;
   std::array<GameClock, 2> clocks_;
+  // As kata-set-param has set them.
+  std::optional<int> max_visits_;
+  std::optional<double> max_seconds_;
   Stopwatch since_command_;
   bool streaming_ = false;  // The reply's first line has gone out already.
   bool awaits_opponent_ = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "go/opening.h"
 #include "go/replay.h"
 #include "go/sgf/reader.h"
 
@@ -11,22 +12,42 @@ namespace {
 // Far beyond any real game; undo replays them all.
 constexpr size_t kMaxGtpMoves = 10'000;
 
-int HandicapOf(const go::GameRecord& record) {
+// The stones that Black has before White's first. Some controllers send a handicap as moves, with
+// or without White's passes between them. If White then moves twice, they set up a position.
+int StonesBeforeWhitesFirst(const go::GameRecord& record) {
+  int stones = 0;
+  for (size_t i = 0; i < record.nodes.size(); ++i) {
+    const go::RecordNode& node = record.nodes[i];
+    if (!node.setup.empty()) return 0;
+    if (!node.move || node.move->move == go::PassMove(record.board_size)) continue;
+    if (node.move->color == go::Color::kBlack) {
+      ++stones;
+      continue;
+    }
+    const auto next = i + 1 < record.nodes.size() ? record.nodes[i + 1].move : std::nullopt;
+    if (next && next->color == go::Color::kWhite) return 0;
+    break;
+  }
+  return stones >= 2 ? stones : 0;
+}
+
+// For a file that leaves out HA.
+int HandicapInSetup(const go::GameRecord& record) {
   if (record.nodes.empty()) return 0;
-  const std::vector<go::PlayerMove>& setup = record.nodes[0].setup;
-  const auto black = std::ranges::count(setup, go::Color::kBlack, &go::PlayerMove::color);
-  return black >= 2 && black == std::ssize(setup) ? static_cast<int>(black) : 0;
+  const go::Color first_mover = go::Replay(record, /*moves=*/0).to_play();
+  return go::Opening{.stones = record.nodes[0].setup, .first_mover = first_mover}.handicap();
 }
 
 }  // namespace
 
 GtpGame::GtpGame(const net::CompiledModel& model, const BotOptions& options, float komi,
-                 uint64_t seed)
+                 const go::Rules& rules, uint64_t seed)
     : model_(model),
       options_(options),
       seed_(seed),
       bot_(std::in_place, model, options, seed),
-      record_{.board_size = model.input().board_size, .komi = komi} {
+      record_{.board_size = model.input().board_size, .rules = rules},
+      komi_(komi) {
   Replay();
 }
 
@@ -36,7 +57,8 @@ void GtpGame::Clear(int board_size) {
                      model_.fits_other_boards());
   if (!fits) Fail("unacceptable size");
   UseBoard(board_size);
-  record_ = {.board_size = board_size, .komi = record_.komi};
+  record_ = {.board_size = board_size, .rules = record_.rules};
+  stated_handicap_ = 0;
   Replay();
 }
 
@@ -48,13 +70,16 @@ void GtpGame::UseBoard(int board_size) {
 }
 
 void GtpGame::SetKomi(float komi) {
-  record_.komi = komi;
+  komi_ = komi;
   model_.WarnIfTrainedAtOther(komi);
   Replay(position().to_play());
 }
 
-void GtpGame::SetUnpaidHandicap(std::optional<int> stones) {
-  unpaid_handicap_ = stones;
+void GtpGame::SetRules(const go::Rules& rules) {
+  go::GameRecord changed = record_;
+  changed.rules = rules;
+  go::Replay(changed);
+  record_.rules = rules;
   Replay(position().to_play());
 }
 
@@ -62,6 +87,7 @@ void GtpGame::PutHandicap(const std::vector<go::Point>& points) {
   if (position().board().hash() != 0) Fail("board not empty");
   record_.nodes.assign(1, {.to_play = go::Color::kWhite});
   for (const go::Point point : points) record_.nodes[0].setup.push_back({go::Color::kBlack, point});
+  stated_handicap_ = static_cast<int>(points.size());
   Replay();
 }
 
@@ -70,11 +96,14 @@ void GtpGame::Load(const Path& file, int moves) {
     // A pipe or a terminal could keep the engine waiting for ever.
     std::error_code missing;
     if (!is_regular_file(file, missing)) Fail("{} is not a file", file.string());
-    go::GameRecord record = go::ReadSgfFile(file, {.komi = record_.komi});
+    go::GameRecord record = go::ReadSgfFile(file, {.komi = komi_, .rules = record_.rules});
     const go::Color to_play = go::Replay(record, moves).to_play();
     CutAfter(moves, record);
     UseBoard(record.board_size);
+    komi_ = record.komi - record.rules.PointsForHandicap(record.handicap);
+    stated_handicap_ = record.handicap > 0 ? record.handicap : HandicapInSetup(record);
     record_ = std::move(record);
+    record_.komi_is_assumed = false;
     Replay(to_play);
   } catch (const Error& error) {
     Fail("cannot load file: {}", error.what());
@@ -88,15 +117,17 @@ void GtpGame::CheckRoomForMove() const {
 }
 
 void GtpGame::Play(go::PlayerMove move) {
-  const go::Board& board = position().board();
-  if (move.move != position().pass() &&
-      (board.at(move.move) != go::Color::kEmpty || board.IsSuicide(move.move, move.color))) {
+  go::Position turned = position();
+  turned.set_to_play(move.color);
+  const go::Legality legality = turned.Check(move.move);
+  if (legality == go::Legality::kOccupied || legality == go::Legality::kSuicide) {
     Fail("illegal move");
   }
   CheckRoomForMove();
   GiveTurnTo(move.color);
   bot_->Play(move.move);
   record_.nodes.push_back({.move = move});
+  if (Handicap() != record_.handicap) Replay();
 }
 
 void GtpGame::Undo() {
@@ -111,18 +142,20 @@ void GtpGame::GiveTurnTo(go::Color color) {
   if (position().to_play() == color) return;
   go::Position turned = position();
   turned.set_to_play(color);
-  bot_->SetPosition(turned);
+  bot_->SetPosition(turned, record_.handicap);
+}
+
+int GtpGame::Handicap() const {
+  return stated_handicap_ > 0 ? stated_handicap_ : StonesBeforeWhitesFirst(record_);
 }
 
 void GtpGame::Replay(std::optional<go::Color> to_play) {
-  go::GameRecord counted = record_;
-  if (unpaid_handicap_) {
-    counted.komi += static_cast<float>(std::max(HandicapOf(record_) - *unpaid_handicap_, 0));
-  }
-  go::Position position = go::Replay(counted);
+  record_.handicap = Handicap();
+  record_.komi = komi_ + record_.rules.PointsForHandicap(record_.handicap);
+  go::Position position = go::Replay(record_);
   position.LiftMoveLimit();
   if (to_play) position.set_to_play(*to_play);
-  bot_->SetPosition(position);
+  bot_->SetPosition(position, record_.handicap);
 }
 
 }  // namespace kifumill::arena

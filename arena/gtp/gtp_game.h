@@ -10,7 +10,8 @@ namespace kifumill::arena {
 class GtpGame {
  public:
   // `model` must outlive it.
-  GtpGame(const net::CompiledModel& model, const BotOptions& options, float komi, uint64_t seed);
+  GtpGame(const net::CompiledModel& model, const BotOptions& options, float komi,
+          const go::Rules& rules, uint64_t seed);
 
   Bot& bot() { return *bot_; }
   const go::Position& position() const { return bot_->position(); }
@@ -19,10 +20,10 @@ class GtpGame {
 
   void Clear(int board_size);
   void SetKomi(float komi);
-  // Some rules give White a point for each handicap stone beyond the first few. Empty gives none.
-  void SetUnpaidHandicap(std::optional<int> stones);
+  // Refuses rules that forbid a move that was played.
+  void SetRules(const go::Rules& rules);
   void PutHandicap(const std::vector<go::Point>& points);
-  // The file's first game, up to so many moves. One that states no komi keeps ours.
+  // The file's first game, up to so many moves. One that states no komi or rules keeps ours.
   void Load(const Path& file, int moves);
 
   void CheckRoomForMove() const;
@@ -33,6 +34,7 @@ class GtpGame {
 
  private:
   void UseBoard(int board_size);
+  int Handicap() const;
   // Sets the bot's position from the record. It is the turn of `to_play`, if that is given.
   void Replay(std::optional<go::Color> to_play = {});
 
@@ -41,7 +43,9 @@ class GtpGame {
   const uint64_t seed_;
   std::optional<Bot> bot_;
   go::GameRecord record_;
-  std::optional<int> unpaid_handicap_;
+  float komi_;  // As the controller states it, without the points for a handicap.
+  // The stones that were given as a handicap, and not as moves.
+  int stated_handicap_ = 0;
 };
 
 }  // namespace kifumill::arena

@@ -15,9 +15,12 @@ namespace kifumill::arena {
 namespace {
 
 std::string KeyOf(const Conditions& conditions) {
-  return fmt::format("size={} komi={} book={:x} moves={}", conditions.board_size, conditions.komi,
+  // Results from before there were other rules keep their keys.
+  const std::string rules =
+      conditions.rules == go::Rules{} ? "" : " rules=" + Name(conditions.rules);
+  return fmt::format("size={} komi={} book={:x} moves={}{}", conditions.board_size, conditions.komi,
                      conditions.openings ? conditions.openings->fingerprint() : 0,
-                     conditions.opening_moves);
+                     conditions.opening_moves, rules);
 }
 
 // So that the order in which they are named makes no difference to a stored game.

@@ -37,6 +37,7 @@ Job PrepareGtp(Invocation& invocation) {
       .bot = BotFromFlags(ThreadsFromFlags()),
       .clock_decides = !invocation.Has("num_readouts") && FLAGS_search == "puct",
       .komi = KomiFor(invocation, {model.get()}),
+      .rules = RulesFromFlags(),
       .seed = SeedFromFlags(),
       .against_people = FLAGS_against_people,
       .ponder = FLAGS_ponder,

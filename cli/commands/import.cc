@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "cli/options/playing.h"
 #include "cli/options/process.h"
 #include "cli/settings/inheritance.h"
 #include "cli/settings/saved_settings.h"
@@ -62,6 +63,8 @@ importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
           .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
           .only_komi = OnlyKomiOfRun(invocation),
           .assumed_komi = invocation.Has("komi") ? std::optional<float>(FLAGS_komi) : std::nullopt,
+          .rules = RulesFromFlags(),
+          .rules_of_run = store::RulesIn(invocation.stored),
           .features = go::ParseFeatureSet(FLAGS_input_features),
           .layout = go::ParseLayout(FLAGS_input_layout),
           .encoding = FLAGS_encoding,
@@ -198,6 +201,7 @@ const Registration kImportCommand({
               {.name = "komi",
                .own = true,
                .help = "For games that state none. Unless it is given, they teach no value."},
+              {.name = "rules", .help = "For games that state none, by one of KataGo's names."},
               {"input_features"},
               {"input_layout"},
               {"encoding"},

@@ -13,7 +13,8 @@ int ServeBoard(const store::ModelFollower& models) {
   LOG(INFO) << "Playing with " << models.model()->Describe();
   arena::BotOptions bot = BotFromFlags(ThreadsFromFlags());
   bot.algorithm = mcts::Algorithm::kPuct;
-  const play::Server server(FLAGS_listen, HttpFromFlags(), models, bot, SeedFromFlags());
+  const play::Server server(FLAGS_listen, HttpFromFlags(), models, bot, SeedFromFlags(),
+                            RulesFromFlags());
   LOG(INFO) << "listening on " << server.http().url();
   LOG_IF(WARNING, !server.http().is_on_loopback()) << "Anyone who can reach this address can play";
   fmt::print("Open {} in a browser. Ctrl-C ends the server.\n", server.http().url());
@@ -38,6 +39,8 @@ const Registration kPlayCommand({
                      .default_value = "8361",
                      .help = "Serve at HOST:PORT; a bare port is on loopback."},
                     {.name = "resign_threshold", .own = true},
+                    {.name = "rules",
+                     .help = "Those that the page offers first, by one of KataGo's names."},
                     {"cache_size_mb"},
                     {"threads"},
                     {"seed"}}}),

@@ -196,7 +196,8 @@ arena::Conditions ConditionsFor(const Invocation& invocation,
   return {.board_size = board_size,
           .komi = komi,
           .openings = book,
-          .opening_moves = book && !invocation.Has("opening_moves") ? 0 : FLAGS_opening_moves};
+          .opening_moves = book && !invocation.Has("opening_moves") ? 0 : FLAGS_opening_moves,
+          .rules = RulesFromFlags()};
 }
 
 Flags ContestFlags() {
@@ -204,6 +205,7 @@ Flags ContestFlags() {
                FlagsOf({Group::kPlayingToWin}),
                {{"move_time"},
                 {"komi"},
+                {"rules"},
                 {"cache_size_mb"},
                 {"openings"},
                 {"opening_moves"},

@@ -70,6 +70,8 @@ store::ModelFollower AnyModelFromFlags(const Invocation& invocation) {
   return has_own ? ModelFromFlags() : store::ModelFollower(BuiltInModel(InferenceFromFlags()));
 }
 
+go::Rules RulesFromFlags() { return go::ParseRules(FLAGS_rules); }
+
 float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models) {
   for (const net::CompiledModel* model : models) {
     if (!invocation.Knows("komi") && model->komi()) return *model->komi();
@@ -96,6 +98,7 @@ loop::RatingOptions RatingFromFlags() {
           .gate = FLAGS_gate,
           .bot = {AlgorithmFromFlags(), FLAGS_num_readouts, ResignThresholdFromFlags()},
           .komi = static_cast<float>(FLAGS_komi),
+          .rules = RulesFromFlags(),
           // Calibrating int8 would take longer than a few quick games.
           .inference = {net::Precision::kFp32, core::ParseKernelPath(FLAGS_kernel)},
           .threads = ThreadsFromFlags(),
@@ -123,6 +126,7 @@ selfplay::GameOptions GameFromFlags() {
                      .score_utility = static_cast<float>(FLAGS_score_utility)},
           .mature_step = FLAGS_mature_steps,
           .komi = static_cast<float>(FLAGS_komi),
+          .rules = RulesFromFlags(),
           .komi_spread = static_cast<float>(FLAGS_komi_spread),
           .boards = BoardsFromFlags(),
           .handicap_fraction = FLAGS_handicap_pct,

@@ -19,6 +19,7 @@ store::ModelFollower ModelFromFlags();
 Flags AnyModelFlags();
 store::ModelFollower AnyModelFromFlags(const Invocation& invocation);
 
+go::Rules RulesFromFlags();
 // The user's or the run's, or else what the first of the models that says so was trained with.
 float KomiFor(const Invocation& invocation, const std::vector<const net::CompiledModel*>& models);
 

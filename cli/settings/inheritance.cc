@@ -118,7 +118,9 @@ class Heir {
 
  private:
   std::optional<std::string> Stored(const std::string& name) const {
-    return stored_.contains(name) ? std::optional(stored_.at(name)) : std::nullopt;
+    if (stored_.contains(name)) return stored_.at(name);
+    if (name == "rules" && !stored_.empty() && !only_imports()) return Name(go::Rules{});
+    return std::nullopt;
   }
 
   bool only_imports() const { return invocation_.holdings && invocation_.holdings->only_imports; }
@@ -179,6 +181,19 @@ class Heir {
                     FlagValue("komi"), stored, stored_.at("input_features")));
   }
 
+  // No planes show the rules.
+  void CheckNewRules(const std::string& stored) const {
+    const store::RunDirectory run = RunDirectoryFromFlags();
+    const bool fills_run = command_.is_worker && FLAGS_output_dir.empty();
+    const bool changes_run = command_.owns_run && invocation_.arguments.empty();
+    const bool is_bound = fills_run && (JoinsRun(invocation_) || run.fs().Stat(run.manifest()));
+    if (!is_bound && !((fills_run || changes_run) && HasGames(run))) return;
+    throw UsageError(JoinsRun(invocation_) ? Path() : run.base(),
+                     fmt::format("--rules={} does not fit this run, which has {}; other rules need "
+                                 "a --base_dir of their own",
+                                 FLAGS_rules, stored));
+  }
+
   void NoteChange(const Setting& setting, const std::string& stored) const {
     const std::string value = FlagValue(setting.name);
     if (setting.name == "komi") CheckNewKomi(stored);
@@ -187,6 +202,7 @@ class Heir {
           "Changing --{} from {} to {} for {}", setting.name, stored, value,
           command_.owns_run && invocation_.arguments.empty() ? "the run" : "this command only");
     }
+    if (setting.name == "rules") CheckNewRules(stored);
     if (setting.group != Group::kData) return;
     if (only_imports() && (setting.name != "board_size" || !command_.owns_run)) return;
     if (JoinsRun(invocation_)) {
@@ -235,9 +251,12 @@ store::Settings SettingsToStore(const Invocation& invocation) {
                         FLAGS_recipe != "minigo";
   store::Settings settings;
   for (const Setting& setting : AllSettings()) {
-    const bool is_decided = is_whole || setting.is_fixed() || invocation.Knows(setting.name);
+    const bool is_decided =
+        is_whole || setting.is_fixed() || setting.name == "rules" || invocation.Knows(setting.name);
     if (setting.is_stored() && is_decided) settings[setting.name] = FlagValue(setting.name);
   }
+  // Workers of earlier releases can then still join.
+  if (store::RulesIn(settings) == go::Rules{}) settings.erase("rules");
   return settings;
 }
 
@@ -250,7 +269,8 @@ std::optional<store::RecordForm> FormIn(const store::Settings& settings) {
       .shape = {ParseNumber<int>(settings.at("board_size")).value_or(0),
                 NumPlanes(go::ParseFeatureSet(settings.at("input_features")))},
       .layout = go::ParseLayout(settings.at("input_layout")),
-      .komi = has_one_komi ? ParseNumber<float>(settings.at("komi")) : std::nullopt};
+      .komi = has_one_komi ? ParseNumber<float>(settings.at("komi")) : std::nullopt,
+      .rules = Name(store::RulesIn(settings))};
 }
 
 }  // namespace kifumill::cli

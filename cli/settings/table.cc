@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "go/move.h"
+#include "go/rules.h"
 #include "train/options.h"
 
 #define SETTING(group, type, name, value, help, ...) DEFINE_##type(name, value, help);
@@ -66,10 +67,18 @@ void SetFlag(const Setting& setting, const std::string& typed) {
         fmt::format("--{} must be {}, not \"{}\"", setting.name, rule, Excerpt(typed)));
   };
   const std::string type = gflags::GetCommandLineFlagInfoOrDie(setting.name.c_str()).type;
-  const std::string value = setting.choices.empty() ? typed : Lowercase(typed);
+  std::string value = setting.choices.empty() ? typed : Lowercase(typed);
   if (!setting.choices.empty() &&
       std::ranges::find(setting.choices, value) == setting.choices.end()) {
     refuse(fmt::format("one of {}", fmt::join(setting.choices, ", ")));
+  }
+  if (setting.form == Setting::kRules) {
+    const std::optional<go::Rules> rules = go::FindRules(value);
+    if (!rules) {
+      refuse(fmt::format("one of {}, or parts as in {}", fmt::join(go::RuleSetNames(), ", "),
+                         go::SpellParts({})));
+    }
+    value = Name(rules.value());
   }
   if (setting.form == Setting::kDuration && !value.empty() && !ParseDuration(value)) {
     refuse("a duration such as 30s, 10m or 2h");

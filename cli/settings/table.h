@@ -38,7 +38,7 @@ enum class Group {
 };
 
 struct Setting {
-  enum Form { kPlain, kDuration, kPath };
+  enum Form { kPlain, kDuration, kPath, kRules };
 
   Group group;
   std::string name;

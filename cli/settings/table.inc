@@ -10,6 +10,10 @@ SETTING(kRecipe, string, recipe, "minigo",
         "a few cores and a network that knows every komi.",
         .choices = {"minigo", "fast", "strong"}, .fast = "fast", .strong = "strong")
 SETTING(kGame, double, komi, 7.5, "Points that White gets.", .min = -361, .max = 361)
+SETTING(kGame, string, rules, "default",
+        "The rules, by one of KataGo's names, such as japanese, chinese, aga, new-zealand or "
+        "tromp-taylor. The default is area scoring, positional superko and no suicide.",
+        .form = Setting::kRules)
 
 SETTING(kData, int32, board_size, 9, "The size of the board.",
         .min = go::kMinBoardSize, .max = go::kMaxBoardSize)

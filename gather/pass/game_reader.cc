@@ -119,6 +119,7 @@ void GameReader::CheckExample(std::string_view record, Tally& tally) {
   }
   CheckValues(view);
   if (form_) CheckKomi(view, form_->komi);
+  if (form_) CheckRules(view, form_->rules, /*planes_show_komi=*/!form_->komi);
   // Minigo's files hold one game each; ours say where a game starts.
   const bool starts_game =
       view.has_provenance() && view.Int(preprocessing::KeyIndex("move_number")).value_or(0) == 0;

@@ -18,10 +18,11 @@ struct Reading {
 };
 
 // Reads game files and judges them: a file is sound only if it is whole and every record is an
-// example of the run's shape and komi, with sound values. Use one for many files, on one thread.
+// example of the run's shape, komi and rules, with sound values. Use one for many files, on one
+// thread.
 class GameReader {
  public:
-  // Without a `form`, any layout and any komi are taken.
+  // Without a `form`, any layout, komi and rules are taken.
   GameReader(const store::RunDirectory& run, preprocessing::ExampleShape shape,
              std::optional<store::RecordForm> form, StampRule rule,
              preprocessing::BlockReader& blocks);

@@ -73,16 +73,4 @@ bool IsPossibleKomi(float komi, std::string_view result) {
   return std::abs(komi) <= kMaxPoints && !(has_half_point && komi == std::floor(komi));
 }
 
-float PointsForHandicap(std::string_view rules, int stones) {
-  const std::string name = Squeezed(rules);
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-  if (stones < 2) return 0;
-  if (has("whbn-1") || IsOneOf(name, {"aga", "bga", "french"})) {
-    return static_cast<float>(stones - 1);
-  }
-  const bool pays_for_each = has("whbn") || name.starts_with("chinese") ||
-                             IsOneOf(name, {"cn", "china", "中国", "中国规则", "goe", "ing"});
-  return pays_for_each ? static_cast<float>(stones) : 0;
-}
-
 }  // namespace kifumill::go

@@ -16,7 +16,4 @@ std::optional<float> ParseSgfKomi(std::string_view text);
 // point. Some collections write KM[0] in every game.
 bool IsPossibleKomi(float komi, std::string_view result);
 
-// What the rules that RU names pay White for so many handicap stones.
-float PointsForHandicap(std::string_view rules, int stones);
-
 }  // namespace kifumill::go

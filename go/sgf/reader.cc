@@ -20,10 +20,20 @@ std::string Spelled(const SgfValue& value) {
   return fmt::format("{}[{}]", value.property, Excerpt(value.text));
 }
 
+// We call our default rules Chinese, for other programs' sake, and write HA under all others.
+bool HasOurDefaultRules(std::span<const SgfValue> values) {
+  const auto text_of = [&](std::string_view property) {
+    const auto value = std::ranges::find(values, property, &SgfValue::property);
+    return value == values.end() ? std::string_view() : std::string_view(value->text);
+  };
+  return text_of("AP") == "kifumill" && text_of("RU") == "Chinese" && text_of("HA").empty();
+}
+
 // Gives the values of a main line their meaning.
 class GameBuilder {
  public:
-  explicit GameBuilder(const SgfOptions& options) : assumed_komi_(options.komi) {}
+  explicit GameBuilder(const SgfOptions& options)
+      : game_{.rules = options.rules}, assumed_komi_(options.komi) {}
 
   GameRecord Build(std::span<const SgfValue> values) {
     // Points may come before the size that they depend on.
@@ -36,6 +46,7 @@ class GameBuilder {
       Take(value);
     }
     EndNode();
+    if (HasOurDefaultRules(values)) game_.rules = {};
     SettleHandicap();
     SettleKomi();
     return std::move(game_);
@@ -75,10 +86,7 @@ class GameBuilder {
     if (name == "HA") game_.handicap = ParseNumber<int>(text).value_or(0);
     if (name == "GM" && !text.empty() && text != "1") Fail("{} is not Go", Spelled(value));
     if (name == "SZ" && SizeIn(value) != game_.board_size) Fail("the game has two board sizes");
-    if (name == "RU") {
-      rules_ = text;
-      game_.allows_suicide = RulesAllowSuicide(text);
-    }
+    if (name == "RU") game_.rules = ParseSgfRules(text).value_or(game_.rules);
     // The servers that leave out the root's semicolon spell komi so. FF[4]'s KO has no value.
     if (name == "KO" && value.node == 0 && !komi_) komi_ = ParseSgfKomi(text);
     if (name == "KM" && !text.empty() && text != "?") {
@@ -150,13 +158,12 @@ class GameBuilder {
   void SettleKomi() {
     game_.komi_is_assumed = !komi_ || !IsPossibleKomi(*komi_, game_.result);
     game_.komi = (game_.komi_is_assumed ? assumed_komi_ : *komi_) +
-                 PointsForHandicap(rules_, game_.handicap);
+                 game_.rules.PointsForHandicap(game_.handicap);
   }
 
   GameRecord game_;
   const float assumed_komi_;
   std::optional<float> komi_;
-  std::string_view rules_;
   RecordNode node_;
   std::optional<float> outcome_;
   int moves_ = 0;

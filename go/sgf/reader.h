@@ -24,6 +24,7 @@ class IllegalMove : public Error {
 struct SgfOptions {
   std::string encoding = {};  // For games that declare none or a wrong one.
   float komi = 0;             // For games that state none.
+  Rules rules = {};           // For games that state none that we know.
   // For text out of the middle of a file.
   int64_t first_line = 1;
   bool marked_as_utf8 = false;

@@ -39,11 +39,16 @@ std::optional<float> ParseSgfMargin(std::string_view result) {
   return points > 0 ? points : std::nullopt;
 }
 
-bool RulesAllowSuicide(std::string_view text) {
-  const std::string rules = Squeezed(text);
-  return rules.find("sui1") != std::string::npos ||
-         IsOneOf(rules,
-                 {"nz", "newzealand", "new-zealand", "tromp-taylor", "tromptaylor", "goe", "ing"});
+std::optional<Rules> ParseSgfRules(std::string_view text) {
+  if (const std::optional<Rules> rules = FindRules(text)) return rules;
+  const std::string name = Squeezed(text);
+  std::string_view rest = name;
+  if (name == "cn" || Consume(rest, {"chin", "中国", "中國"})) return FindRules("chinese");
+  if (IsOneOf(name, {"jp", "jpn", "kr"}) ||
+      Consume(rest, {"japan", "korea", "日本", "韩国", "韓国", "한국"})) {
+    return FindRules("japanese");
+  }
+  return std::nullopt;
 }
 
 std::optional<Move> ParseSgfMove(std::string_view text, int board_size) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "go/move.h"
+#include "go/rules.h"
 
 // SGF's values as servers and editors spell them. Each result is empty if the text is unreadable.
 
@@ -13,8 +14,8 @@ namespace kifumill::go {
 // "19" or "19:19", for a square board that we support.
 std::optional<int> ParseSgfSize(std::string_view text);
 
-// Whether RU names rules that allow suicide: KataGo's "...sui1", New Zealand, Tromp-Taylor or Ing.
-bool RulesAllowSuicide(std::string_view text);
+// What FindRules takes, or a name such as "jp", "Japanese (1989)" or "中国规则".
+std::optional<Rules> ParseSgfRules(std::string_view text);
 
 // +1 for "B+3.5", "b+resign", "Black wins" or "215手完 黒中押し勝ち", -1 for White, and 0 for "0",
 // "Draw" or "Jigo". Empty for "Void" and "?" too, and wherever the winner is in doubt.

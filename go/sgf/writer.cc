@@ -17,6 +17,17 @@ std::string FormatReal(float value) {
   return {first, std::to_chars(first, first + text.size(), value, std::chars_format::fixed).ptr};
 }
 
+// By a name that most programs know, or else by parts, which KataGo reads.
+std::string SpellRules(const GameRecord& game) {
+  // Ours have no such name. Without a handicap they are the Chinese rules, as those are written,
+  // and our reader knows them by the lack of HA.
+  if (game.rules == Rules{} && game.handicap < 2) return "Chinese";
+  for (const char* name : {"Chinese", "Japanese", "AGA", "NZ", "Tromp-Taylor"}) {
+    if (FindRules(name) == game.rules) return name;
+  }
+  return SpellParts(game.rules);
+}
+
 void AppendText(std::string& sgf, std::string_view property, std::string_view text) {
   if (text.empty()) return;
   sgf.append(property).push_back('[');
@@ -55,9 +66,13 @@ void AppendSetup(std::string& sgf, const RecordNode& node, int size) {
 
 std::string FormatSgf(const GameRecord& game) {
   constexpr size_t kNodesPerLine = 12;
-  std::string sgf =
-      fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[Chinese]\nSZ[{}]", game.board_size);
-  if (!game.komi_is_assumed) sgf += fmt::format("KM[{}]", FormatReal(game.komi));
+  std::string sgf = fmt::format("(;GM[1]FF[4]CA[UTF-8]AP[kifumill]RU[{}]\nSZ[{}]", SpellRules(game),
+                                game.board_size);
+  if (!game.komi_is_assumed) {
+    sgf +=
+        fmt::format("KM[{}]", FormatReal(game.komi - game.rules.PointsForHandicap(game.handicap)));
+  }
+  if (game.handicap >= 2 || game.rules != Rules{}) sgf += fmt::format("HA[{}]", game.handicap);
   AppendText(sgf, "GN", game.name);
   AppendText(sgf, "PB", game.black);
   AppendText(sgf, "PW", game.white);

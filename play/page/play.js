@@ -37,8 +37,10 @@ function describeVerdict() {
   const { count, human, shows, view } = session;
   if (count && human) {
     const area = (letter) => count.owners.split(letter).length - 1;
-    return `Black has ${area("b")} points, and White ${area("w")} and ${view.game.komi} komi. ` +
-      "Choose a group to mark it dead or alive, or undo to play on.";
+    const points = count.is_plain_area
+      ? `Black has ${area("b")} points, and White ${area("w")} and ${count.komi} komi.`
+      : `It is counted by ${view.game.rules} rules, with ${count.komi} komi.`;
+    return `${points} Choose a group to mark it dead or alive, or undo to play on.`;
   }
   const judgment = session.judgments.get(session.step);
   if (!judgment || (human && !shows.hints && !shows.territory)) return "";
@@ -65,11 +67,11 @@ function draw() {
   if (!view) return;
   if (aim >= size() ** 2) aim = null;
   drawPosition(board, aim);
-  const { black, white, komi, result, comment, nodes } = view.game;
+  const { black, white, komi, rules, result, comment, nodes } = view.game;
   const texts = {
     subtitle: session.model.name,
     state: describeState(),
-    players: [`● ${black || "Black"}`, `○ ${white || "White"}`, `komi ${komi}`, !human && describeResult(result)].filter(Boolean).join(" · "),
+    players: [`● ${black || "Black"}`, `○ ${white || "White"}`, `komi ${komi}`, rules !== "default" && `${rules} rules`, !human && describeResult(result)].filter(Boolean).join(" · "),
     verdict: describeVerdict(),
     comment: human ? "" : (step ? nodes.filter(({ move }) => move)[step - 1].comment : comment) ?? "",
     caveat: describeCaveat(),

@@ -96,21 +96,21 @@ function playersWith(human) {
   return human === "black" ? { black: "You", white: name } : { black: name, white: "You" };
 }
 
-export async function startGame({ size, komi, handicap, color, readouts }) {
-  const view = await call("new", { game: { size, komi, nodes: [], ...playersWith(color) }, handicap });
+export async function startGame({ size, komi, rules, handicap, color, readouts }) {
+  const view = await call("new", { game: { size, komi, rules, nodes: [], ...playersWith(color) }, handicap });
   showView(view, { human: color, readouts });
 }
 
 export async function begin() {
   session.model = await call("model");
   if (sessionStorage.game) return change(JSON.parse(sessionStorage.game));
-  const { size, komi } = session.model;
-  await startGame({ size, komi, handicap: 0, color: "black", readouts: session.readouts });
+  const { size, komi, rules } = session.model;
+  await startGame({ size, komi, rules, handicap: 0, color: "black", readouts: session.readouts });
 }
 
 // Plays there, or during the count takes the chain there for dead or alive.
 export function choosePoint(point) {
-  if (session.human && session.count) return ask("count", { dead: session.count.dead, toggle: point }, takeCount);
+  if (session.human && session.count) return ask("count", { dead: session.count.dead, seki: session.count.seki, toggle: point }, takeCount);
   if (isHumansTurn()) ask("play", { move: point }, showView);
 }
 

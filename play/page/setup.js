@@ -23,6 +23,7 @@ export async function askForNewGame() {
   const name = (size) => `${size}×${size}${model.boards.some((board) => board.nearest_learnt === size) ? "" : ", untrained"}`;
   offer(fields.size, model.boards.map(({ size }) => size), name, Number(fields.size.value) || model.size);
   offerHandicaps();
+  offer(fields.rules, [...new Set([model.rules, ...model.rule_sets])], (rules) => rules, fields.rules.value);
   fields.komi.value ||= model.komi;
   dialog.returnValue = "";
   dialog.showModal();
@@ -33,6 +34,6 @@ fields.handicap.onchange = () => (fields.komi.value = fields.handicap.value === 
 dialog.onclose = () => {
   if (dialog.returnValue !== "start") return;
   const [size, komi, handicap, readouts] = ["size", "komi", "handicap", "readouts"].map((name) => Number(fields[name].value));
-  attempt(() => startGame({ size, komi, handicap, readouts, color: fields.color.value }));
+  attempt(() => startGame({ size, komi, handicap, readouts, rules: fields.rules.value, color: fields.color.value }));
   byId("board").focus();
 };

@@ -11,14 +11,14 @@ version: str
 class Position:
     """A board and its past. It never changes. Colours are 1 for Black and -1 for White."""
 
-    def __init__(self, size: int = 9, komi: float = 7.5) -> None: ...
+    def __init__(self, size: int = 9, komi: float = 7.5, rules: str = "default") -> None: ...
     def play(self, *moves: int | str) -> Position:
         """The position after these moves: "D4", "pass", or an index into the policy."""
 
     def legal_moves(self) -> list[int]: ...
     def planes(self, features: str = "agz") -> NDArray[np.uint8]: ...
     def score(self) -> float:
-        """Black's lead by area after komi, with the stones as they stand."""
+        """Black's lead under its rules, after komi, with the stones as they stand."""
 
     @property
     def stones(self) -> NDArray[np.int8]: ...
@@ -29,6 +29,8 @@ class Position:
     @property
     def komi(self) -> float: ...
     @property
+    def rules(self) -> str: ...
+    @property
     def move_number(self) -> int: ...
     @property
     def game_over(self) -> bool: ...
@@ -37,7 +39,12 @@ class Game:
     black: str
     white: str
     def __init__(
-        self, moves: Sequence[int | str], size: int = 9, komi: float = 7.5, result: str = ""
+        self,
+        moves: Sequence[int | str],
+        size: int = 9,
+        komi: float = 7.5,
+        result: str = "",
+        rules: str = "default",
     ) -> None: ...
     def positions(self) -> list[Position]:
         """The one before each move, and then the last."""
@@ -51,6 +58,8 @@ class Game:
     def size(self) -> int: ...
     @property
     def komi(self) -> float: ...
+    @property
+    def rules(self) -> str: ...
     @property
     def result(self) -> str: ...
 

@@ -51,6 +51,7 @@ void Publisher::Refresh() {
       !IsForAnyGame(form.input.features) && settings.contains("komi")) {
     form.komi = ParseNumber<float>(settings.at("komi"));
   }
+  editions_.front().form.rules = Name(store::RulesIn(settings));
   offer.min_release = options_.min_release;
   if (options_.max_games_per_model > 0 && games_of_model_ >= options_.max_games_per_model) {
     offer.wait =

@@ -2,7 +2,7 @@
 
 #include "arena/gtp/line_reader.h"
 #include "base/text.h"
-#include "tests/support/tiny_network.h"
+#include "tests/arena/gtp_fixture.h"
 
 namespace kifumill::arena {
 namespace {
@@ -12,62 +12,12 @@ using testing::EndsWith;
 using testing::MatchesRegex;
 using testing::StartsWith;
 
-class GtpEngineTest : public testing::Test {
- protected:
-  void Start(net::Network network, int readouts = 4) {
-    Start(test::Compiled(std::move(network)),
-          {.bot = {.readouts = readouts, .resign_threshold = 1}});
-  }
-  void StartTrained(const GtpOptions& options = {.bot = {.readouts = 16}}) {
-    Start(test::TrainedModel(), options);
-  }
-  void Start(std::shared_ptr<const net::CompiledModel> model, const GtpOptions& options) {
-    engine_.reset();
-    model_ = std::move(model);
-    polls_ = 0;
-    engine_.emplace(*model_, options,
-                    GtpEngine::Channel{[this](std::string_view text) { written_ += text; },
-                                       [this](Seconds) { return ++polls_ % 20 < 2; }});
-  }
-  void SetUp() override { Start({test::TinyArchitecture(9), 1}); }
-
-  // The reply, without the blank line that must end it.
-  std::string Ask(std::string_view line) {
-    written_.clear();
-    engine_->Execute(line);
-    EXPECT_EQ(written_.find("\n\n"), written_.size() - 2) << line;
-    return std::string(Trim(written_));
-  }
-  void Do(std::string_view lines) {
-    for (const std::string_view line : Split(lines, ";")) EXPECT_EQ(Ask(line)[0], '=') << line;
-  }
-  int Stones() {
-    return std::ranges::count_if(Ask("showboard"), [](char c) { return c == 'X' || c == 'O'; });
-  }
-  // Whose turn it is shows in the stone that a move without a colour adds.
-  bool WhiteIsToPlay() {
-    const auto before = std::ranges::count(Ask("showboard"), 'O');
-    Ask("lz-genmove_analyze");
-    return std::ranges::count(Ask("showboard"), 'O') > before;
-  }
-  std::string Sgf(std::string_view text) const {
-    test::Write(dir_ / "game.sgf", text);
-    return dir_ / "game.sgf";
-  }
-
-  test::TempDir dir_;
-  std::shared_ptr<const net::CompiledModel> model_;
-  std::optional<GtpEngine> engine_;
-  std::string written_;
-  int polls_ = 0;
-};
-
 TEST_F(GtpEngineTest, AnswersTheAdministrativeCommands) {
   EXPECT_EQ(Ask("protocol_version"), "= 2");
   EXPECT_EQ(Ask(" 12\tNAME # a comment\r"), "=12 kifumill");
   EXPECT_THAT(Ask("version"), MatchesRegex("= [0-9.]+"));
   const std::string list = Ask("list_commands").substr(2);
-  EXPECT_EQ(Split(list, "\n").size(), 31);
+  EXPECT_EQ(Split(list, "\n").size(), 39);
   for (const auto name : Split(list, "\n")) {
     EXPECT_EQ(Ask(fmt::format("known_command {}", name)), "= true");
   }
@@ -99,6 +49,13 @@ TEST_F(GtpEngineTest, RefusesMalformedLinesAndChangesNothing) {
                            "play b C3 D4",
                            "undo 2",
                            "kgs-rules house",
+                           "kata-set-rules",
+                           "kata-set-rules {}",
+                           "kata-set-rules {\"ko\":\"NEVER\"}",
+                           "kata-set-rule tax",
+                           "kata-set-param maxVisits 0",
+                           "kata-set-param colour 1",
+                           "kata-time_settings fischer 1",
                            "kgs-time_settings byoyomi 1",
                            "lz-analyze avoid b A1",
                            "kata-analyze ownership maybe",
@@ -145,8 +102,10 @@ TEST_F(GtpEngineTest, PlacesHandicap) {
   }
   EXPECT_EQ(Ask("fixed_handicap 5"), "= C3 G7 C7 G3 E5");
   EXPECT_EQ(Ask("undo"), "? cannot undo");
-  Do("clear_board;place_free_handicap 12");
-  EXPECT_EQ(Stones(), 9);
+  for (const int stones : {12, 80}) {
+    Do(fmt::format("clear_board;place_free_handicap {}", stones));
+    EXPECT_EQ(Stones(), stones);
+  }
   Do("clear_board;set_free_handicap A1 B2 J9;komi 0.5");
   EXPECT_EQ(Stones(), 3);
   EXPECT_TRUE(WhiteIsToPlay());
@@ -290,7 +249,12 @@ TEST_F(GtpEngineTest, AgainstPeopleItPassesOnceTheBordersAreClosed) {
   EXPECT_EQ(Ask("reg_genmove w"), "= pass");
   Do("loadsgf " + Sgf(fmt::format("(;{}KM[0.5];AE[ea]AB[da])", kClosed)));
   EXPECT_EQ(Ask("reg_genmove b"), "= E9");
+  // This network knows only komi 7.5, at which that point decides the game, and its search is
+  // heard.
   Do("play w pass");
+  EXPECT_EQ(Ask("reg_genmove b"), "= E9");
+  Start(test::BuiltInModel(), {.bot = {.readouts = 16}, .against_people = true});
+  Do("loadsgf " + Sgf(fmt::format("(;{}KM[0.5];AE[ea]AB[da];W[])", kClosed)));
   EXPECT_EQ(Ask("genmove b"), "= pass");
   Do("clear_board;play b pass");
   EXPECT_NE(Ask("genmove w"), "= pass");
@@ -302,13 +266,15 @@ TEST_F(GtpEngineTest, AgainstPeopleAHandicapIsNoReasonToResign) {
   EXPECT_THAT(Ask("genmove w"), MatchesRegex("= [A-HJ][1-9]"));
 }
 
-TEST_F(GtpEngineTest, KgsRulesPayWhiteForTheHandicap) {
-  Do("komi 0.5;fixed_handicap 4");
-  for (const auto& [rules, score] :
-       {std::pair("chinese", "= B+76.5"), {"aga", "= B+77.5"}, {"new_zealand", "= B+80.5"}}) {
-    Do(fmt::format("kgs-rules {}", rules));
-    EXPECT_EQ(Ask("final_score"), score);
-  }
+TEST_F(GtpEngineTest, TakesKataGosLimitsOnASearch) {
+  Do("kata-time_settings fischer-capped 600 10 900 -1;kata-set-param maxVisits 7");
+  EXPECT_EQ(Ask("kata-get-param maxVisits"), "= 7");
+  EXPECT_THAT(Ask("kata-genmove_analyze b rootInfo true noResultValue true"),
+              ContainsRegex("rootInfo visits 7 "));
+  Do("kata-time_settings none;kata-set-param maxVisits 1e9;kata-set-param maxTime 0.05");
+  const Stopwatch clock;
+  Do("genmove w");
+  EXPECT_GE(clock.seconds(), 0.05);
 }
 
 TEST_F(GtpEngineTest, ALongGameIsNotCountedAsItStands) {
@@ -352,6 +318,17 @@ TEST(GameClock, SharesOutMainTimeAndPeriods) {
   EXPECT_NEAR(clock.Budget(start).value(), 4.3, 1e-9);
   clock.Spend(1);
   EXPECT_NEAR(clock.Budget(start).value(), 8.8, 1e-9);
+}
+
+TEST(GameClock, SpendsAnIncrementOnlyOnceItHasIt) {
+  const go::Position start(9);
+  GameClock clock = GameClock::WithIncrement(1, 30, 40);
+  EXPECT_LT(clock.Budget(start).value(), 0.5);
+  for (int move = 0; move < 3; ++move) clock.Spend(0.1);
+  EXPECT_NEAR(clock.Budget(start).value(), 40.0 / 2 * 0.9 - 0.2, 1e-9);
+  clock.Restart();
+  EXPECT_LT(clock.Budget(start).value(), 0.5);
+  EXPECT_LT(GameClock::WithIncrement(600, 30, 900, 2).Budget(start).value(), 2);
 }
 
 TEST(GameClock, NeverRunsOutInSuddenDeath) {

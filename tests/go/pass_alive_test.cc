@@ -38,9 +38,9 @@ TEST(PassAlive, SettlesAGameWithDeadStonesOnTheBoard) {
       . . X . .)");
   EXPECT_EQ(AreaScore(board, 0.5F), 7.5F);
   // Black keeps 15 points for certain, and White may have the other 10.
-  EXPECT_EQ(SettledScore(board, 4.5F), 9.5F);
-  EXPECT_FALSE(SettledScore(board, 5.5F));
-  EXPECT_FALSE(SettledScore(Board(5), 7.5F));
+  EXPECT_EQ(SettledScore({board, Color::kBlack, 4.5F}), 9.5F);
+  EXPECT_FALSE(SettledScore({board, Color::kBlack, 5.5F}));
+  EXPECT_FALSE(SettledScore(Position(5)));
 }
 
 RC_GTEST_PROP(PassAlive, StonesSurviveAnyNumberOfEnemyMoves, (uint64_t seed)) {

@@ -174,6 +174,31 @@ TEST(SgfReader, AddsWhatTheRulesPayForHandicapStones) {
   }
 }
 
+TEST(SgfReader, ReadsRulesByAnyOfTheirNames) {
+  for (const auto& [text, name] : {std::pair("Japanese", "japanese"),
+                                   {"jp", "japanese"},
+                                   {"Korean (1992)", "japanese"},
+                                   {"中国规则", "chinese"},
+                                   {"New Zealand", "new-zealand"},
+                                   {"koPOSITIONALscoreAREAtaxNONEsui1", "tromp-taylor"},
+                                   {"house rules", "aga"}}) {
+    const std::string sgf = fmt::format("(;SZ[9]RU[{}])", text);
+    EXPECT_EQ(Name(SgfReader(sgf, {.rules = ParseRules("aga")}).Next().rules), name) << text;
+  }
+}
+
+TEST(SgfWriter, StatesRulesAndHandicapSoThatTheyReadBack) {
+  for (const std::string& name : RuleSetNames()) {
+    const std::string sgf = "(;SZ[9]KM[0.5]HA[3]AB[cc][gc][cg];W[ee])";
+    const GameRecord game = SgfReader(sgf, {.rules = ParseRules(name)}).Next();
+    const std::string written = FormatSgf(game);
+    EXPECT_THAT(written, testing::HasSubstr("KM[0.5]HA[3]"));
+    EXPECT_EQ(SgfReader(written).Next(), game) << name;
+    const GameRecord even = {.rules = game.rules};
+    EXPECT_EQ(SgfReader(FormatSgf(even)).Next(), even) << name;
+  }
+}
+
 TEST(SgfReader, PutsHandicapStonesThatItIsNotGivenOnTheFixedPoints) {
   EXPECT_EQ(FirstGame("(;SZ[9]KM[0]HA[2];W[ee])"), FirstGame("(;SZ[9]KM[0]HA[2]AB[cg][gc];W[ee])"));
   EXPECT_THAT(FirstGame("(;SZ[9]HA[2];B[aa];B[bb];W[ee])").nodes, testing::SizeIs(3));

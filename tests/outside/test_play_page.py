@@ -81,6 +81,11 @@ def open_sgf(page, file, sgf):
     page.call(f"/element/{chooser}/value", text=str(file))
 
 
+def test_a_new_game_takes_the_chosen_rules(page):
+    new_game(page, rules="japanese")
+    assert "japanese rules" in text(page, "players")
+
+
 @pytest.mark.parametrize("pointer", ["mouse", "touch"])
 def test_a_whole_game_ends_in_a_count(page, pointer, tmp_path):
     if pointer == "touch":

@@ -66,6 +66,19 @@ TEST_F(PlayServerTest, TheModelRepliesAndAPlayerCorrectsTheCount) {
             "B+17.5");
 }
 
+TEST_F(PlayServerTest, AGameKeepsItsRulesAndIsCountedByThem) {
+  const json japanese =
+      Open("(;SZ[5]RU[Japanese]KM[0.5]AB[ab:eb][ad:ed][ba][da][be][de]AW[cc][bc])");
+  EXPECT_EQ(japanese["rules"], "japanese");
+  EXPECT_EQ(Call("count", {{"game", japanese}})["result"], "B+12.5");
+
+  const json empty = {{"size", 9}, {"komi", 0.5}, {"rules", "chinese"}, {"nodes", json::array()}};
+  const json game = Call("new", {{"game", empty}, {"handicap", 3}})["game"];
+  const std::string sgf = Call("save", {{"game", game}})["sgf"];
+  EXPECT_THAT(sgf, testing::HasSubstr("RU[Chinese]\nSZ[9]KM[0.5]HA[3]"));
+  EXPECT_EQ(Open(sgf), game);
+}
+
 TEST_F(PlayServerTest, ANewGameMeetsTheNewestModel) {
   test::WriteTinyModel(dir_ / "000002-b.minigo");
   EXPECT_EQ(Call("model", json::object())["name"], "000002-b");

@@ -230,6 +230,16 @@ def test_errors_name_the_file_and_write_nothing(played, tmp_path):
         kifumill.read([played, tmp_path])
 
 
+def test_positions_and_games_take_other_rules():
+    moves = ["B1", "A1", "A2"]
+    position = kifumill.Position(5, 0.5, rules="Korean").play(*moves)
+    assert position.rules == "japanese" and position.score() == 23 + 1 - 0.5
+    game = kifumill.Game(moves, size=5, rules="aga")
+    assert "RU[AGA]" in game.sgf() and game.positions()[-1].rules == game.rules == "aga"
+    with pytest.raises(kifumill.Error, match="unknown rules"):
+        kifumill.Position(5, rules="house")
+
+
 def test_positions_follow_the_rules():
     position = kifumill.Position(5, 0.5).play("B1", "A1", "A2")
     assert position.stones[4].tolist() == [0, 1, 0, 0, 0] and position.to_play == -1

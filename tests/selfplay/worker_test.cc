@@ -90,11 +90,12 @@ TEST_F(WorkerTest, RecordsAndBothSgfFilesTellTheSameGame) {
       EXPECT_NEAR(std::reduce(example.pi.begin(), example.pi.end()), 1, 1e-5);
       EXPECT_EQ(example.outcome, go::OutcomeOf(score));
       EXPECT_EQ(example.provenance,
-                (preprocessing::Provenance{
-                    examples[0].provenance->game, HostName() + "/seven", position.move_number(),
-                    end.move_number(), end.consecutive_passes() == 2 ? "passes" : "move_limit",
-                    score, 0.5F, "agz", "nhwc", /*handicap=*/{},
-                    /*family=*/examples[0].provenance->game, /*holdout=*/0}));
+                (preprocessing::Provenance{examples[0].provenance->game, HostName() + "/seven",
+                                           position.move_number(), end.move_number(),
+                                           end.consecutive_passes() == 2 ? "passes" : "move_limit",
+                                           score, 0.5F, "agz", "nhwc", /*handicap=*/{},
+                                           /*family=*/examples[0].provenance->game, /*holdout=*/0,
+                                           /*parent=*/{}, /*moves_before=*/{}, "default"}));
     });
   }
   EXPECT_EQ(totals.examples, examples_in_all);

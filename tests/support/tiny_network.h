@@ -43,6 +43,13 @@ inline std::shared_ptr<const net::CompiledModel> TrainedModel() {
   return kModel;
 }
 
+// The one that the program carries. It predicts the score and the owners, and takes any board.
+inline std::shared_ptr<const net::CompiledModel> BuiltInModel() {
+  static const auto kModel = std::make_shared<const net::CompiledModel>(
+      SourceFile("pretrained/all-boards.minigo"), net::InferenceOptions{net::Precision::kFp32});
+  return kModel;
+}
+
 inline Path WriteTinyModel(const Path& path, int board_size = 5, uint64_t seed = 1) {
   net::Network network(TinyArchitecture(board_size), seed);
   net::ExportModel(network, path);

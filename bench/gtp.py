@@ -1,0 +1,35 @@
+"""The controller's end of the Go Text Protocol."""
+
+import subprocess
+
+COLUMNS = "ABCDEFGHJKLMNOPQRST"
+
+
+class Engine:
+    def __init__(self, *command: object) -> None:
+        self.process = subprocess.Popen(
+            [str(word) for word in command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+
+    def ask(self, line: str) -> list[str]:
+        """The words of the reply. A refusal is an error."""
+        assert self.process.stdin and self.process.stdout
+        print(line, file=self.process.stdin, flush=True)
+        reply = []
+        while (text := self.process.stdout.readline()).strip():
+            reply += text.split()
+        assert reply[:1] == ["="], (line, reply)
+        return reply[1:]
+
+    def tell(self, *lines: str) -> None:
+        for line in lines:
+            self.ask(line)
+
+
+def vertex(point: int, size: int) -> str:
+    """Points run row by row from the top left."""
+    return "pass" if point == size * size else f"{COLUMNS[point % size]}{size - point // size}"
