@@ -33,6 +33,7 @@ set(libraries
   remote
   arena gather import selfplay train
   analysis loop play status
+  settings
 )
 foreach(folder ${libraries} cli)
   add_subdirectory(${folder})

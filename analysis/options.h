@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <stop_token>
 
 #include "base/error.h"
@@ -21,6 +22,8 @@ struct Options {
   go::Layout layout = go::Layout::kNhwc;
   // The value target blends later values and the result into a position's own. 0 is only its own.
   float td_lambda = 0;
+  // The settings that decide the labels, by their flags' names. A folder keeps to one set of them.
+  std::map<std::string, std::string> settings = {};
 
   // For inputs that do not say.
   float komi = go::kDefaultKomi;

@@ -19,24 +19,25 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kAnalysisVersion = 1;
+constexpr int kAnalysisVersion = 2;
 constexpr size_t kIdDigits = 16;
 
 Path SettingsFile(const Options& options) { return options.output_dir / "analysis.json"; }
 
-// Under the names of their flags.
 Json SettingsOf(const Options& options) {
-  return {{"version", kAnalysisVersion},
-          {"model", options.model->name()},
-          {"board_size", options.model->input().board_size},
-          {"weights", fmt::format("{:016x}", options.model->fingerprint())},
-          {"search", options.search.algorithm == mcts::Algorithm::kGumbel ? "gumbel" : "puct"},
-          {"num_readouts", options.search.readouts},
-          {"td_lambda", fmt::format("{:g}", options.td_lambda)},
-          {"komi", options.komi},
-          {"rules", Name(options.rules)},
-          {"input_features", Name(options.features)},
-          {"input_layout", Name(options.layout)}};
+  Json json = {{"version", kAnalysisVersion},
+               {"model", options.model->name()},
+               {"board_size", options.model->input().board_size},
+               {"weights", fmt::format("{:016x}", options.model->fingerprint())},
+               {"komi", options.komi},
+               {"input_features", Name(options.features)},
+               {"input_layout", Name(options.layout)}};
+  // The values above stay, since the model supplies them where no flag does.
+  for (const auto& [name, text] : options.settings) {
+    const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    if (!json.contains(name)) json[name] = number.is_number() ? number : Json(text);
+  }
+  return json;
 }
 
 std::string Plain(const Json& value) {
@@ -74,7 +75,9 @@ void CheckOutputFolder(const Options& options) {
   stored.emplace("rules", Name(go::Rules{}));  // Earlier releases knew no others.
   const Json wanted = SettingsOf(options);
   for (const auto& [name, value] : wanted.items()) {
-    if (name == "model" || stored[name] == value) continue;
+    // Version 1 did not record the constants of the search, so they cannot be compared.
+    if (name == "version" || name == "model" || !stored.contains(name)) continue;
+    if (Plain(stored[name]) == Plain(value) || stored[name] == value) continue;
     const std::string other = name == "weights" ? "another model, " + Plain(stored["model"])
                                                 : fmt::format("--{}={}", name, Plain(stored[name]));
     throw Error(options.output_dir,

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from gather_speed import after_a_million, gather_afresh, make_run, pinned
-from program import KIFUMILL
+from program import KIFUMILL, fast_recipe
 from spells import alternate, ratio, spread
 
 Spell = Callable[[], float]
@@ -59,8 +59,9 @@ def jobs(games: Path, scratch: Path) -> dict[str, Callable[[str], Spell]]:
         "`train` on files": command("train", f"--save={out}/net", "--steps=20", records),
         "`train`, the recipe's 6 blocks": command(*fit),
         "`train`, the recipe's 6 blocks in fp32": command(*fit, "--precision=fp32"),
-        # Every release takes the fast recipe for these planes.
-        "`run`": command("run", f"--base_dir={out}", "--input_features=tactics", "--num_games=200"),
+        "`run`": lambda program: command(
+            "run", f"--base_dir={out}", *fast_recipe(program), "--num_games=200"
+        )(program),
         "`import`": command("import", f"--output_dir={out}", games),
         "`gather`": lambda program: lambda: gather_afresh(run, program=program).seconds,
         "`gather` after a million games of 50 models": million(50),

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from program import KIFUMILL
+from program import KIFUMILL, fast_recipe
 from spells import alternate, ratio, spread
 
 
@@ -59,16 +59,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a new folder for the runs, to keep them")
     arguments = parser.parse_args()
-    # Every release takes the fast recipe for these planes.
-    flags = [
-        "--input_features=tactics",
-        f"--duration={arguments.spell}",
-        f"--seed={arguments.seed}",
-    ]
+    flags = [f"--duration={arguments.spell}", f"--seed={arguments.seed}"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
-        ours = Entrant(KIFUMILL, folder / "ours", flags)
-        theirs = Entrant(arguments.other, folder / "theirs", flags)
+        ours = Entrant(KIFUMILL, folder / "ours", flags + fast_recipe(KIFUMILL))
+        theirs = Entrant(arguments.other, folder / "theirs", flags + fast_recipe(arguments.other))
         games = alternate([ours.spell, theirs.spell], arguments.rounds)
         for entrant, played in zip((ours, theirs), games, strict=True):
             print(f"{entrant.program}: {sum(played):,.0f} games,", end=" ")

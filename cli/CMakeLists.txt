@@ -2,13 +2,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 # Objects and not an archive, since nothing refers to a command but its own registration.
 add_library(kifumill_cli OBJECT ${sources})
-target_compile_definitions(kifumill_cli PUBLIC KIFUMILL_VERSION="${PROJECT_VERSION}")
 list(TRANSFORM libraries PREPEND kifumill:: OUTPUT_VARIABLE targets)
 target_link_libraries(kifumill_cli PUBLIC
   ${targets} Boost::headers gflags glog::glog nlohmann_json::nlohmann_json)
-file(GLOB built_in ${PROJECT_SOURCE_DIR}/pretrained/*.minigo ${PROJECT_SOURCE_DIR}/openings/*.sgf)
-set_source_files_properties(built_in.cc PROPERTIES
-  COMPILE_DEFINITIONS KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OBJECT_DEPENDS "${built_in}")
 kifumill_configure(kifumill_cli)
 
 add_executable(kifumill main.cc)

@@ -14,51 +14,6 @@ std::vector<Command>& Registry() {
 
 }  // namespace
 
-Setting Flag::setting() const {
-  Setting setting = *FindSetting(name);
-  if (min) setting.min = *min;
-  if (!choices.empty()) setting.choices = choices;
-  if (!help.empty()) setting.help = help;
-  return setting;
-}
-
-Flags FlagsOf(std::initializer_list<Group> groups) {
-  Flags flags;
-  for (const Setting& setting : AllSettings()) {
-    if (std::ranges::count(groups, setting.group) > 0) flags.push_back({setting.name});
-  }
-  return flags;
-}
-
-Flags StoredFlags() {
-  Flags flags;
-  for (const Setting& setting : AllSettings()) {
-    if (setting.is_stored()) flags.push_back({setting.name});
-  }
-  return flags;
-}
-
-Flags AsOwn(Flags flags) {
-  for (Flag& flag : flags) flag.own = true;
-  return flags;
-}
-
-Flags Join(std::initializer_list<Flags> lists) {
-  Flags all;
-  for (const Flags& list : lists) {
-    for (const Flag& flag : list) {
-      const auto earlier = std::ranges::find(all, flag.name, &Flag::name);
-      (earlier == all.end() ? all.emplace_back() : *earlier) = flag;
-    }
-  }
-  return all;
-}
-
-const Flag* Command::Find(std::string_view flag) const {
-  const auto found = std::ranges::find(flags, flag, &Flag::name);
-  return found == flags.end() ? nullptr : &*found;
-}
-
 Registration::Registration(Command command) {
   const auto place = std::ranges::upper_bound(Registry(), command.name, {}, &Command::name);
   Registry().insert(place, std::move(command));
@@ -66,14 +21,15 @@ Registration::Registration(Command command) {
 
 const std::vector<Command>& Commands() { return Registry(); }
 
-void PrintSummary(const nlohmann::ordered_json& summary, std::string_view text) {
+void PrintSummary(const Settings& settings, const nlohmann::ordered_json& summary,
+                  std::string_view text) {
   // File names need not be UTF-8.
   constexpr auto kReplace = nlohmann::json::error_handler_t::replace;
-  fmt::print("{}\n", FLAGS_json ? summary.dump(-1, ' ', false, kReplace) : text);
+  fmt::print("{}\n", settings.json ? summary.dump(-1, ' ', false, kReplace) : text);
 }
 
-int BatchStatus(int64_t used, int64_t skipped) {
-  return skipped > 0 && (FLAGS_strict || used == 0) ? 1 : 0;
+int BatchStatus(const Settings& settings, int64_t used, int64_t skipped) {
+  return skipped > 0 && (settings.strict || used == 0) ? 1 : 0;
 }
 
 }  // namespace kifumill::cli

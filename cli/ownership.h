@@ -14,19 +14,7 @@ struct RunPlan {
   store::Settings manifest;
 };
 
-// Whoever names a number of blocks gets just that many, whatever the recipe's growth.
-void SettleGrowth(const Invocation& invocation);
-
-// A run that begins with imports takes their komi and counting, if its planes cannot show a komi.
-// Throws if they have several, or another than the user's.
-void SettleImportedTerms(const Invocation& invocation);
-
-// Fits the strong recipe to the cores and the time of a run on one machine. What the user or the
-// run has decided stays.
-void SettleScale(const Invocation& invocation, int threads, std::optional<Seconds> duration);
-
-// Settles the flags against the checkpoint that training would start from. Throws if that, the
-// flags and the run's data do not fit together. It writes nothing.
+// Throws if no run can have these settings. It writes nothing.
 RunPlan PlanRun(const Invocation& invocation);
 
 // Takes the run over, and stores the plan.

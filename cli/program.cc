@@ -6,23 +6,31 @@
 
 #include <glog/logging.h>
 
+#include "cli/command_line.h"
 #include "cli/help/completion.h"
 #include "cli/help/help.h"
 #include "cli/help/man_page.h"
-#include "cli/settings/command_line.h"
-#include "cli/settings/inheritance.h"
-#include "cli/settings/spelling.h"
+#include "settings/spelling.h"
 
 namespace kifumill::cli {
 namespace {
 
 bool AsksForHelp(std::string_view word) {
-  return word == "--help" || word == "-help" || word == "-h";
+  return word == "--help" || word == "-help" || word == "-h" || word == "--helpfull";
 }
 
 int Show(const std::string& text) {
   fmt::print("{}", text);
   return 0;
+}
+
+const Command& FindCommand(const std::string& name) {
+  const auto command = std::ranges::find(Commands(), name, &Command::name);
+  if (command != Commands().end()) return *command;
+  std::vector<std::string> names;
+  for (const Command& known : Commands()) names.push_back(known.name);
+  throw UsageError(
+      fmt::format("unknown command \"{}\"{}", name, settings::DidYouMean(name, names)));
 }
 
 int Dispatch(std::span<const std::string> words, std::string& help_command) {
@@ -35,15 +43,17 @@ int Dispatch(std::span<const std::string> words, std::string& help_command) {
   if (words[0] == "--completion") return Show(BashCompletion());
   const bool check = words[0] == "--check";
   const bool help = words[0] == "help" || std::ranges::any_of(words, AsksForHelp);
+  const bool full = std::ranges::count(words, "--helpfull") > 0;
   if (check || words[0] == "help" || AsksForHelp(words[0])) words = words.subspan(1);
   if (words.empty() && check) throw UsageError("--check needs a command");
   if (words.empty()) return Show(ProgramHelp());
 
   const Command& command = FindCommand(words[0]);
   help_command = fmt::format("kifumill {} --help", command.name);
-  if (help) return Show(CommandHelp(command));
-  Invocation invocation = Invoke(command, words.subspan(1));
-  invocation.only_checks = check;
+  if (help) return Show(CommandHelp(command, full));
+  Given given = ParseCommandLine(command, words.subspan(1));
+  given.only_checks = check;
+  const Invocation invocation = Invoke(given);
   const Job job = command.prepare(invocation);
   return check ? 0 : job();
 }
@@ -53,21 +63,6 @@ int Dispatch(std::span<const std::string> words, std::string& help_command) {
 void StartLogging() {
   FLAGS_logtostderr = true;
   google::InitGoogleLogging("kifumill");
-}
-
-const Command& FindCommand(const std::string& name) {
-  const auto command = std::ranges::find(Commands(), name, &Command::name);
-  if (command != Commands().end()) return *command;
-  std::vector<std::string> names;
-  for (const Command& known : Commands()) names.push_back(known.name);
-  throw UsageError(fmt::format("unknown command \"{}\"{}", name, DidYouMean(name, names)));
-}
-
-Invocation Invoke(const Command& command, std::span<const std::string> words) {
-  ApplyDefaults(command);
-  Invocation invocation = ParseCommandLine(command, words);
-  Inherit(invocation);
-  return invocation;
 }
 
 int Main(std::span<const std::string> words) {

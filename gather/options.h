@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "store/holdings.h"
+#include "store/run_survey.h"
 
 namespace kifumill::gather {
 

@@ -15,8 +15,8 @@
 #include "preprocessing/record_stream.h"
 #include "preprocessing/record_writer.h"
 #include "python/binding.h"
-#include "store/holdings.h"
 #include "store/run_parts.h"
+#include "store/run_survey.h"
 
 namespace kifumill::python {
 namespace {

@@ -1,12 +1,12 @@
-#include "cli/options/gathering.h"
-#include "cli/options/network.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
-#include "cli/settings/saved_settings.h"
 #include "gather/disk_budget.h"
 #include "python/flags.h"
 #include "python/relay.h"
 #include "selfplay/worker.h"
+#include "settings/options/gathering.h"
+#include "settings/options/network.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
+#include "settings/saved_settings.h"
 
 namespace kifumill::python {
 namespace {
@@ -14,16 +14,17 @@ namespace {
 class FunctionWorker {
  public:
   FunctionWorker(const Words& words, nb::object function, const std::optional<std::string>& name) {
-    const cli::Invocation invocation = InvokeWorker(words);
-    const store::RunDirectory run = cli::RunDirectoryFromFlags();
-    const net::Architecture architecture = cli::ArchitectureFromFlags();
+    const settings::Invocation invocation = InvokeWorker(words);
+    const settings::Settings& settings = invocation.settings;
+    const store::RunDirectory run = RunDirectoryFrom(settings);
+    const net::Architecture architecture = ArchitectureFrom(settings);
     models_ = run.models();
     description_ = {.input = architecture.input, .layout = architecture.layout};
-    games_ = FLAGS_run_forever ? selfplay::Target::kNoLimit : FLAGS_num_games;
-    selfplay::Options options = cli::SelfplayFromFlags(invocation);
+    games_ = settings.run_forever ? selfplay::Target::kNoLimit : settings.num_games;
+    selfplay::Options options = SelfplayFrom(settings);
     options.threads *= 2;  // Half of them search while the others wait for the function.
     auto model = NewModel(std::move(function), name.value_or(NameBeside(run)));
-    if (invocation.Has("base_dir") || FLAGS_output_dir.empty()) SaveSettings(invocation, run);
+    if (settings.Has("base_dir") || settings.output_dir.empty()) SaveSettings(invocation, run);
     worker_.emplace(std::move(options), store::ModelFollower(std::move(model)));
   }
 
@@ -71,14 +72,15 @@ class FunctionWorker {
 
   std::shared_ptr<const net::CompiledModel> NewModel(nb::object function, const std::string& name) {
     if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
-      throw cli::UsageError(fmt::format("\"{}\" cannot name a model's folder", name));
+      throw settings::UsageError(fmt::format("\"{}\" cannot name a model's folder", name));
     }
     // A function that takes bits cannot tell from their shape that they are the wrong ones.
     const std::string planes = fmt::format("{0}x{0} with {1} planes", description_.input.board_size,
                                            Name(description_.input.features));
     const auto wanted = nb::cast<std::string>(nb::getattr(function, "takes", nb::cast(planes)));
     if (wanted != planes)
-      throw cli::UsageError(fmt::format("the network takes {}, but the run is {}", wanted, planes));
+      throw settings::UsageError(
+          fmt::format("the network takes {}, but the run is {}", wanted, planes));
     description_.name = name;
     return relay_.NewModel(description_, std::move(function));
   }
@@ -93,10 +95,10 @@ class FunctionWorker {
 class RunGatherer {
  public:
   explicit RunGatherer(const Words& words) {
-    const cli::Invocation invocation = InvokeTrainer(words);
-    budget_ = cli::BudgetFromFlags(FLAGS_window);
-    budget_.MakeRoom(cli::RunDirectoryFromFlags());
-    gatherer_.emplace(cli::GatherFromFlags(invocation, invocation.stored));
+    const settings::Invocation invocation = InvokeTrainer(words);
+    budget_ = BudgetFrom(invocation.settings, invocation.settings.window);
+    budget_.MakeRoom(RunDirectoryFrom(invocation.settings));
+    gatherer_.emplace(GatherFrom(invocation, invocation.stored));
   }
 
   // Returns why the last file was skipped, if nothing could be gathered.

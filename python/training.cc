@@ -2,13 +2,12 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/tuple.h>
 
-#include "cli/options/network.h"
-#include "cli/options/process.h"
-#include "cli/options/training.h"
 #include "cli/ownership.h"
-#include "cli/settings/inheritance.h"
 #include "python/flags.h"
 #include "python/relay.h"
+#include "settings/options/network.h"
+#include "settings/options/process.h"
+#include "settings/options/training.h"
 #include "status/examiner.h"
 #include "train/guest.h"
 #include "train/optimizer_choice.h"
@@ -17,7 +16,7 @@ namespace kifumill::python {
 namespace {
 
 // For all but the call that stores the flags, which logs their changes once.
-cli::Invocation InvokeQuietly(const Words& words) {
+settings::Invocation InvokeQuietly(const Words& words) {
   struct Hush {
     int level = std::exchange(FLAGS_minloglevel, google::GLOG_WARNING);
     ~Hush() { FLAGS_minloglevel = level; }
@@ -43,10 +42,12 @@ class RunWindow {
       : words_(words),
         invocation_(InvokeQuietly(words)),
         settings_(ValuesOf(invocation_)),
-        run_(cli::RunDirectoryFromFlags()),
-        options_(cli::TrainerFromFlags(invocation_)),
+        run_(RunDirectoryFrom(invocation_.settings)),
+        options_(TrainerFrom(invocation_)),
         random_(options_.learner.seed, shard) {
-    if (!FLAGS_duration.empty()) settings_["duration"] = cli::DurationFlag("duration").count();
+    if (!invocation_.settings.duration.empty()) {
+      settings_["duration"] = DurationFrom(invocation_.settings, "duration").count();
+    }
     settings_["threads"] = options_.learner.threads;
     options_.supply.window.shard = shard;
     options_.supply.window.shards = shards;
@@ -100,7 +101,7 @@ class RunWindow {
 
  private:
   const Words words_;
-  const cli::Invocation invocation_;
+  const settings::Invocation invocation_;
   nb::dict settings_;
   const store::RunDirectory run_;
   train::TrainerOptions options_;
@@ -113,9 +114,10 @@ class RunWindow {
 // A guest as Python gives it: its state, its ONNX, its function and its step.
 using GuestParts = std::tuple<nb::bytes, nb::bytes, nb::object, int64_t>;
 
-cli::RunPlan PlanFor(const RunWindow& window, const cli::Invocation& invocation) {
-  if (!FLAGS_boards.empty()) {
-    throw cli::UsageError("this trainer's network is for one board, so it cannot take --boards");
+cli::RunPlan PlanFor(const RunWindow& window, const settings::Invocation& invocation) {
+  if (!invocation.settings.boards.empty()) {
+    throw settings::UsageError(
+        "this trainer's network is for one board, so it cannot take --boards");
   }
   return {window.options(), SettingsToStore(invocation)};
 }
@@ -126,7 +128,7 @@ class RunPublisher {
       : window_(window),
         invocation_(InvokeTrainer(window.words())),
         plan_(PlanFor(window, invocation_)),
-        owner_(TakeOver(invocation_, plan_, {})) {
+        owner_(cli::TakeOver(invocation_, plan_, {})) {
     publisher_.emplace(plan_.trainer, owner_, window.supply(), GuestOf(first));
   }
 
@@ -166,7 +168,7 @@ class RunPublisher {
   }
 
   RunWindow& window_;
-  const cli::Invocation invocation_;
+  const settings::Invocation invocation_;
   const cli::RunPlan plan_;
   store::RunOwner owner_;
   Relay relay_;
@@ -194,7 +196,7 @@ void BindTraining(nb::module_& module) {
       .def_prop_ro("holds_back", &RunPublisher::holds_back)
       .def("check", &RunPublisher::Check);
   module.def("read_guest_state", [](const Path& path) {
-    return BytesOf(train::GuestState(core::Checkpoint(cli::CheckpointAt(path))));
+    return BytesOf(train::GuestState(core::Checkpoint(settings::CheckpointAt(path))));
   });
 }
 

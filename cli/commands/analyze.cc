@@ -5,52 +5,68 @@
 #include "analysis/output_folder.h"
 #include "analysis/study_source.h"
 #include "base/progress.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
+#include "cli/command.h"
 #include "cli/signals.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
 
-analysis::Options AnalysisFromFlags(const Invocation& invocation) {
-  auto model = AnyModelFromFlags(invocation).model();
-  if (invocation.Has("board_size")) model = model->OnBoard(FLAGS_board_size);
-  const go::FeatureSet features = invocation.Has("input_features")
-                                      ? go::ParseFeatureSet(FLAGS_input_features)
+// The flags that say how games are played, searched or recorded, but not how many at once.
+store::Settings SettingsThatDecideLabels(const Invocation& invocation) {
+  store::Settings values;
+  for (const Flag& flag : invocation.command->flags) {
+    const settings::Setting setting = flag.setting();
+    if (!setting.is_stored() && setting.group != Group::kPlayingToWin) continue;
+    if (flag.name != "parallel_games") values[flag.name] = invocation.settings.Text(flag.name);
+  }
+  return values;
+}
+
+analysis::Options AnalysisFrom(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  auto model = AnyModelFrom(settings).model();
+  if (settings.Has("board_size")) model = model->OnBoard(settings.board_size);
+  const go::FeatureSet features = settings.Has("input_features")
+                                      ? go::ParseFeatureSet(settings.input_features)
                                       : model->input().features;
   // The planes of the records that it writes must allow it too.
   const bool can_mix_boards = IsForAnyGame(features) && model->mixes_boards();
-  const arena::BotOptions bot = BotFromFlags(1);
+  const arena::BotOptions bot = BotFrom(settings, 1);
   return {.model = model,
-          .output_dir = FLAGS_output_dir,
-          .any_board = !invocation.Has("board_size") && can_mix_boards,
+          .output_dir = settings.output_dir,
+          .any_board = !settings.Has("board_size") && can_mix_boards,
           .search = {.algorithm = bot.algorithm,
                      .readouts = bot.readouts,
                      .puct = bot.puct,
                      .score_utility = bot.score_utility},
           .features = features,
-          .layout = RecordLayoutFromFlags(invocation, model->layout()),
-          .td_lambda = static_cast<float>(FLAGS_td_lambda),
-          .komi = KomiFor(invocation, {model.get()}),
-          .rules = RulesFromFlags(),
-          .encoding = EncodingFromFlags(),
-          .compression = CompressionFromFlags(),
-          .threads = ThreadsFromFlags(),
-          .searches_per_thread = FLAGS_parallel_games,
+          .layout = RecordLayoutFrom(settings, model->layout()),
+          .td_lambda = static_cast<float>(settings.td_lambda),
+          .settings = SettingsThatDecideLabels(invocation),
+          .komi = KomiFor(settings, {model.get()}),
+          .rules = RulesFrom(settings),
+          .encoding = EncodingFrom(settings),
+          .compression = CompressionFrom(settings),
+          .threads = ThreadsFrom(settings),
+          .searches_per_thread = settings.parallel_games,
           .cache_bytes = bot.cache_bytes,
-          .seed = SeedFromFlags(),
+          .seed = SeedFrom(settings),
           .on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); }};
 }
 
-void PrintAnalysisSummary(const analysis::Summary& summary, double seconds) {
+void PrintAnalysisSummary(const Settings& settings, const analysis::Summary& summary,
+                          double seconds) {
   std::string text =
       fmt::format("Analyzed {} games with {} positions into {} in {}.", summary.games,
-                  summary.positions, FLAGS_output_dir, FormatDuration(seconds));
+                  summary.positions, settings.output_dir, FormatDuration(seconds));
   if (summary.games_there_already > 0) {
     text += fmt::format("\n{} of them were there already.", summary.games_there_already);
   }
   if (summary.skipped > 0) text += fmt::format("\nSkipped {} games or files.", summary.skipped);
-  PrintSummary({{"games", summary.games},
+  PrintSummary(settings,
+               {{"games", summary.games},
                 {"positions", summary.positions},
                 {"games_there_already", summary.games_there_already},
                 {"skipped", summary.skipped},
@@ -60,7 +76,8 @@ void PrintAnalysisSummary(const analysis::Summary& summary, double seconds) {
                text);
 }
 
-int RunAnalysis(const std::vector<Path>& files, analysis::Options options) {
+int RunAnalysis(const Settings& settings, const std::vector<Path>& files,
+                analysis::Options options) {
   LOG(INFO) << "Analyzing with " << options.model->Describe();
   const Stopwatch clock;
   const StopOnSignal signals;
@@ -79,18 +96,19 @@ int RunAnalysis(const std::vector<Path>& files, analysis::Options options) {
   LOG_IF(WARNING, summary.games_at_other_komi > 0)
       << "The model assumes komi " << options.model->komi().value_or(0) << ", so it misjudges "
       << summary.games_at_other_komi << " of these games, which have another";
-  PrintAnalysisSummary(summary, clock.seconds());
-  return BatchStatus(summary.games, summary.skipped);
+  PrintAnalysisSummary(settings, summary, clock.seconds());
+  return BatchStatus(settings, summary.games, summary.skipped);
 }
 
-Job PrepareAnalyze(Invocation& invocation) {
+Job PrepareAnalyze(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   if (invocation.arguments.empty())
     throw UsageError("analyze needs SGF or record files, or folders");
-  if (FLAGS_output_dir.empty()) throw UsageError("--output_dir must name a folder");
-  const std::vector<Path> files = analysis::FindInputs(invocation.arguments, FLAGS_output_dir);
-  const analysis::Options options = AnalysisFromFlags(invocation);
+  if (settings.output_dir.empty()) throw UsageError("--output_dir must name a folder");
+  const std::vector<Path> files = analysis::FindInputs(invocation.arguments, settings.output_dir);
+  const analysis::Options options = AnalysisFrom(invocation);
   CheckOutputFolder(options);
-  return [=] { return RunAnalysis(files, options); };
+  return [=] { return RunAnalysis(settings, files, options); };
 }
 
 const Registration kAnalyzeCommand({
@@ -99,7 +117,7 @@ const Registration kAnalyzeCommand({
     .arguments = "SGF_OR_RECORDS...",
     .example = "kifumill analyze --model=run/models --output_dir=reviewed games/",
     .flags = Join(
-        {AnyModelFlags(),
+        {settings::AnyModelFlags(),
          {{.name = "output_dir",
            .default_value = "analyzed",
            .help =
@@ -135,6 +153,8 @@ const Registration kAnalyzeCommand({
           {"seed"},
           {.name = "strict", .help = "Exit with status 1 if any game was skipped."},
           {"json"}}}),
+    .common_flags = {"model", "output_dir", "num_readouts", "komi", "rules", "board_size",
+                     "threads", "json"},
     .elsewhere = "model",
     .prepare = PrepareAnalyze,
 });

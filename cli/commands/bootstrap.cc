@@ -1,28 +1,29 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/options/process.h"
+#include "cli/command.h"
 #include "cli/ownership.h"
+#include "settings/options/process.h"
 #include "store/models.h"
 #include "train/bootstrap.h"
 
 namespace kifumill::cli {
 namespace {
 
-int WriteFirstModel(const RunPlan& plan, const store::RunOwner& owner) {
+int WriteFirstModel(const Settings& settings, const RunPlan& plan, const store::RunOwner& owner) {
   train::CheckNotBegun(owner.run());
   net::Network network = plan.trainer.FirstNetwork();
   train::Bootstrap(owner, network);
   const std::string model = ModelFile(owner.run(), store::kFirstModel);
-  PrintSummary({{"model", model}},
+  PrintSummary(settings, {{"model", model}},
                fmt::format("wrote {} ({})", model, Describe(network.architecture())));
   return 0;
 }
 
-Job PrepareBootstrap(Invocation& invocation) {
-  train::CheckNotBegun(RunDirectoryFromFlags());
+Job PrepareBootstrap(const Invocation& invocation) {
   return [&invocation, plan = PlanRun(invocation)] {
-    return AsOwner(invocation, plan, {},
-                   [&](const store::RunOwner& owner) { return WriteFirstModel(plan, owner); });
+    return AsOwner(invocation, plan, {}, [&](const store::RunOwner& owner) {
+      return WriteFirstModel(invocation.settings, plan, owner);
+    });
   };
 }
 
@@ -31,7 +32,10 @@ const Registration kBootstrapCommand({
     .summary = "Start a run with a model of random weights, or from another model.",
     .example = "kifumill bootstrap --base_dir=run --recipe=fast --board_size=9",
     .flags = Join({{{"base_dir"}, {"from_model"}, {"seed"}, {"json"}}, StoredFlags()}),
+    .common_flags = {"base_dir", "recipe", "from_model", "board_size", "komi", "rules",
+                     "trunk_layers", "conv_width", "seed"},
     .owns_run = true,
+    .only_begins_run = true,
     .prepare = PrepareBootstrap,
 });
 

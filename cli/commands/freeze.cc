@@ -1,44 +1,48 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/built_in.h"
-#include "cli/options/network.h"
-#include "cli/options/process.h"
+#include "cli/command.h"
 #include "net/other_board.h"
+#include "settings/options/built_in.h"
+#include "settings/options/network.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
 
-int ReportFrozen(const std::string& what) {
-  PrintSummary({{"output", FLAGS_output}}, fmt::format("wrote {} ({})", FLAGS_output, what));
+int ReportFrozen(const Settings& settings, const std::string& what) {
+  PrintSummary(settings, {{"output", settings.output}},
+               fmt::format("wrote {} ({})", settings.output, what));
   return 0;
 }
 
-Job PrepareFreeze(Invocation& invocation) {
-  if (FLAGS_output.empty()) throw UsageError("freeze needs --output");
-  if (!FLAGS_convert.empty()) {
-    if (!FLAGS_checkpoint.empty())
+Job PrepareFreeze(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  if (settings.output.empty()) throw UsageError("freeze needs --output");
+  if (!settings.convert.empty()) {
+    if (!settings.checkpoint.empty())
       throw UsageError("freeze takes --checkpoint or --convert, not both");
-    net::Model model = LoadModelOrBuiltIn(FLAGS_convert);
-    if (invocation.Has("board_size")) model = OnOtherBoard(model, FLAGS_board_size);
-    if (invocation.Has("komi")) model.komi = static_cast<float>(FLAGS_komi);
+    net::Model model = settings::LoadModelOrBuiltIn(settings.convert);
+    if (settings.Has("board_size")) model = OnOtherBoard(model, settings.board_size);
+    if (settings.Has("komi")) model.komi = static_cast<float>(settings.komi);
     return [=] {
-      net::ExportModel(model, FLAGS_output);
-      return ReportFrozen(
-          fmt::format("{0}x{0}, {1}", model.input.board_size, Name(model.input.features)));
+      net::ExportModel(model, settings.output);
+      return ReportFrozen(settings, fmt::format("{0}x{0}, {1}", model.input.board_size,
+                                                Name(model.input.features)));
     };
   }
-  if (invocation.Has("board_size")) throw UsageError("--board_size goes with --convert");
-  const Path prefix = CheckpointAt(FLAGS_checkpoint.empty() ? RunDirectoryFromFlags().checkpoints()
-                                                            : Path(FLAGS_checkpoint));
+  if (settings.Has("board_size")) throw UsageError("--board_size goes with --convert");
+  const Path prefix =
+      settings::CheckpointAt(settings.checkpoint.empty() ? RunDirectoryFrom(settings).checkpoints()
+                                                         : Path(settings.checkpoint));
   const auto network =
-      std::make_shared<net::Network>(core::Checkpoint(prefix), ArchitectureFromFlags());
-  AdoptArchitecture(invocation, network->architecture());
-  if (invocation.Has("komi") || (invocation.Knows("komi") && !network->komi())) {
-    network->set_komi(static_cast<float>(FLAGS_komi));
+      std::make_shared<net::Network>(core::Checkpoint(prefix), ArchitectureFrom(settings));
+  MatchCheckpoint(settings, invocation.stored, network->architecture());
+  if (settings.Has("komi") || (settings.Knows("komi") && !network->komi())) {
+    network->set_komi(static_cast<float>(settings.komi));
   }
   return [=] {
-    net::ExportModel(*network, FLAGS_output);
-    return ReportFrozen(Describe(network->architecture()));
+    net::ExportModel(*network, settings.output);
+    return ReportFrozen(settings, Describe(network->architecture()));
   };
 }
 

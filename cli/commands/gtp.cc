@@ -6,8 +6,9 @@
 #include "arena/gtp/gtp_engine.h"
 #include "arena/gtp/line_reader.h"
 #include "base/text.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
+#include "cli/command.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
@@ -31,18 +32,19 @@ int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) 
   return 0;
 }
 
-Job PrepareGtp(Invocation& invocation) {
-  const auto model = AnyModelFromFlags(invocation).model();
+Job PrepareGtp(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  const auto model = AnyModelFrom(settings).model();
   const arena::GtpOptions options = {
-      .bot = BotFromFlags(ThreadsFromFlags()),
-      .clock_decides = !invocation.Has("num_readouts") && FLAGS_search == "puct",
-      .komi = KomiFor(invocation, {model.get()}),
-      .rules = RulesFromFlags(),
-      .seed = SeedFromFlags(),
-      .against_people = FLAGS_against_people,
-      .ponder = FLAGS_ponder,
-      .name = Excerpt(FLAGS_gtp_name),
-      .version = Excerpt(FLAGS_gtp_version)};
+      .bot = BotFrom(settings, ThreadsFrom(settings)),
+      .clock_decides = !settings.Has("num_readouts") && settings.search == "puct",
+      .komi = KomiFor(settings, {model.get()}),
+      .rules = RulesFrom(settings),
+      .seed = SeedFrom(settings),
+      .against_people = settings.against_people,
+      .ponder = settings.ponder,
+      .name = Excerpt(settings.gtp_name),
+      .version = Excerpt(settings.gtp_version)};
   return [=] { return ServeGtp(*model, options); };
 }
 
@@ -50,7 +52,7 @@ const Registration kGtpCommand({
     .name = "gtp",
     .summary = "Play by the Go Text Protocol, on standard input and output.",
     .example = "kifumill gtp --model=run/models --num_readouts=800",
-    .flags = Join({AnyModelFlags(),
+    .flags = Join({settings::AnyModelFlags(),
                    AsOwn(FlagsOf({Group::kRecipe, Group::kSearch})),
                    FlagsOf({Group::kGame, Group::kPlayingToWin}),
                    {{.name = "num_readouts", .own = true, .default_value = "1600"},
@@ -61,6 +63,8 @@ const Registration kGtpCommand({
                     {"cache_size_mb"},
                     {"threads"},
                     {"seed"}}}),
+    .common_flags = {"base_dir", "model", "num_readouts", "komi", "rules", "against_people",
+                     "ponder", "threads"},
     .elsewhere = "model",
     .prepare = PrepareGtp,
 });

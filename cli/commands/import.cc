@@ -4,15 +4,15 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
-#include "cli/settings/inheritance.h"
-#include "cli/settings/saved_settings.h"
+#include "cli/command.h"
 #include "cli/signals.h"
 #include "gather/ledger/gathered_list.h"
 #include "import/import.h"
 #include "import/inputs.h"
 #include "import/new_planes.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
+#include "settings/saved_settings.h"
 #include "store/games.h"
 #include "store/model_names.h"
 #include "store/models.h"
@@ -23,11 +23,12 @@ namespace {
 
 // The one komi of a run that has begun on planes that do not show it.
 std::optional<float> OnlyKomiOfRun(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   const bool has_begun =
-      !invocation.holdings || !store::ListModels(RunDirectoryFromFlags().models()).empty();
-  const std::optional<store::RecordForm> form = FormIn(invocation.stored);
-  if (!FLAGS_output_dir.empty() || !has_begun || !form ||
-      IsForAnyGame(go::ParseFeatureSet(FLAGS_input_features))) {
+      !invocation.facts.survey || !store::ListModels(RunDirectoryFrom(settings).models()).empty();
+  const std::optional<store::RecordForm> form = settings::FormIn(invocation.stored);
+  if (!settings.output_dir.empty() || !has_begun || !form ||
+      IsForAnyGame(go::ParseFeatureSet(settings.input_features))) {
     return std::nullopt;
   }
   return form->komi.value_or(go::kDefaultKomi);
@@ -47,32 +48,34 @@ std::set<std::string> GatheredNamesIn(const Path& folder) {
   return names;
 }
 
-importer::ImportOptions ImportFromFlags(const Invocation& invocation) {
-  const store::RunDirectory run = RunDirectoryFromFlags();
+importer::ImportOptions ImportFrom(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  const store::RunDirectory run = RunDirectoryFrom(settings);
   const auto folder = [](const std::string& given, const Path& root) {
     return (given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given))
         .Of(store::kImportedModel);
   };
   constexpr double kUsualHoldout = 0.05;
   // A recipe's fraction is for self-play.
-  const double unless_given = FLAGS_holdout_dir.empty() ? 0 : kUsualHoldout;
-  return {.output_dir = folder(FLAGS_output_dir, run.selfplay()),
-          .holdout_dir = folder(FLAGS_holdout_dir, run.holdout()),
-          .holdout_fraction = invocation.Has("holdout_pct") ? FLAGS_holdout_pct : unless_given,
-          .seed = FLAGS_seed,
-          .board_size = FLAGS_board_size != 0 ? std::optional(FLAGS_board_size) : std::nullopt,
-          .only_komi = OnlyKomiOfRun(invocation),
-          .assumed_komi = invocation.Has("komi") ? std::optional<float>(FLAGS_komi) : std::nullopt,
-          .rules = RulesFromFlags(),
-          .rules_of_run = store::RulesIn(invocation.stored),
-          .features = go::ParseFeatureSet(FLAGS_input_features),
-          .layout = go::ParseLayout(FLAGS_input_layout),
-          .encoding = FLAGS_encoding,
-          .drop_repeats = FLAGS_drop_repeats,
-          .threads = ThreadsFromFlags()};
+  const double unless_given = settings.holdout_dir.empty() ? 0 : kUsualHoldout;
+  return {
+      .output_dir = folder(settings.output_dir, run.selfplay()),
+      .holdout_dir = folder(settings.holdout_dir, run.holdout()),
+      .holdout_fraction = settings.Has("holdout_pct") ? settings.holdout_pct : unless_given,
+      .seed = settings.seed,
+      .board_size = settings.board_size != 0 ? std::optional(settings.board_size) : std::nullopt,
+      .only_komi = OnlyKomiOfRun(invocation),
+      .assumed_komi = settings.Has("komi") ? std::optional<float>(settings.komi) : std::nullopt,
+      .rules = RulesFrom(settings),
+      .rules_of_run = store::RulesIn(invocation.stored),
+      .features = go::ParseFeatureSet(settings.input_features),
+      .layout = go::ParseLayout(settings.input_layout),
+      .encoding = settings.encoding,
+      .drop_repeats = settings.drop_repeats,
+      .threads = ThreadsFrom(settings)};
 }
 
-void PrintImportSummary(const importer::ImportSummary& summary,
+void PrintImportSummary(const Settings& settings, const importer::ImportSummary& summary,
                         const importer::ImportOptions& options, double seconds) {
   std::string text = fmt::format("Imported {} with {} examples into {} in {}.",
                                  Counted(summary.games - summary.holdout_games, "game"),
@@ -117,7 +120,8 @@ void PrintImportSummary(const importer::ImportSummary& summary,
     text += fmt::format("\nGames by board size: {}. A model takes one size; see --board_size.",
                         sizes.dump());
   }
-  PrintSummary({{"games", summary.games},
+  PrintSummary(settings,
+               {{"games", summary.games},
                 {"examples", summary.examples},
                 {"skipped", summary.skipped()},
                 {"skipped_by_reason", summary.skipped_by_reason},
@@ -135,19 +139,21 @@ void PrintImportSummary(const importer::ImportSummary& summary,
 }
 
 int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
+  const Settings& settings = invocation.settings;
   const std::vector<Path>& files = inputs.files;
   const Stopwatch stopwatch;
   const StopOnSignal signals;
-  importer::ImportOptions options = ImportFromFlags(invocation);
+  importer::ImportOptions options = ImportFrom(invocation);
   // What goes elsewhere has nothing to do with the run's holdout.
-  if (!FLAGS_output_dir.empty() && FLAGS_holdout_dir.empty() && options.holdout_fraction == 0) {
+  if (!settings.output_dir.empty() && settings.holdout_dir.empty() &&
+      options.holdout_fraction == 0) {
     options.holdout_dir = options.output_dir;
   }
   options.stop = signals.token();
   options.gathered_names = GatheredNamesIn(options.output_dir);
   // A run's imports have one kind of planes, even if it was stopped while it changed them.
-  if (invocation.holdings && invocation.holdings->only_imports && FLAGS_output_dir.empty()) {
-    importer::GiveImportsPlanes(RunDirectoryFromFlags(), options.features, options.layout,
+  if (invocation.facts.only_imports() && settings.output_dir.empty()) {
+    importer::GiveImportsPlanes(RunDirectoryFrom(settings), options.features, options.layout,
                                 options.threads, options.stop);
   }
   options.on_skip = [](const Error& error) { LOG(WARNING) << "Skipped " << error.what(); };
@@ -161,21 +167,22 @@ int RunImport(const Invocation& invocation, const importer::Inputs& inputs) {
   importer::ImportSummary summary = importer::ImportGames(files, options);
   summary.passed_over += inputs.passed_over;
   progress.reset();
-  if ((FLAGS_output_dir.empty() && summary.games > 0) ||
-      (FLAGS_holdout_dir.empty() && summary.holdout_games > 0)) {
-    SaveSettings(invocation, RunDirectoryFromFlags());
+  if ((settings.output_dir.empty() && summary.games > 0) ||
+      (settings.holdout_dir.empty() && summary.holdout_games > 0)) {
+    SaveSettings(invocation, RunDirectoryFrom(settings));
   }
   if (summary.files < std::ssize(files)) {
     Fail("stopped after {} of {} files; the same command imports the rest", summary.files,
          files.size());
   }
-  PrintImportSummary(summary, options, stopwatch.seconds());
-  return BatchStatus(summary.games, summary.skipped());
+  PrintImportSummary(settings, summary, options, stopwatch.seconds());
+  return BatchStatus(settings, summary.games, summary.skipped());
 }
 
-Job PrepareImport(Invocation& invocation) {
+Job PrepareImport(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   if (invocation.arguments.empty()) throw UsageError("import needs SGF files or folders");
-  EncodingFromFlags();
+  EncodingFrom(settings);
   return [&invocation, inputs = importer::FindInputs(invocation.arguments)] {
     return RunImport(invocation, inputs);
   };
@@ -211,6 +218,8 @@ const Registration kImportCommand({
               {"threads"},
               {.name = "strict", .help = "Exit with status 1 if any game was skipped."},
               {"json"}},
+    .common_flags = {"base_dir", "output_dir", "recipe", "board_size", "komi", "rules",
+                     "holdout_pct", "drop_repeats", "threads", "strict", "json"},
     .elsewhere = "output_dir",
     .prepare = PrepareImport,
 });

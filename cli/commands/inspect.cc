@@ -1,9 +1,10 @@
 #include <algorithm>
 
+#include "cli/command.h"
 #include "cli/inspect/network.h"
 #include "cli/inspect/records.h"
 #include "cli/inspect/run.h"
-#include "cli/options/process.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
@@ -11,12 +12,12 @@ namespace {
 // Something other than records that has a report of its own.
 struct InspectedKind {
   bool (*matches)(const Path&);
-  int (*report)(const Path&);  // Returns the exit status.
+  int (*report)(const Settings&, const Path&);  // Returns the exit status.
 };
 
-int AuditRun(const Path& path) {
-  const RunInspection inspection = InspectRun(store::RunDirectory(path), ThreadsFromFlags());
-  PrintSummary(inspection.summary, inspection.text);
+int AuditRun(const Settings& settings, const Path& path) {
+  const RunInspection inspection = InspectRun(store::RunDirectory(path), ThreadsFrom(settings));
+  PrintSummary(settings, inspection.summary, inspection.text);
   return inspection.agrees ? 0 : 1;
 }
 
@@ -24,6 +25,7 @@ const std::vector<InspectedKind> kInspectedKinds = {
     {IsModel, InspectModel}, {IsRunDirectory, AuditRun}, {IsCheckpoint, InspectCheckpoint}};
 
 int RunInspect(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   int status = 0;
   // Records are taken together, since duplicates and balance are properties of the whole.
   std::vector<std::string> records;
@@ -33,24 +35,25 @@ int RunInspect(const Invocation& invocation) {
     if (kind == kInspectedKinds.end()) {
       records.push_back(path);
     } else {
-      status = std::max(status, kind->report(path));
+      status = std::max(status, kind->report(settings, path));
     }
   }
-  return records.empty() ? status : std::max(status, InspectRecords(records));
+  return records.empty() ? status : std::max(status, InspectRecords(settings, records));
 }
 
-Job PrepareInspect(Invocation& invocation) {
+Job PrepareInspect(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   if (invocation.arguments.empty()) throw UsageError("inspect needs files or folders");
   for (const std::string& path : invocation.arguments) {
     if (!LocalFileSystem().Stat(path) && !IsCheckpoint(path)) {
       throw Error(path, "there is no such file or folder");
     }
   }
-  CheckSalvageFile();
+  CheckSalvageFile(settings);
   const auto has_own_report = [](const std::string& path) {
     return std::ranges::any_of(kInspectedKinds, [&](auto& kind) { return kind.matches(path); });
   };
-  if (!FLAGS_output.empty() && std::ranges::all_of(invocation.arguments, has_own_report)) {
+  if (!settings.output.empty() && std::ranges::all_of(invocation.arguments, has_own_report)) {
     throw UsageError(
         "--output saves records, but none of the arguments is a file or folder of them");
   }

@@ -2,10 +2,11 @@
 
 #include "arena/match.h"
 #include "base/text.h"
-#include "cli/options/players.h"
-#include "cli/options/process.h"
-#include "cli/settings/saved_settings.h"
+#include "cli/command.h"
+#include "cli/players.h"
 #include "cli/signals.h"
+#include "settings/options/process.h"
+#include "settings/saved_settings.h"
 
 namespace kifumill::cli {
 namespace {
@@ -13,26 +14,25 @@ namespace {
 // Without --num_games, a sequential test takes what it needs.
 constexpr int64_t kMaxSprtGames = 1'000'000;
 
-std::optional<rating::Sprt> SprtFromFlags() {
+std::optional<rating::Sprt> SprtFrom(const Settings& settings) {
   constexpr double kWidestElo = 2000;
-  if (FLAGS_sprt.empty()) return std::nullopt;
+  if (settings.sprt.empty()) return std::nullopt;
   std::vector<double> elos;
-  for (std::string_view word : Split(FLAGS_sprt, ", ")) {
+  for (std::string_view word : Split(settings.sprt, ", ")) {
     word.remove_prefix(word.starts_with('+'));
     elos.push_back(ParseNumber<double>(word).value_or(HUGE_VAL));
   }
   if (elos.size() != 2 || elos[0] >= elos[1] || elos[0] < -kWidestElo || elos[1] > kWidestElo) {
     throw UsageError(fmt::format(
         "--sprt takes two rising Elo leads within {} of 0, such as 0,20, but got \"{}\"",
-        kWidestElo, Excerpt(FLAGS_sprt)));
+        kWidestElo, Excerpt(settings.sprt)));
   }
   return rating::Sprt{elos[0], elos[1]};
 }
 
-arena::Entrant PlayerFromFlags() {
-  const gflags::FlagSaver restore_flags;
-  if (!FLAGS_player_precision.empty()) FLAGS_precision = FLAGS_player_precision;
-  return PlayersFor(FLAGS_player, 1)[0].entrant;
+arena::Entrant PlayerFrom(Settings settings) {
+  if (!settings.player_precision.empty()) settings.precision = settings.player_precision;
+  return PlayersFor(settings, settings.player, 1)[0].entrant;
 }
 
 // A model's path is needed only to tell it from another run's.
@@ -47,21 +47,21 @@ void ShortenNames(arena::Entrant& player, arena::Entrant& opponent) {
   }
 }
 
-arena::MatchOptions MatchFromFlags(const Invocation& invocation) {
-  if (FLAGS_opponent.empty()) throw UsageError("match needs --opponent");
-  const std::optional<rating::Sprt> sprt = SprtFromFlags();
+arena::MatchOptions MatchFrom(const Settings& settings) {
+  if (settings.opponent.empty()) throw UsageError("match needs --opponent");
+  const std::optional<rating::Sprt> sprt = SprtFrom(settings);
   arena::MatchOptions options = {
-      .player = PlayerFromFlags(),
-      .opponent = PlayersFor(FLAGS_opponent, 1)[0].entrant,
-      .games = sprt && !invocation.Has("num_games") ? kMaxSprtGames : FLAGS_num_games,
+      .player = PlayerFrom(settings),
+      .opponent = PlayersFor(settings, settings.opponent, 1)[0].entrant,
+      .games = sprt && !settings.Has("num_games") ? kMaxSprtGames : settings.num_games,
       .sprt = sprt,
-      .threads = ThreadsFromFlags(),
-      .seed = SeedFromFlags()};
+      .threads = ThreadsFrom(settings),
+      .seed = SeedFrom(settings)};
   ShortenNames(options.player, options.opponent);
   options.conditions =
-      ConditionsFor(invocation, {&options.player, &options.opponent}, /*prefers_book=*/false);
+      ConditionsFor(settings, {&options.player, &options.opponent}, /*prefers_book=*/false);
   options.conditions.sgf_dir =
-      invocation.Has("sgf_dir") ? Path(FLAGS_sgf_dir) : RunDirectoryFromFlags().matches();
+      settings.Has("sgf_dir") ? Path(settings.sgf_dir) : RunDirectoryFrom(settings).matches();
   return options;
 }
 
@@ -75,7 +75,8 @@ std::string DescribeTest(const rating::Sprt& sprt, const arena::MatchResult& res
   return text + std::string(Name(result.decision));
 }
 
-void ReportMatch(const arena::MatchOptions& options, const arena::MatchResult& result) {
+void ReportMatch(const Settings& settings, const arena::MatchOptions& options,
+                 const arena::MatchResult& result) {
   const rating::Estimate elo = EstimateElo(result.score);
   std::string text = fmt::format(
       "{} against {}: {} wins, {} losses, {} draws in {} games, {} of them distinct\n"
@@ -100,14 +101,15 @@ void ReportMatch(const arena::MatchOptions& options, const arena::MatchResult& r
                                     {"pairs", result.score.pairs},
                                     {"failures", result.failures}};
   if (options.sprt) summary["sprt"] = Name(result.decision);
-  PrintSummary(summary, text);
+  PrintSummary(settings, summary, text);
 }
 
 int RunMatch(const Invocation& invocation, const arena::MatchOptions& options) {
-  if (invocation.Has("base_dir")) SaveSettings(invocation, RunDirectoryFromFlags());
+  const Settings& settings = invocation.settings;
+  if (settings.Has("base_dir")) SaveSettings(invocation, RunDirectoryFrom(settings));
   const StopOnSignal signals;
   const arena::MatchResult result = PlayMatch(options, signals.token());
-  ReportMatch(options, result);
+  ReportMatch(settings, options, result);
 
   const auto failures = std::ssize(result.failures);
   if (result.decision == rating::Decision::kUndecided &&
@@ -116,12 +118,12 @@ int RunMatch(const Invocation& invocation, const arena::MatchOptions& options) {
     if (options.sprt) Fail("the match ended before the test was decided");
     Fail("the match ended after {} of its {} games", result.games() + failures, options.games);
   }
-  return BatchStatus(result.games(), failures);
+  return BatchStatus(settings, result.games(), failures);
 }
 
-Job PrepareMatch(Invocation& invocation) {
-  return
-      [&invocation, options = MatchFromFlags(invocation)] { return RunMatch(invocation, options); };
+Job PrepareMatch(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  return [&invocation, options = MatchFrom(settings)] { return RunMatch(invocation, options); };
 }
 
 const Registration kMatchCommand({
@@ -140,6 +142,8 @@ const Registration kMatchCommand({
                {.name = "sgf_dir",
                 .help = "Replaces sgf/matches in the run directory; if empty, no game is saved."}},
               ContestFlags()}),
+    .common_flags = {"base_dir", "player", "opponent", "num_games", "sprt", "num_readouts",
+                     "openings", "board_size", "komi", "rules", "threads", "json"},
     .elsewhere = "player",
     .prepare = PrepareMatch,
 });

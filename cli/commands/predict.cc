@@ -1,8 +1,9 @@
 #include <fmt/ranges.h>
 
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
+#include "cli/command.h"
 #include "preprocessing/evaluate_file.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
 #include "store/run_parts.h"
 
 namespace kifumill::cli {
@@ -16,14 +17,15 @@ void PrintPrediction(const preprocessing::Example& /*example*/,
   fmt::print("}}\n");
 }
 
-Job PreparePredict(Invocation& invocation) {
+Job PreparePredict(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   if (invocation.arguments.empty()) throw UsageError("predict needs a file of records");
-  const auto model = ModelFromFlags().model();
-  const go::Layout layout = RecordLayoutFromFlags(invocation, model->layout());
+  const auto model = ModelFrom(settings).model();
+  const go::Layout layout = RecordLayoutFrom(settings, model->layout());
   return [=, files = store::FindExamples(invocation.arguments, store::Part::kChunks)] {
     net::BoardEvaluators evaluators(*model);
     for (const Path& file : files) {
-      preprocessing::EvaluateFile(std::ref(evaluators), file, layout, CompressionFromFlags(),
+      preprocessing::EvaluateFile(std::ref(evaluators), file, layout, CompressionFrom(settings),
                                   PrintPrediction);
     }
     return 0;
@@ -35,7 +37,7 @@ const Registration kPredictCommand({
     .summary = "Print a model's policy, value and any score, a line of JSON for each position.",
     .arguments = "FILE...",
     .example = "kifumill predict --model=best.minigo game.tfrecord.zz",
-    .flags = Join({RecordReadingFlags(),
+    .flags = Join({settings::RecordReadingFlags(),
                    {{.name = "json", .help = "The lines are JSON either way."}}}),
     .elsewhere = "model",
     .prepare = PreparePredict,

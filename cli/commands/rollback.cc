@@ -1,22 +1,24 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/options/process.h"
+#include "cli/command.h"
+#include "settings/options/process.h"
 #include "store/models.h"
 #include "train/rollback.h"
 
 namespace kifumill::cli {
 namespace {
 
-Job PrepareRollback(Invocation& invocation) {
-  const store::RunDirectory run = RunDirectoryFromFlags();
-  const auto number = invocation.Has("to") ? std::optional(FLAGS_to) : std::nullopt;
+Job PrepareRollback(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  const store::RunDirectory run = RunDirectoryFrom(settings);
+  const auto number = settings.Has("to") ? std::optional(settings.to) : std::nullopt;
   const core::Checkpoint earlier(train::CheckpointNumbered(run, number));
   train::ModelOfCheckpoint(earlier);
   return [=] {
     store::RunOwner owner(run);
     const store::HistoryEntry entry = train::RollBack(owner, earlier);
     const std::string model = ModelFile(run, entry.model);
-    PrintSummary({{"model", model}, {"copy_of", entry.copy_of}, {"step", entry.step}},
+    PrintSummary(settings, {{"model", model}, {"copy_of", entry.copy_of}, {"step", entry.step}},
                  fmt::format("{} is {} again; the run goes on from step {}. It keeps its settings, "
                              "so correct any that did the harm",
                              model, entry.copy_of, entry.step));

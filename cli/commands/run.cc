@@ -3,14 +3,16 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cli/options/gathering.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
-#include "cli/options/remote.h"
+#include "cli/command.h"
+#include "cli/listen.h"
 #include "cli/ownership.h"
 #include "cli/signals.h"
 #include "loop/loop.h"
 #include "remote/home/last_use.h"
+#include "settings/options/gathering.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
+#include "settings/options/remote.h"
 #include "status/dashboard.h"
 #include "store/disk_space.h"
 
@@ -31,15 +33,16 @@ monitor::Subject DashboardOf(const loop::Loop& loop, const remote::Home* home,
                                              .examiner = &examiner});
 }
 
-int RunLoop(const loop::Options& options, const std::optional<remote::HomeOptions>& admitting,
-            store::RunOwner& owner, const std::stop_token& stop) {
+int RunLoop(const Settings& settings, const loop::Options& options,
+            const std::optional<remote::HomeOptions>& admitting, store::RunOwner& owner,
+            const std::stop_token& stop) {
   loop::Loop loop(options, owner);
   CompareWithLastUse(owner.run(), admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
   if (home) home->Start();
   const status::Examiner examiner(owner.run());
-  auto monitor = Listen(DashboardOf(loop, home.get(), examiner), home.get());
-  std::FILE* lines = FLAGS_json ? stderr : stdout;
+  auto monitor = Listen(settings, DashboardOf(loop, home.get(), examiner), home.get());
+  std::FILE* lines = settings.json ? stderr : stdout;
   const loop::Summary summary = loop.Run(
       [&](const store::HistoryEntry& entry) {
         fmt::print(lines, "{}\n", Describe(entry));
@@ -52,6 +55,7 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
     home->Finish([&] { loop.GatherRest(); });
   }
   PrintSummary(
+      settings,
       {{"model", summary.model.string()},
        {"generations", summary.generations},
        {"games", summary.games},
@@ -63,33 +67,33 @@ int RunLoop(const loop::Options& options, const std::optional<remote::HomeOption
   return 0;
 }
 
-Job PrepareRun(Invocation& invocation) {
-  CheckListenFlag();
-  if (FLAGS_holdout_pct > 0.9) throw UsageError("--holdout_pct leaves too little to train on");
+Job PrepareRun(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  CheckListenFlag(settings);
+  if (settings.holdout_pct > 0.9) throw UsageError("--holdout_pct leaves too little to train on");
   const auto duration =
-      FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration"));
-  SettleScale(invocation, ThreadsFromFlags(), duration);
+      settings.duration.empty() ? std::nullopt : std::optional(DurationFrom(settings, "duration"));
   const RunPlan plan = PlanRun(invocation);
   loop::Options options = {.trainer = plan.trainer,
-                           .selfplay = SelfplayFromFlags(invocation),
-                           .gather = GatherFromFlags(invocation, plan.manifest),
-                           .rating = RatingFromFlags(),
+                           .selfplay = SelfplayFrom(settings),
+                           .gather = GatherFrom(invocation, plan.manifest),
+                           .rating = RatingFrom(settings),
                            .duration = duration,
-                           .max_games = FLAGS_num_games,
-                           .max_disk_bytes = FLAGS_max_disk_mb << 20};
+                           .max_games = settings.num_games,
+                           .max_disk_bytes = settings.max_disk_mb << 20};
   // That flag is for workers elsewhere. Our own play is what the trainer waits for.
   options.selfplay.max_games_per_model = 0;
-  return [&invocation, plan, options, admitting = HomeFromFlags(invocation)] {
+  return [&invocation, &settings, plan, options, admitting = HomeFrom(invocation)] {
     const StopOnSignal signals;
     // If both are at work, it is the trainer that the user knows of.
     store::CheckNoOwner(options.gather.run);
     gather::CheckNoGatherer(options.gather.run);
-    CheckBucket(admitting, signals.token());
-    BudgetFromFlags(FLAGS_min_window).MakeRoom(options.gather.run);
-    if (FLAGS_max_disk_mb == 0)
+    settings::CheckBucket(admitting, signals.token());
+    BudgetFrom(settings, settings.min_window).MakeRoom(options.gather.run);
+    if (settings.max_disk_mb == 0)
       store::CheckRoom(options.gather.run.base(), options.gather.run.fs());
     return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
-      return RunLoop(options, admitting, owner, signals.token());
+      return RunLoop(settings, options, admitting, owner, signals.token());
     });
   };
 }
@@ -109,7 +113,7 @@ const Registration kRunCommand({
           {"from_model"},
           {"max_loss_ratio"}},
          FlagsOf({Group::kServing}),
-         HomeFlags(),
+         settings::HomeFlags(),
          StoredFlags(),
          {{.name = "train_ratio", .min = 0.01, .help = "Training samples for each new example."},
           {.name = "precision", .choices = {"auto", "fp32", "int8", "bf16"}},
@@ -120,8 +124,11 @@ const Registration kRunCommand({
           {"threads"},
           {"seed"},
           {"json"}}}),
+    .common_flags = {"base_dir", "duration", "threads", "listen", "recipe", "board_size", "boards",
+                     "komi", "rules", "from_model", "max_disk_mb", "seed"},
     .recipe = "strong",
     .owns_run = true,
+    .fits_cores = true,
     .prepare = PrepareRun,
 });
 

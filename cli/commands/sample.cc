@@ -1,23 +1,25 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/options/process.h"
+#include "cli/command.h"
 #include "cli/signals.h"
 #include "gather/sample.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
 
-int RunSample(const gather::SampleOptions& options) {
+int RunSample(const Settings& settings, const gather::SampleOptions& options) {
   const StopOnSignal signals;
   const Stopwatch stopwatch;
   const gather::SampleSummary summary = gather::Sample(options, signals.token());
   for (const Error& error : summary.skipped) LOG(WARNING) << "skipped " << error.what();
-  LOG_IF(WARNING, summary.examples < FLAGS_num_examples)
+  LOG_IF(WARNING, summary.examples < settings.num_examples)
       << "the window holds only " << summary.window << " examples";
 
   const std::vector<std::string> files(summary.files.begin(), summary.files.end());
-  PrintSummary({{"examples", summary.examples},
+  PrintSummary(settings,
+               {{"examples", summary.examples},
                 {"window", summary.window},
                 {"files", files},
                 {"skipped", summary.skipped.size()},
@@ -25,25 +27,27 @@ int RunSample(const gather::SampleOptions& options) {
                fmt::format("wrote {} of the newest {} examples to {}{}", summary.examples,
                            summary.window, files.front(),
                            files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : ""));
-  return BatchStatus(summary.examples, std::ssize(summary.skipped));
+  return BatchStatus(settings, summary.examples, std::ssize(summary.skipped));
 }
 
-Job PrepareSample(Invocation& /*invocation*/) {
+Job PrepareSample(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   // Readers choose the compression by the extension.
-  if (Path(FLAGS_output).extension() != ".zz") {
+  if (Path(settings.output).extension() != ".zz") {
     throw UsageError(
         fmt::format("--output must name a file that ends in {}", store::kRecordExtension));
   }
-  const gather::SampleOptions options = {.run = RunDirectoryFromFlags(),
-                                         .window = FLAGS_window,
-                                         .examples = FLAGS_num_examples,
-                                         .output = FLAGS_output,
-                                         .shards = FLAGS_shards,
-                                         .memory_bytes = static_cast<size_t>(FLAGS_memory_mb) << 20,
-                                         .threads = ThreadsFromFlags(),
-                                         .seed = SeedFromFlags()};
+  const gather::SampleOptions options = {.run = RunDirectoryFrom(settings),
+                                         .window = settings.window,
+                                         .examples = settings.num_examples,
+                                         .output = settings.output,
+                                         .shards = settings.shards,
+                                         .memory_bytes = static_cast<size_t>(settings.memory_mb)
+                                                         << 20,
+                                         .threads = ThreadsFrom(settings),
+                                         .seed = SeedFrom(settings)};
   CheckCanSample(options);
-  return [=] { return RunSample(options); };
+  return [=] { return RunSample(settings, options); };
 }
 
 const Registration kSampleCommand({

@@ -1,44 +1,50 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/built_in.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
-#include "cli/options/remote.h"
-#include "cli/settings/inheritance.h"
-#include "cli/settings/saved_settings.h"
+#include "cli/command.h"
+#include "cli/listen.h"
 #include "cli/signals.h"
-#include "cli/slurm.h"
 #include "selfplay/remote_worker.h"
 #include "selfplay/worker.h"
+#include "settings/options/built_in.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
+#include "settings/options/remote.h"
+#include "settings/options/slurm.h"
+#include "settings/saved_settings.h"
 #include "store/disk_space.h"
 
 namespace kifumill::cli {
 namespace {
 
-bool NamesOneModel() { return NamesBuiltIn(FLAGS_model) || is_regular_file(ModelPathFromFlags()); }
-bool HasModel() { return NamesOneModel() || !store::ListModels(ModelPathFromFlags()).empty(); }
+bool NamesOneModel(const Settings& settings) {
+  return settings::NamesBuiltIn(settings.model) || is_regular_file(ModelPathFrom(settings));
+}
+bool HasModel(const Settings& settings) {
+  return NamesOneModel(settings) || !store::ListModels(ModelPathFrom(settings)).empty();
+}
 
 // A scheduler may start workers before the trainer that writes their first model.
-bool AwaitFirstModel(const std::stop_token& stop) {
-  LOG(INFO) << "Waiting for a model in " << ModelPathFromFlags().string();
-  while (!HasModel()) {
-    if (exists(Path(FLAGS_abort_file)) || !SleepFor(Seconds(1), stop)) return false;
+bool AwaitFirstModel(const Settings& settings, const std::stop_token& stop) {
+  LOG(INFO) << "Waiting for a model in " << ModelPathFrom(settings).string();
+  while (!HasModel(settings)) {
+    if (exists(Path(settings.abort_file)) || !SleepFor(Seconds(1), stop)) return false;
   }
   return true;
 }
 
 // Gather would skip every one of its games.
 void CheckFitsRun(const net::CompiledModel& model, const Invocation& invocation) {
-  const std::optional<store::RecordForm> form = FormIn(invocation.stored);
+  const Settings& settings = invocation.settings;
+  const std::optional<store::RecordForm> form = settings::FormIn(invocation.stored);
   const preprocessing::ExampleShape shape = {model.input().board_size,
                                              NumPlanes(model.input().features)};
-  if (!FLAGS_output_dir.empty() || !form ||
+  if (!settings.output_dir.empty() || !form ||
       (form->shape == shape && form->layout == model.layout())) {
     return;
   }
   throw UsageError(
-      ModelPathFromFlags(),
+      ModelPathFrom(settings),
       fmt::format("{0} takes {1}x{1}, {2}, {3}, but this run has {4}x{4}, {5}, {6}; give its games "
                   "a --base_dir of their own",
                   model.name(), shape.board_size, Name(model.input().features),
@@ -47,33 +53,40 @@ void CheckFitsRun(const net::CompiledModel& model, const Invocation& invocation)
 }
 
 selfplay::Options OptionsFor(const net::CompiledModel& model, const Invocation& invocation) {
-  selfplay::Options options = SelfplayFromFlags(invocation);
-  if (!invocation.Has("worker_id")) options.worker_id = SlurmTaskId().value_or(options.worker_id);
+  const Settings& settings = invocation.settings;
+  selfplay::Options options = SelfplayFrom(settings);
+  if (!settings.Has("worker_id"))
+    options.worker_id = settings::SlurmTaskId().value_or(options.worker_id);
   CheckFitsRun(model, invocation);
-  if (invocation.Has("board_size") && FLAGS_board_size != model.input().board_size) {
+  if (settings.Has("board_size") && settings.board_size != model.input().board_size) {
     throw UsageError(options.model,
                      fmt::format("--board_size={} does not fit the model, which is for {}",
-                                 FLAGS_board_size, model.input().board_size));
+                                 settings.board_size, model.input().board_size));
   }
   CheckPlayable(options.game, model);
-  options.game.komi = KomiFor(invocation, {&model});
-  options.game.openings = OpeningsFromFlags(model.input().board_size, options.game.komi);
+  options.game.komi = KomiFor(settings, {&model});
+  options.game.openings = OpeningsFrom(settings, model.input().board_size, options.game.komi);
   LOG(INFO) << "Worker " << options.worker_id << ", threads: " << options.threads;
   return options;
 }
 
 std::shared_ptr<selfplay::Worker> MakeWorker(const Invocation& invocation) {
-  store::ModelFollower follower = ModelFromFlags();
+  const Settings& settings = invocation.settings;
+  store::ModelFollower follower = ModelFrom(settings);
   selfplay::Options options = OptionsFor(*follower.model(), invocation);
   return std::make_shared<selfplay::Worker>(std::move(options), std::move(follower));
 }
 
-int64_t GamesToPlay() { return FLAGS_run_forever ? selfplay::Target::kNoLimit : FLAGS_num_games; }
+int64_t GamesToPlay(const Settings& settings) {
+  return settings.run_forever ? selfplay::Target::kNoLimit : settings.num_games;
+}
 
-int ReportSelfplay(const selfplay::Totals& totals, std::optional<int64_t> uploaded = {}) {
+int ReportSelfplay(const Settings& settings, const selfplay::Totals& totals,
+                   std::optional<int64_t> uploaded = {}) {
   std::string text = FormatReport(totals);
   if (uploaded) text += fmt::format("\n{} games were sent to the run", *uploaded);
-  PrintSummary({{"games", totals.games},
+  PrintSummary(settings,
+               {{"games", totals.games},
                 {"examples", totals.examples},
                 {"holdout_games", totals.holdout_games},
                 {"evaluations", totals.evaluations},
@@ -94,60 +107,59 @@ int ReportSelfplay(const selfplay::Totals& totals, std::optional<int64_t> upload
   return 0;
 }
 
-int RunSelfplay(Invocation& invocation, std::shared_ptr<selfplay::Worker> worker) {
+int RunSelfplay(Invocation invocation, std::shared_ptr<selfplay::Worker> worker) {
+  const Settings& settings = invocation.settings;
   const StopOnSignal signals;
   if (!worker) {
-    if (!AwaitFirstModel(signals.token())) return ReportSelfplay({});
-    Inherit(invocation);  // The manifest comes with the first model.
+    if (!AwaitFirstModel(settings, signals.token())) return ReportSelfplay(settings, {});
+    invocation = Invoke(invocation);  // The manifest comes with the first model.
     worker = MakeWorker(invocation);
   }
-  if (FLAGS_output_dir.empty()) store::CheckRoom(RunDirectoryFromFlags().base(), LocalFileSystem());
-  const auto monitor = Listen({"selfplay", [&] { return MetricsOf(worker->totals()); }});
-  if (invocation.Has("base_dir") || FLAGS_output_dir.empty()) {
-    SaveSettings(invocation, RunDirectoryFromFlags());
+  if (settings.output_dir.empty())
+    store::CheckRoom(RunDirectoryFrom(settings).base(), LocalFileSystem());
+  const auto monitor = Listen(settings, {"selfplay", [&] { return MetricsOf(worker->totals()); }});
+  if (settings.Has("base_dir") || settings.output_dir.empty()) {
+    SaveSettings(invocation, RunDirectoryFrom(settings));
   }
-  worker->Play({.games_begun = GamesToPlay()}, signals.token());
-  return ReportSelfplay(worker->totals());
+  worker->Play({.games_begun = GamesToPlay(settings)}, signals.token());
+  return ReportSelfplay(settings, worker->totals());
 }
 
-void AdoptOffer(Invocation& invocation, const store::Settings& settings) {
-  invocation.offered = settings;
-  try {
-    Inherit(invocation);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::kMisuse) throw;
-    Fail("this release, {}, may be too old for the run: {}", KIFUMILL_VERSION, error.cause());
-  }
+Invocation InvokeWithOffer(const Given& given, const store::Settings& offered) try {
+  return Invoke(given, offered);
+} catch (const Error& error) {
+  if (error.kind() == ErrorKind::kMisuse) throw;
+  Fail("this release, {}, may be too old for the run: {}", KIFUMILL_VERSION, error.cause());
 }
 
-int RunRemoteWorker(Invocation& invocation, remote::MembershipOptions options) {
+int RunRemoteWorker(const Invocation& invocation, remote::MembershipOptions options) {
+  const Settings& settings = invocation.settings;
   // Well within the 30 seconds that schedulers leave between SIGTERM and SIGKILL.
   constexpr Seconds kGrace{5};
   const StopOnSignal signals;
-  CheckCanListen();
-  options.check_settings = std::bind_front(AdoptOffer, std::ref(invocation));
+  CheckCanListen(settings);
+  options.check_settings = std::bind_front(InvokeWithOffer, std::cref(invocation));
   const auto member = remote::Membership::Join(options, signals.token());
-  if (!member) return ReportSelfplay({});
+  if (!member) return ReportSelfplay(settings, {});
   LOG(INFO) << "Joined the run at " << options.link->url() << ", with the spool "
             << member->spool().folder().string();
 
   selfplay::RemoteWorker worker(
-      *member, InferenceFromFlags(),
-      [&](const store::Settings& settings, const net::CompiledModel& model) {
-        if (settings != invocation.offered) AdoptOffer(invocation, settings);
-        return OptionsFor(model, invocation);
+      *member, InferenceFrom(settings),
+      [&](const store::Settings& offered, const net::CompiledModel& model) {
+        return OptionsFor(model, InvokeWithOffer(invocation, offered));
       });
   const auto metrics = [&] {
     monitor::Metrics all = MetricsOf(worker.totals());
     std::ranges::move(member->Metrics(), std::back_inserter(all));
     return all;
   };
-  const auto monitor = Listen({"selfplay", metrics});
-  worker.Play(GamesToPlay(), signals.token());
+  const auto monitor = Listen(settings, {"selfplay", metrics});
+  worker.Play(GamesToPlay(settings), signals.token());
   const bool was_cut_short = member->has_ended();
   const bool is_drained = member->Drain(signals.token(), kGrace);
 
-  ReportSelfplay(worker.totals(), member->totals().uploaded_games);
+  ReportSelfplay(settings, worker.totals(), member->totals().uploaded_games);
   LOG_IF(WARNING, !is_drained) << member->totals().waiting_files << " files wait in "
                                << member->spool().folder().string()
                                << ", and the next worker with this --base_dir sends them";
@@ -159,20 +171,21 @@ int RunRemoteWorker(Invocation& invocation, remote::MembershipOptions options) {
   return member->totals().refused_files > 0 ? 1 : 0;
 }
 
-Job PrepareSelfplay(Invocation& invocation) {
-  CheckListenFlag();
-  InferenceFromFlags();
+Job PrepareSelfplay(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  CheckListenFlag(settings);
+  InferenceFrom(settings);
   if (JoinsRun(invocation)) {
-    return std::bind_front(RunRemoteWorker, std::ref(invocation), MembershipFromFlags(invocation));
+    return std::bind_front(RunRemoteWorker, std::cref(invocation), MembershipFrom(settings));
   }
-  if (!FLAGS_token_file.empty()) throw UsageError("--token_file needs --server");
-  if (FLAGS_max_games_per_model > 0 && NamesOneModel()) {
+  if (!settings.token_file.empty()) throw UsageError("--token_file needs --server");
+  if (settings.max_games_per_model > 0 && NamesOneModel(settings)) {
     throw UsageError("--max_games_per_model waits for a newer model, so --model must be a folder");
   }
   // Scripts check a flag file this way before its run exists.
   const bool only_flags =
-      invocation.only_checks && !invocation.Has("base_dir") && !invocation.Has("model");
-  const bool waits = (FLAGS_wait_for_model || only_flags) && !HasModel();
+      invocation.only_checks && !settings.Has("base_dir") && !settings.Has("model");
+  const bool waits = (settings.wait_for_model || only_flags) && !HasModel(settings);
   return [&invocation, worker = waits ? nullptr : MakeWorker(invocation)] {
     return RunSelfplay(invocation, worker);
   };
@@ -186,10 +199,12 @@ const Registration kSelfplayCommand({
                    {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}, {"openings"}},
                    {{"max_games_per_model"}, {"abort_file"}, {"worker_id"}, {"cache_size_mb"}},
                    FlagsOf({Group::kInference, Group::kServing}),
-                   JoiningFlags(),
+                   settings::JoiningFlags(),
                    {{.name = "board_size", .help = "If given, it must be the model's."}},
                    {{"threads"}, {"seed"}, {"verbose"}, {"json"}},
                    FlagsOf({Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay})}),
+    .common_flags = {"base_dir", "model", "num_games", "run_forever", "num_readouts", "output_dir",
+                     "server", "token_file", "threads", "seed", "json"},
     .is_worker = true,
     .elsewhere = "output_dir",
     .prepare = PrepareSelfplay,

@@ -6,9 +6,10 @@
 #include "base/alarm.h"
 #include "base/atomic_file.h"
 #include "base/text.h"
-#include "cli/options/players.h"
-#include "cli/options/process.h"
+#include "cli/command.h"
+#include "cli/players.h"
 #include "cli/signals.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
@@ -16,8 +17,10 @@ namespace {
 // The players, under names that differ.
 class Roster {
  public:
+  explicit Roster(const Settings& settings) : settings_(settings) {}
+
   void Enter(const std::string& text) {
-    for (arena::Participant& player : PlayersFor(text, FLAGS_models_per_run)) {
+    for (arena::Participant& player : PlayersFor(settings_, text, settings_.models_per_run)) {
       const auto is_same = [&](const arena::Participant& other) {
         return other.key.starts_with(player.key) && other.entrant.name == player.entrant.name;
       };
@@ -37,12 +40,12 @@ class Roster {
     if (players_.size() < 2)
       throw UsageError("a tournament needs two different players, or a run with two models");
     TellNamesakesApart();
-    if (FLAGS_anchor.empty()) {
+    if (settings_.anchor.empty()) {
       players_[0].anchor = 0;
-    } else if (arena::Participant* whole = Find(FLAGS_anchor)) {
+    } else if (arena::Participant* whole = Find(settings_.anchor)) {
       whole->anchor = 0;
     } else {
-      for (const std::string_view anchor : Split(FLAGS_anchor, ",")) Fix(Trim(anchor));
+      for (const std::string_view anchor : Split(settings_.anchor, ",")) Fix(Trim(anchor));
     }
     const auto is_anchor = [](const arena::Participant& player) {
       return player.anchor.has_value();
@@ -91,31 +94,33 @@ class Roster {
     player->anchor = elo;
   }
 
+  const Settings& settings_;
   std::vector<arena::Participant> players_;
   std::vector<std::string> texts_;
 };
 
-Path TournamentFolder() {
-  return FLAGS_output_dir.empty() ? RunDirectoryFromFlags().base() / "tournament"
-                                  : Path(FLAGS_output_dir);
+Path TournamentFolder(const Settings& settings) {
+  return settings.output_dir.empty() ? RunDirectoryFrom(settings).base() / "tournament"
+                                     : Path(settings.output_dir);
 }
 
-arena::TournamentOptions TournamentFromFlags(const Invocation& invocation) {
-  Roster roster;
-  if (invocation.arguments.empty() && invocation.Has("base_dir")) roster.Enter(FLAGS_base_dir);
+arena::TournamentOptions TournamentFrom(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  Roster roster(settings);
+  if (invocation.arguments.empty() && settings.Has("base_dir")) roster.Enter(settings.base_dir);
   for (const std::string& text : invocation.arguments) roster.Enter(text);
   arena::TournamentOptions options = {.participants = roster.Finish(),
-                                      .games_a_pair = FLAGS_num_games,
-                                      .results = TournamentFolder() / "results.jsonl",
-                                      .threads = ThreadsFromFlags(),
+                                      .games_a_pair = settings.num_games,
+                                      .results = TournamentFolder(settings) / "results.jsonl",
+                                      .threads = ThreadsFrom(settings),
                                       // A resumed pair of games needs its opening again.
-                                      .seed = FLAGS_seed};
+                                      .seed = settings.seed};
   std::vector<arena::Entrant*> entrants;
   entrants.reserve(options.participants.size());
   for (arena::Participant& player : options.participants) entrants.push_back(&player.entrant);
-  options.conditions = ConditionsFor(invocation, entrants, /*prefers_book=*/true);
+  options.conditions = ConditionsFor(settings, entrants, /*prefers_book=*/true);
   options.conditions.sgf_dir =
-      invocation.Has("sgf_dir") ? Path(FLAGS_sgf_dir) : TournamentFolder() / "sgf";
+      settings.Has("sgf_dir") ? Path(settings.sgf_dir) : TournamentFolder(settings) / "sgf";
   arena::ReadResults(options.results);
   return options;
 }
@@ -134,15 +139,16 @@ nlohmann::ordered_json StandingJson(const arena::Standing& standing) {
   return json;
 }
 
-void ReportTournament(const arena::TournamentResult& result) {
-  const Path csv = TournamentFolder() / "ratings.csv";
-  const Path svg = TournamentFolder() / "strength.svg";
+void ReportTournament(const Settings& settings, const arena::TournamentResult& result) {
+  const Path csv = TournamentFolder(settings) / "ratings.csv";
+  const Path svg = TournamentFolder(settings) / "strength.svg";
   WriteFileAtomically(csv, FormatCsv(result.standings));
   WriteFileAtomically(svg, DrawStrength(result.standings));
   nlohmann::ordered_json players;
   for (const arena::Standing& standing : result.standings)
     players.push_back(StandingJson(standing));
-  PrintSummary({{"players", players},
+  PrintSummary(settings,
+               {{"players", players},
                 {"played", result.played},
                 {"reused", result.reused},
                 {"failures", result.failures},
@@ -153,12 +159,13 @@ void ReportTournament(const arena::TournamentResult& result) {
                            csv.string(), svg.string()));
 }
 
-int RunTournament(const arena::TournamentOptions& options) {
+int RunTournament(const Settings& settings, const arena::TournamentOptions& options) {
   const StopOnSignal signals;
-  const Alarm end(FLAGS_duration.empty() ? std::nullopt : std::optional(DurationFlag("duration")),
-                  signals.token());
+  const Alarm end(
+      settings.duration.empty() ? std::nullopt : std::optional(DurationFrom(settings, "duration")),
+      signals.token());
   const arena::TournamentResult result = PlayTournament(options, end.token());
-  ReportTournament(result);
+  ReportTournament(settings, result);
 
   if (signals.token().stop_requested())
     Fail("the tournament was stopped; the same command carries on");
@@ -170,11 +177,14 @@ int RunTournament(const arena::TournamentOptions& options) {
     if (!standing.rating)
       Fail("{} has no rating yet; the same command carries on", standing.participant->entrant.name);
   }
-  return BatchStatus(result.played + result.reused, std::ssize(result.failures));
+  return BatchStatus(settings, result.played + result.reused, std::ssize(result.failures));
 }
 
-Job PrepareTournament(Invocation& invocation) {
-  return [options = TournamentFromFlags(invocation)] { return RunTournament(options); };
+Job PrepareTournament(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  return [&settings, options = TournamentFrom(invocation)] {
+    return RunTournament(settings, options);
+  };
 }
 
 const Registration kTournamentCommand({
@@ -198,6 +208,8 @@ const Registration kTournamentCommand({
           {"models_per_run"}},
          ContestFlags(),
          {{.name = "seed", .help = "Another one takes the openings in another order."}}}),
+    .common_flags = {"base_dir", "num_games", "duration", "anchor", "num_readouts", "board_size",
+                     "komi", "rules", "threads", "json"},
     .elsewhere = "output_dir",
     .prepare = PrepareTournament,
 });

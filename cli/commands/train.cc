@@ -1,14 +1,16 @@
 #include <glog/logging.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/options/network.h"
-#include "cli/options/playing.h"
-#include "cli/options/process.h"
-#include "cli/options/training.h"
+#include "cli/command.h"
+#include "cli/listen.h"
 #include "cli/ownership.h"
 #include "cli/signals.h"
 #include "preprocessing/example_planes.h"
 #include "preprocessing/record_reader.h"
+#include "settings/options/network.h"
+#include "settings/options/playing.h"
+#include "settings/options/process.h"
+#include "settings/options/training.h"
 #include "status/examiner.h"
 #include "store/run_parts.h"
 #include "train/file_training.h"
@@ -17,27 +19,29 @@ namespace kifumill::cli {
 namespace {
 
 // A new network fits the first usable file, unless flags say otherwise.
-net::Architecture ArchitectureFor(const std::vector<Path>& files, const Invocation& invocation) {
-  net::Architecture architecture = ArchitectureFromFlags();
+net::Architecture ArchitectureFor(const Settings& settings, const std::vector<Path>& files) {
+  net::Architecture architecture = ArchitectureFrom(settings);
   for (const Path& file : files) {
     preprocessing::Example example;
     try {
-      if (!preprocessing::RecordReader(file, CompressionFromFlags()).NextExample(example)) continue;
+      if (!preprocessing::RecordReader(file, CompressionFrom(settings)).NextExample(example))
+        continue;
     } catch (const Error&) {
       continue;  // Training names it.
     }
     const auto features = go::FeatureSetWithPlanes(example.shape().planes);
-    if (!invocation.Has("board_size")) architecture.input.board_size = example.shape().board_size;
-    if (!invocation.Has("input_features") && features) architecture.input.features = *features;
-    if (!invocation.Has("input_layout"))
+    if (!settings.Has("board_size")) architecture.input.board_size = example.shape().board_size;
+    if (!settings.Has("input_features") && features) architecture.input.features = *features;
+    if (!settings.Has("input_layout"))
       architecture.layout = ApparentLayout(example, architecture.layout);
     break;
   }
   return architecture;
 }
 
-int ReportTraining(const train::Summary& summary) {
+int ReportTraining(const Settings& settings, const train::Summary& summary) {
   PrintSummary(
+      settings,
       {{"steps", summary.steps},
        {"examples", summary.examples},
        {"loss", summary.last.total},
@@ -49,52 +53,53 @@ int ReportTraining(const train::Summary& summary) {
           "{} steps on {} examples in {}; the last loss was {:.4f} (policy {:.4f}, value {:.4f})",
           summary.steps, summary.examples, FormatDuration(summary.seconds), summary.last.total,
           summary.last.policy, summary.last.value));
-  return BatchStatus(summary.examples, summary.skipped_files);
+  return BatchStatus(settings, summary.examples, summary.skipped_files);
 }
 
 Job PrepareForFiles(const Invocation& invocation) {
-  if (Path(FLAGS_save).filename().empty()) {
+  const Settings& settings = invocation.settings;
+  if (Path(settings.save).filename().empty()) {
     throw UsageError("training on files needs --save=PREFIX, such as --save=out/net");
   }
-  train::TrainerOptions trainer = TrainerFromFlags(invocation);
+  train::TrainerOptions trainer = TrainerFrom(invocation);
   const train::FileTrainingOptions options = {
       .learner = trainer.learner,
       .files = store::FindExamples(invocation.arguments, store::Part::kChunks),
-      .compression = CompressionFromFlags(),
-      .shuffle = FLAGS_shuffle,
-      .steps = FLAGS_steps,
-      .save = FLAGS_save,
+      .compression = CompressionFrom(settings),
+      .shuffle = settings.shuffle,
+      .steps = settings.steps,
+      .save = settings.save,
       .steps_per_checkpoint = trainer.steps_per_model};
   std::shared_ptr<train::Learner> learner;
   if (trainer.checkpoint.empty()) {
-    trainer.architecture = ArchitectureFor(options.files, invocation);
-    if (!FLAGS_from_model.empty()) {
-      trainer.first_model = FirstModelFromFlags();
-      trainer.architecture =
-          AdoptModel(invocation, *trainer.first_model, trainer.architecture.input);
+    trainer.architecture = ArchitectureFor(settings, options.files);
+    if (trainer.first_model) {
+      trainer.architecture = Thawed(settings, *trainer.first_model, trainer.architecture.input);
+      MatchModel(settings, trainer.architecture);
     }
-    CheckArchitecture(trainer.architecture);
+    settings::CheckArchitecture(trainer.architecture);
     learner = std::make_shared<train::Learner>(trainer.FirstNetwork(), trainer.learner);
     learner->network().set_komi(std::nullopt);
   } else {
     learner = std::make_shared<train::Learner>(core::Checkpoint(trainer.checkpoint),
                                                trainer.architecture, trainer.learner);
-    AdoptArchitecture(invocation, learner->architecture());
+    MatchCheckpoint(settings, invocation.stored, learner->architecture());
   }
-  if (invocation.Knows("komi")) learner->network().set_komi(trainer.komi);
+  if (settings.Knows("komi")) learner->network().set_komi(trainer.komi);
   return [=] {
     const StopOnSignal signals;
     LOG(INFO) << "Training " << Describe(learner->architecture()) << " on " << learner->kernel();
-    return ReportTraining(TrainOnFiles(*learner, options, signals.token()));
+    return ReportTraining(settings, TrainOnFiles(*learner, options, signals.token()));
   };
 }
 
 // A trainer knows nothing of self-play's work, so ratings take their share of its own.
-std::function<void(train::Candidate&)> Judge(const store::RunDirectory& run,
+std::function<void(train::Candidate&)> Judge(const Settings& settings,
+                                             const store::RunDirectory& run,
                                              train::Trainer& trainer, const RunPlan& plan,
                                              const std::stop_token& stop) {
   constexpr int64_t kEvaluationsPerSample = 5;
-  loop::RatingOptions options = RatingFromFlags();
+  loop::RatingOptions options = RatingFrom(settings);
   LOG_IF(WARNING, options.gate > 0) << "Only run applies --gate; train publishes every model";
   options.gate = 0;
   return [rater = loop::Rater(run, options), first_step = trainer.global_step(),
@@ -104,22 +109,24 @@ std::function<void(train::Candidate&)> Judge(const store::RunDirectory& run,
   };
 }
 
-Job PrepareTrain(Invocation& invocation) {
+Job PrepareTrain(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
   if (!invocation.arguments.empty()) return PrepareForFiles(invocation);
-  if (!FLAGS_save.empty()) {
+  if (!settings.save.empty()) {
     throw UsageError("--save goes with files to train on; a run saves to its checkpoints/");
   }
-  CheckListenFlag();
-  return [&invocation, plan = PlanRun(invocation)] {
+  CheckListenFlag(settings);
+  return [&invocation, &settings, plan = PlanRun(invocation)] {
     const StopOnSignal signals;
     return AsOwner(invocation, plan, signals.token(), [&](store::RunOwner& owner) {
       train::Trainer trainer(plan.trainer, owner);
       const status::Examiner examiner(owner.run());
-      const auto monitor = Listen({.role = "train",
-                                   .metrics = [&] { return trainer.Metrics(); },
-                                   .trouble = [&] { return trainer.Trouble(); }});
-      return ReportTraining(trainer.Follow(FLAGS_steps, signals.token(),
-                                           Judge(owner.run(), trainer, plan, signals.token())));
+      const auto monitor = Listen(settings, {.role = "train",
+                                             .metrics = [&] { return trainer.Metrics(); },
+                                             .trouble = [&] { return trainer.Trouble(); }});
+      return ReportTraining(
+          settings, trainer.Follow(settings.steps, signals.token(),
+                                   Judge(settings, owner.run(), trainer, plan, signals.token())));
     });
   };
 }
@@ -147,6 +154,8 @@ const Registration kTrainCommand({
                     {"strict"},
                     {"json"}},
                    StoredFlags()}),
+    .common_flags = {"base_dir", "steps", "save", "checkpoint", "from_model", "recipe",
+                     "batch_size", "learning_rate", "threads", "listen", "json"},
     .owns_run = true,
     .elsewhere = "save",
     .prepare = PrepareTrain,

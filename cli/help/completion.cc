@@ -24,9 +24,9 @@ complete -o default -F _kifumill kifumill
 
 std::string CompletionCases(const Command& command) {
   std::string cases;
-  std::string flags = "--help --flagfile=";
+  std::string flags = "--help --helpfull --flagfile=";
   for (const Flag& flag : command.flags) {
-    flags += fmt::format(" --{}{}", flag.name, IsSwitch(flag.name) ? "" : "=");
+    flags += fmt::format(" --{}{}", flag.name, settings::IsSwitch(flag.name) ? "" : "=");
     const std::vector<std::string> choices = flag.setting().choices;
     if (choices.empty()) continue;
     cases += fmt::format("    '{} --{}='*) words='{}' ;;\n", command.name, flag.name,

@@ -1,14 +1,33 @@
 #include "cli/help/help.h"
 
 #include <fmt/ranges.h>
-#include <gflags/gflags.h>
 
 #include "base/text.h"
-#include "cli/settings/inheritance.h"
 #include "core/kernels/extensions.h"
 
 namespace kifumill::cli {
 namespace {
+
+// Every group, in the order of the help. A command's own flags come first, and need no heading.
+constexpr auto kHeadings = std::to_array<std::pair<Group, std::string_view>>({
+    {Group::kDestination, ""},
+    {Group::kProcess, ""},
+    {Group::kInference, "Running the network"},
+    {Group::kRecipe, "The recipe"},
+    {Group::kGame, "The game"},
+    {Group::kData, "The board and the planes"},
+    {Group::kNetwork, "The network"},
+    {Group::kSearch, "The search"},
+    {Group::kPlayingToWin, "Playing to win"},
+    {Group::kPlay, "Self-play"},
+    {Group::kGather, "Gathering"},
+    {Group::kTraining, "Training"},
+    {Group::kRating, "Rating"},
+    {Group::kServing, "Serving"},
+    {Group::kRemote, "Workers elsewhere"},
+    {Group::kAdmitting, "Admitting workers"},
+    {Group::kJoining, "Joining a run"},
+});
 
 std::string Indented(std::string_view text) {
   constexpr size_t kColumns = 80;
@@ -33,7 +52,7 @@ std::string Usage(const Command& command) {
 }
 
 std::string Meaning(const Flag& flag) {
-  const Setting setting = flag.setting();
+  const settings::Setting setting = flag.setting();
   if (setting.choices.empty()) return setting.help;
   return fmt::format("{} One of: {}.", setting.help, fmt::join(setting.choices, ", "));
 }
@@ -45,28 +64,44 @@ std::string ProgramHelp() {
   for (const Command& command : Commands()) {
     text += fmt::format("  {:<10} {}\n", command.name, command.summary);
   }
-  text += "\n'kifumill COMMAND --help' shows a command's flags.\n\n";
+  text += "\n'kifumill COMMAND --help' shows a command's common flags.\n\n";
   for (const auto& [usage, meaning] : kProgramOptions) {
     text += fmt::format("kifumill {:<24} {}\n", usage, meaning);
   }
   return text;
 }
 
-std::string CommandHelp(const Command& command) {
-  ApplyDefaults(command);
-  std::string own;
-  std::string inherited;
-  for (const Flag& flag : command.flags) {
-    (flag.is_inherited() ? inherited : own) +=
-        fmt::format("  --{}={}\n{}\n", flag.name, FlagValue(flag.name), Indented(Meaning(flag)));
-  }
+std::string CommandHelp(const Command& command, bool full) {
+  const Settings defaults = settings::WithoutRun({&command});
+  const auto item = [&](const Flag& flag) {
+    return fmt::format("  --{}={}\n{}\n", flag.name, defaults.Text(flag.name),
+                       Indented(Meaning(flag)));
+  };
   std::string text = fmt::format(
-      "{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n{}  --flagfile=\n{}\n",
-      command.summary, Usage(command), command.example, own,
+      "{}\n\nUsage: {}\n\nExample:\n  {}\n\nFlags, with their defaults:\n  --flagfile=\n{}\n",
+      command.summary, Usage(command), command.example,
       Indented("A file of flags, one a line. Those of other commands are passed over."));
-  if (inherited.empty()) return text;
-  return fmt::format("{}\nSettings that come from the run unless given{}:\n{}", text,
-                     command.owns_run ? ", and are then stored in it" : "", inherited);
+  if (!full && !command.common_flags.empty()) {
+    for (const std::string& name : command.common_flags) text += item(*command.Find(name));
+    return text + fmt::format("\n'kifumill {} --helpfull' shows all {} flags.\n", command.name,
+                              command.flags.size() + 1);
+  }
+  const std::string from_run = command.owns_run && !command.only_shows
+                                   ? " (the run's unless given, and then stored in it)"
+                                   : " (the run's unless given)";
+  for (const bool inherited : {false, true}) {
+    for (const auto& [group, heading] : kHeadings) {
+      std::string items;
+      for (const Flag& flag : command.flags) {
+        if (flag.setting().group == group && flag.is_inherited() == inherited) items += item(flag);
+      }
+      if (!items.empty() && !heading.empty()) {
+        text += fmt::format("\n{}{}:\n", heading, inherited ? from_run : "");
+      }
+      text += items;
+    }
+  }
+  return text;
 }
 
 std::string Version() {

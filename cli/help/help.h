@@ -12,7 +12,8 @@ struct ProgramOption {
   std::string_view meaning;
 };
 inline constexpr auto kProgramOptions = std::to_array<ProgramOption>({
-    {"--help [COMMAND]", "List the commands, or one command's flags."},
+    {"--help [COMMAND]", "List the commands, or one command's common flags."},
+    {"--helpfull COMMAND", "List all of a command's flags."},
     {"--check COMMAND [FLAGS]", "Only check the flags and the files that they name."},
     {"--version", "Name the release and this CPU's kernels."},
     {"--man", "Print the man page."},
@@ -25,7 +26,8 @@ std::string Usage(const Command& command);
 std::string Meaning(const Flag& flag);
 
 std::string ProgramHelp();
-std::string CommandHelp(const Command& command);
+// The common flags, or if `full` all of them, under headings.
+std::string CommandHelp(const Command& command, bool full);
 std::string Version();
 
 }  // namespace kifumill::cli

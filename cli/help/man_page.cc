@@ -1,11 +1,9 @@
 #include "cli/help/man_page.h"
 
 #include <fmt/format.h>
-#include <gflags/gflags.h>
 
 #include "base/text.h"
 #include "cli/help/help.h"
-#include "cli/settings/inheritance.h"
 
 namespace kifumill::cli {
 namespace {
@@ -58,13 +56,13 @@ std::string ManItem(std::string_view term, std::string_view meaning) {
 }
 
 std::string ManSection(const Command& command) {
-  ApplyDefaults(command);
+  const Settings defaults = settings::WithoutRun({&command});
   std::string text = fmt::format(".SS {}\n{}\n", Roff(Usage(command)), Roff(command.summary));
   for (const std::string_view example : Split(command.example, "\n")) {
     text += fmt::format(".IP\n{}\n", Roff(Trim(example)));
   }
   for (const Flag& flag : command.flags) {
-    text += ManItem(fmt::format("--{}={}", flag.name, FlagValue(flag.name)), Meaning(flag));
+    text += ManItem(fmt::format("--{}={}", flag.name, defaults.Text(flag.name)), Meaning(flag));
   }
   return text;
 }

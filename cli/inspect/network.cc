@@ -5,10 +5,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/options/network.h"
 #include "core/channels.h"
 #include "core/graph_def.h"
 #include "net/model_file.h"
+#include "settings/options/network.h"
 
 namespace kifumill::cli {
 namespace {
@@ -18,13 +18,13 @@ struct NetworkReport {
   std::string text;
 };
 
-int PrintTensor(std::string_view kind, const core::Tensor& tensor) {
+int PrintTensor(const Settings& settings, std::string_view kind, const core::Tensor& tensor) {
   nlohmann::ordered_json json = {{"kind", kind},
-                                 {"name", FLAGS_tensor},
+                                 {"name", settings.tensor},
                                  {"dtype", Name(tensor.dtype())},
                                  {"shape", tensor.shape()}};
   core::VisitType(tensor.dtype(), [&]<typename T>(T) { json["values"] = tensor.ToVector<T>(); });
-  PrintSummary(json, FLAGS_tensor + " = " + Format(tensor, tensor.size()));
+  PrintSummary(settings, json, settings.tensor + " = " + Format(tensor, tensor.size()));
   return 0;
 }
 
@@ -57,7 +57,7 @@ void AddCounts(const core::Graph& graph, int64_t parameters, NetworkReport& repo
                   multiplications, graph.nodes().size(), fmt::join(parts, ", "));
 }
 
-void AddNetwork(net::Network& network, NetworkReport& report) {
+void AddNetwork(const Settings& settings, net::Network& network, NetworkReport& report) {
   const core::Graph graph = network.TraceInference();
   report.json["network"] = Describe(network.architecture());
   report.text += "\nnetwork: " + Describe(network.architecture());
@@ -67,9 +67,9 @@ void AddNetwork(net::Network& network, NetworkReport& report) {
   AddCounts(graph, parameters, report);
 
   report.text += fmt::format("\nchannels alive, with |gamma| > {}:\n  {:<20} {:>9} {:>9}",
-                             FLAGS_alive_threshold, "convolution", "in", "out");
-  for (const auto& layer :
-       core::ChannelMap(graph, network.store()).Report(static_cast<float>(FLAGS_alive_threshold))) {
+                             settings.alive_threshold, "convolution", "in", "out");
+  for (const auto& layer : core::ChannelMap(graph, network.store())
+                               .Report(static_cast<float>(settings.alive_threshold))) {
     report.json["convolutions"].push_back(
         {{"name", layer.name},
          {"gamma", layer.gamma.empty() ? nullptr : nlohmann::ordered_json(layer.gamma)},
@@ -97,9 +97,10 @@ bool IsCheckpoint(const Path& path) {
          (!is_directory(path) || std::ranges::none_of(LocalFileSystem().List(path), is_other));
 }
 
-int InspectCheckpoint(const Path& path) {
-  const core::Checkpoint checkpoint(CheckpointAt(path));
-  if (!FLAGS_tensor.empty()) return PrintTensor("checkpoint", checkpoint.Read(FLAGS_tensor));
+int InspectCheckpoint(const Settings& settings, const Path& path) {
+  const core::Checkpoint checkpoint(settings::CheckpointAt(path));
+  if (!settings.tensor.empty())
+    return PrintTensor(settings, "checkpoint", checkpoint.Read(settings.tensor));
 
   NetworkReport report = {{{"kind", "checkpoint"}, {"path", checkpoint.prefix().string()}},
                           fmt::format("{}: a checkpoint of {} variables",
@@ -112,11 +113,11 @@ int InspectCheckpoint(const Path& path) {
   }
   try {
     net::Network network(checkpoint);
-    AddNetwork(network, report);
+    AddNetwork(settings, network, report);
   } catch (const Error& error) {
     report.text += "\nno network: " + error.cause();
   }
-  PrintSummary(report.json, report.text);
+  PrintSummary(settings, report.json, report.text);
   return 0;
 }
 
@@ -125,7 +126,7 @@ bool IsModel(const Path& path) {
          ExtensionOf(path) == ".pb";
 }
 
-int InspectModel(const Path& path) {
+int InspectModel(const Settings& settings, const Path& path) {
   NetworkReport report = {{{"kind", "model"}, {"path", path.string()}},
                           path.string() + ": a model"};
   core::Graph graph;
@@ -144,20 +145,20 @@ int InspectModel(const Path& path) {
       report.json["komi"] = *model.komi;
       report.text += fmt::format(", komi {}", *model.komi);
     }
-    if (!model.obstacle.empty() && FLAGS_tensor.empty()) {
+    if (!model.obstacle.empty() && settings.tensor.empty()) {
       report.json["obstacle"] = model.obstacle;
-      PrintSummary(report.json,
+      PrintSummary(settings, report.json,
                    report.text + "\nit needs ONNX Runtime, because of " + model.obstacle);
       return 0;
     }
   }
-  if (!FLAGS_tensor.empty()) {
+  if (!settings.tensor.empty()) {
     return NamingFile(path, [&] {
-      const bool has_port = FLAGS_tensor.find(':') != std::string::npos;
+      const bool has_port = settings.tensor.find(':') != std::string::npos;
       const core::Tensor* constant =
-          graph.constant(graph.FindTensor(has_port ? FLAGS_tensor : FLAGS_tensor + ":0"));
-      if (!constant) Fail("\"{}\" is computed, and has no stored values", FLAGS_tensor);
-      return PrintTensor("model", *constant);
+          graph.constant(graph.FindTensor(has_port ? settings.tensor : settings.tensor + ":0"));
+      if (!constant) Fail("\"{}\" is computed, and has no stored values", settings.tensor);
+      return PrintTensor(settings, "model", *constant);
     });
   }
 
@@ -170,7 +171,7 @@ int InspectModel(const Path& path) {
                  {weights->spec(), core::Shape(weights->shape().size(), 1)}, report);
   }
   AddCounts(graph, parameters, report);
-  PrintSummary(report.json, report.text);
+  PrintSummary(settings, report.json, report.text);
   return 0;
 }
 

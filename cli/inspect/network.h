@@ -9,9 +9,9 @@
 namespace kifumill::cli {
 
 bool IsCheckpoint(const Path& path);
-int InspectCheckpoint(const Path& path);
+int InspectCheckpoint(const Settings& settings, const Path& path);
 
 bool IsModel(const Path& path);
-int InspectModel(const Path& path);
+int InspectModel(const Settings& settings, const Path& path);
 
 }  // namespace kifumill::cli

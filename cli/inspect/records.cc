@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cli/options/process.h"
 #include "preprocessing/example_diagram.h"
 #include "preprocessing/record_survey.h"
 #include "preprocessing/record_writer.h"
+#include "settings/options/process.h"
 
 namespace kifumill::cli {
 namespace {
@@ -76,38 +76,39 @@ std::string SurveyText(const preprocessing::RecordSurvey& survey) {
 
 }  // namespace
 
-void CheckSalvageFile() {
-  if (FLAGS_output.empty()) return;
-  const std::string name = Lowercase(FLAGS_output);
+void CheckSalvageFile(const Settings& settings) {
+  if (settings.output.empty()) return;
+  const std::string name = Lowercase(settings.output);
   if (!preprocessing::IsRecordFileName(name) && !name.ends_with(".zz") && !name.ends_with(".gz")) {
-    throw UsageError(FLAGS_output,
+    throw UsageError(settings.output,
                      "--output saves TFRecords, so it must end in .tfrecord.zz, .tfrecord.gz or "
                      ".tfrecord");
   }
-  if (LocalFileSystem().Stat(FLAGS_output)) {
-    throw Error(FLAGS_output, "exists already; --output must name a new file");
+  if (LocalFileSystem().Stat(settings.output)) {
+    throw Error(settings.output, "exists already; --output must name a new file");
   }
 }
 
-int InspectRecords(std::span<const std::string> paths) {
+int InspectRecords(const Settings& settings, std::span<const std::string> paths) {
   const std::vector<Path> files = preprocessing::FindRecordFiles(paths);
   std::optional<preprocessing::RecordWriter> salvage;
-  if (!FLAGS_output.empty()) salvage.emplace(FLAGS_output);
-  const go::Layout layout = go::ParseLayout(FLAGS_input_layout);
+  if (!settings.output.empty()) salvage.emplace(settings.output);
+  const go::Layout layout = go::ParseLayout(settings.input_layout);
   int64_t number = 0;
   std::string diagram;
   const auto visit = [&](std::string_view record, const preprocessing::Example& example) {
-    if (++number == FLAGS_example) diagram = preprocessing::DrawExample(example, layout);
+    if (++number == settings.example) diagram = preprocessing::DrawExample(example, layout);
     if (salvage) salvage->Write(record);
   };
-  const auto survey = preprocessing::SurveyRecords(files, {CompressionFromFlags(), layout, visit});
+  const auto survey =
+      preprocessing::SurveyRecords(files, {CompressionFrom(settings), layout, visit});
   for (const auto& [error, good_records, of_another_kind] : survey.damaged) {
     LOG(ERROR) << error.what()
                << (of_another_kind ? ""
                                    : fmt::format("; good records before it: {}", good_records));
   }
-  if (FLAGS_example > survey.examples) {
-    Fail("--example is {}, but the good examples number {}", FLAGS_example, survey.examples);
+  if (settings.example > survey.examples) {
+    Fail("--example is {}, but the good examples number {}", settings.example, survey.examples);
   }
 
   nlohmann::ordered_json json = SurveyJson(survey);
@@ -115,15 +116,15 @@ int InspectRecords(std::span<const std::string> paths) {
   const bool salvaged = salvage && survey.examples > 0;
   if (salvaged) {
     salvage->Commit();
-    json["output"] = FLAGS_output;
-    text += "\nsaved to    " + FLAGS_output;
+    json["output"] = settings.output;
+    text += "\nsaved to    " + settings.output;
   }
   if (!diagram.empty()) {
     json["diagram"] = diagram;
-    text += fmt::format("\n\nExample {}: {}", FLAGS_example, diagram);
+    text += fmt::format("\n\nExample {}: {}", settings.example, diagram);
   }
-  PrintSummary(json, text);
-  if (salvage && !salvaged) throw Error(FLAGS_output, "not written, since no record is good");
+  PrintSummary(settings, json, text);
+  if (salvage && !salvaged) throw Error(settings.output, "not written, since no record is good");
   return survey.damaged.empty() || salvaged ? 0 : 1;
 }
 

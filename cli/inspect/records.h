@@ -9,9 +9,9 @@
 namespace kifumill::cli {
 
 // Throws unless --output is empty, or names a new file of records.
-void CheckSalvageFile();
+void CheckSalvageFile(const Settings& settings);
 
 // Prints one report on all the files and folders in `paths`. Returns the exit status.
-int InspectRecords(std::span<const std::string> paths);
+int InspectRecords(const Settings& settings, std::span<const std::string> paths);
 
 }  // namespace kifumill::cli

@@ -1,7 +1,7 @@
 #include "cli/inspect/run.h"
 
-#include "cli/settings/inheritance.h"
 #include "gather/audit.h"
+#include "settings/invocation.h"
 #include "status/overlap.h"
 
 namespace kifumill::cli {
@@ -18,7 +18,7 @@ RunInspection InspectRun(const store::RunDirectory& run, int threads) {
     settings["komi"] = fmt::format("{}", *komi);
   }
   const gather::AuditReport report =
-      gather::Audit({.run = run, .form = FormIn(settings), .threads = threads});
+      gather::Audit({.run = run, .form = settings::FormIn(settings), .threads = threads});
   const status::Overlap overlap = status::MeasureOverlap(run, threads);
   std::vector<status::Finding> findings = Diagnose(status::ReadSymptoms(run));
   std::ranges::move(Diagnose(overlap), std::back_inserter(findings));

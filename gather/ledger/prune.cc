@@ -14,14 +14,14 @@
 namespace kifumill::gather {
 
 Prunable FindPrunable(const store::RunDirectory& run, Ledger& ledger, const PruneLimits& limits) {
-  struct Holdings {
+  struct ModelState {
     int64_t chunk_bytes = 0;
     int64_t examples = 0;
     bool is_ours = false;
     bool is_waiting = false;
     bool is_unlearnt = false;
   };
-  std::map<std::string, Holdings, decltype(&store::IsOlderModel)> models(store::IsOlderModel);
+  std::map<std::string, ModelState, decltype(&store::IsOlderModel)> models(store::IsOlderModel);
   const std::unordered_set<int64_t> learnt = store::LearntChunks(run);
   ledger.Transaction([&] {
     for (const auto& [model, is_ours] : ledger.GatheredModels()) models[model].is_ours = is_ours;
@@ -29,28 +29,27 @@ Prunable FindPrunable(const store::RunDirectory& run, Ledger& ledger, const Prun
       models[model].is_waiting = backlog.waiting + backlog.held > 0;
     }
     for (const ChunkRow& chunk : ledger.Chunks(State::kDone)) {
-      Holdings& holdings = models[chunk.model];
+      ModelState& state = models[chunk.model];
       if (chunk.digest.examples == 0) continue;
-      holdings.chunk_bytes += chunk.bytes;
-      holdings.examples += chunk.digest.examples;
-      holdings.is_ours = true;
-      holdings.is_unlearnt |=
-          !limits.takes_unlearnt && !learnt.contains(store::ChunkId(chunk.name));
+      state.chunk_bytes += chunk.bytes;
+      state.examples += chunk.digest.examples;
+      state.is_ours = true;
+      state.is_unlearnt |= !limits.takes_unlearnt && !learnt.contains(store::ChunkId(chunk.name));
     }
   });
 
   Prunable prunable;
   int64_t newer_examples = 0;
-  for (const auto& [model, holdings] : models | std::views::reverse) {
+  for (const auto& [model, state] : models | std::views::reverse) {
     if (newer_examples < limits.keep_examples) {
       prunable.first_kept = model;
-    } else if (!holdings.is_ours || holdings.is_waiting || holdings.is_unlearnt) {
+    } else if (!state.is_ours || state.is_waiting || state.is_unlearnt) {
       prunable.spared.insert(model);
-      prunable.spares_unlearnt |= holdings.is_unlearnt;
+      prunable.spares_unlearnt |= state.is_unlearnt;
     } else {
-      prunable.models[model] = holdings.chunk_bytes;
+      prunable.models[model] = state.chunk_bytes;
     }
-    newer_examples += holdings.examples;
+    newer_examples += state.examples;
   }
   return prunable;
 }

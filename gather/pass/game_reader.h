@@ -4,7 +4,7 @@
 #include "gather/pass/scan.h"
 #include "go/features.h"
 #include "preprocessing/block_reader.h"
-#include "store/holdings.h"
+#include "store/run_survey.h"
 
 namespace kifumill::gather {
 

@@ -75,6 +75,7 @@ class AnalysisTest : public testing::Test {
   Options options_ = {.model = test::Compiled({test::TinyArchitecture(), 1}),
                       .output_dir = dir_ / "out",
                       .search = {.readouts = 4},
+                      .settings = {{"num_readouts", "4"}},
                       .threads = 2,
                       .searches_per_thread = 3,
                       .on_skip = [this](const Error& error) { skips_.emplace_back(error.what()); }};
@@ -147,7 +148,7 @@ TEST_F(AnalysisTest, OtherSettingsAndASecondWriterAreRefused) {
     const OutputFolder other(options_);
     EXPECT_THAT(refusal(), HasSubstr("another analyze"));
   }
-  options_.search.readouts = 5;
+  options_.settings["num_readouts"] = "5";
   EXPECT_THAT(refusal(), HasSubstr("with --num_readouts=4;"));
   options_.model = test::Compiled({test::TinyArchitecture(), 2});
   EXPECT_THAT(refusal(), HasSubstr("with another model"));

@@ -16,11 +16,29 @@ TEST_F(AnalyzeCommandTest, RelabelsARunsGamesForTraining) {
   EXPECT_EQ(first.json()["positions"], ExamplesIn(run_.selfplay()).size());
   EXPECT_EQ(ExamplesIn(dir_ / "out").at(0).provenance->komi, 2.5);
   ExpectRefusal("analyze", "with --num_readouts=3; give that", output);
+  ExpectRefusal("analyze --num_readouts=3 --policy_temperature=1", "--policy_temperature=1.3;",
+                output);
+  ExpectRefusal("analyze --num_readouts=3 --c_puct_init=1", "with --c_puct_init=0.6;", output);
 
   const test::Outcome trained =
       test::Kifumill({"train", "--board_size=5", "--trunk_layers=1", "--conv_width=8", "--steps=1",
                       "--batch_size=4", "--save", dir_ / "fitted", dir_ / "out"});
   EXPECT_EQ(trained.status, 0) << trained.err;
+}
+
+TEST_F(AnalyzeCommandTest, AFolderOfTheFirstVersionCarriesOn) {
+  test::Write(dir_ / "a.sgf", "(;SZ[7];B[dd])");
+  const Words words = {"--model=built-in", "--output_dir", dir_ / "out", dir_ / "a.sgf"};
+  Do("analyze --num_readouts=2", words);
+  const Path file = dir_ / "out/analysis.json";
+  nlohmann::json first = nlohmann::json::parse(R"({"version": 1, "model": "built-in",
+      "board_size": 9, "search": "puct", "num_readouts": 2, "td_lambda": "0", "komi": 7.5,
+      "input_features": "tactics_komi", "input_layout": "nhwc"})");
+  first["weights"] = nlohmann::json::parse(test::Read(file))["weights"];
+  test::Write(file, first.dump());
+  EXPECT_EQ(Do("analyze --num_readouts=2", words).json()["games_there_already"], 1);
+  ExpectRefusal("analyze --num_readouts=2 --td_lambda=1", "with --td_lambda=0;", words);
+  ExpectRefusal("analyze --num_readouts=2 --rules=aga", "with --rules=default;", words);
 }
 
 TEST_F(AnalyzeCommandTest, AModelForEveryBoardTakesThemTogether) {

@@ -29,9 +29,15 @@ TEST(CommandLine, RefusesWrongUsageByName) {
   ExpectUsageError({"import", "--output_dir", "--json"}, "--output_dir needs a value");
 }
 
-TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
+int64_t FlagsIn(std::string_view help) {
+  return std::ranges::count_if(Split(help, "\n"),
+                               [](std::string_view line) { return line.starts_with("  --"); });
+}
+
+TEST(CommandLine, EveryCommandHasAShortHelpWithAnExampleAndAFullOne) {
   const test::Outcome program = test::Kifumill({"--help"});
   EXPECT_EQ(program.status, 0);
+  const std::string completion = test::Kifumill({"--completion"}).out;
   int commands = 0;
   for (const std::string_view line : Split(program.out, "\n")) {
     if (!line.starts_with("  ")) continue;
@@ -40,11 +46,22 @@ TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
     const test::Outcome help = test::Kifumill({name, "--help"});
     EXPECT_EQ(help.status, 0) << name;
     EXPECT_THAT(help.out, testing::ContainsRegex("Example:\n.*kifumill " + name));
+    EXPECT_LE(FlagsIn(help.out), 14) << name;
+
+    // The completion script has every flag, and --help and --helpfull too.
+    const size_t start = completion.find(fmt::format("'{} -'*) words=", name));
+    const std::string words = completion.substr(start, completion.find('\n', start) - start);
+    EXPECT_EQ(FlagsIn(test::Kifumill({name, "--helpfull"}).out) + 2,
+              std::ranges::count_if(Split(words, " '"),
+                                    [](std::string_view word) { return word.starts_with("--"); }))
+        << name;
   }
   EXPECT_GE(commands, 2);
   const std::string help = test::Kifumill({"help", "import"}).out;
   EXPECT_THAT(help, testing::HasSubstr("--holdout_pct=0\n"));
   EXPECT_THAT(help, testing::Not(testing::HasSubstr("--example")));
+  EXPECT_THAT(test::Kifumill({"--helpfull", "run"}).out,
+              testing::HasSubstr("\nServing:\n  --listen="));
 }
 
 // Sees what a flag file did through the settings that import saves.

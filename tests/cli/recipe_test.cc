@@ -18,14 +18,13 @@ class RecipeTest : public TinyRunTest {
   }
 };
 
-TEST_F(RecipeTest, ItIsTheStrongOneUnlessTheNetworkIsAnother) {
+TEST_F(RecipeTest, ItIsTheStrongOneUnlessTheRunHasAnotherNetwork) {
   EXPECT_EQ(SettingsFor("")["recipe"], "strong");
   EXPECT_EQ(Stored()["input_features"], "tactics_komi");
-  for (const char* flag : {"--network=minigo", "--input_features=agz", "--gamma_penalty=1e-5"}) {
-    EXPECT_EQ(SettingsFor(flag)["recipe"], "fast") << flag;
-    EXPECT_EQ(Stored()["batch_norm"], true) << flag;
-  }
+  EXPECT_EQ(SettingsFor("--input_features=agz")["recipe"], "strong");
   remove_all(run_.base());
+  ExpectRefusal("run --network=minigo", "--recipe=fast has planes for any network");
+  ExpectRefusal("run --gamma_penalty=1e-5", "needs a network with batch norm");
   Do("bootstrap --board_size=5 --trunk_layers=1");
   EXPECT_EQ(Resume("")["recipe"], "fast");
 }
@@ -39,17 +38,34 @@ TEST_F(RecipeTest, ANewRunKeepsToAKomiThatIsNamed) {
   EXPECT_EQ(Resume("--komi=4.5")["komi_spread"], 1);
 }
 
-TEST_F(RecipeTest, ANewRunIsFittedToItsCoresAndItsTime) {
+TEST_F(RecipeTest, ANewRunIsFittedToItsCoresButNotToItsTime) {
   EXPECT_EQ(SettingsFor("--duration=1h --threads=2")["conv_width"], 32);
   EXPECT_EQ(Stored()["num_readouts"], 16);
   EXPECT_EQ(Resume("--duration=1h --threads=12")["conv_width"], 32);
   EXPECT_EQ(Stored()["num_readouts"], 16);
 
-  EXPECT_EQ(SettingsFor("--duration=1h --threads=12")["conv_width"], 64);
+  EXPECT_EQ(SettingsFor("--duration=12h --threads=12")["conv_width"], 32);
+  EXPECT_EQ(Stored()["window"], 500'000);
   EXPECT_EQ(Stored()["num_readouts"], 32);
-  EXPECT_EQ(Resume("")["conv_width"], 64);
-  EXPECT_EQ(SettingsFor("--duration=12h --conv_width=8")["conv_width"], 8);
-  EXPECT_EQ(SettingsFor("--duration=12h --recipe=fast")["conv_width"], 32);
+}
+
+TEST_F(RecipeTest, TheSettingsCommandShowsWhatRunTakesAndWritesNothing) {
+  ExpectRefusal("settings", "no such run directory");
+  const nlohmann::json planned =
+      test::Kifumill({"settings", "--json", "--board_size=5", "--threads=1", "--komi=3.5"}).json();
+  const nlohmann::json stored = SettingsFor("--komi=3.5");
+  for (const auto& [name, value] : stored.items()) EXPECT_EQ(planned[name]["value"], value) << name;
+  EXPECT_EQ(planned["komi_spread"]["origin"], "implied");
+
+  const auto before = Contents();
+  const std::string text =
+      test::Kifumill({"settings", "--base_dir", run_.base(), "--gate=0.5"}).out;
+  EXPECT_THAT(text, testing::ContainsRegex("--komi=3.5 +# run\n"));
+  EXPECT_THAT(text, testing::ContainsRegex("--gate=0.5 +# given\n"));
+  EXPECT_TRUE(Contents() == before);
+
+  test::Write(dir_ / "same.flags", test::Kifumill({"settings", "--base_dir", run_.base()}).out);
+  EXPECT_EQ(SettingsFor("--flagfile=" + (dir_ / "same.flags").string()), stored);
 }
 
 TEST_F(RecipeTest, AMatureModelSearchesTwiceAsLongUnlessReadoutsAreNamed) {

@@ -70,9 +70,9 @@ TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
 
 TEST_F(RunCommandTest, ResumesARunWhoseNetworkAndRecordsAreNotItsDefaults) {
   const test::Outcome first =
-      test::Process(TinyRun({"--num_games=20", "--network=minigo", "--input_features=mlperf07",
-                             "--record_ownership=false", "--td_lambda=1", "--optimizer=adam",
-                             "--average_steps=0"}))
+      test::Process(TinyRun({"--num_games=20", "--recipe=fast", "--network=minigo",
+                             "--input_features=mlperf07", "--record_ownership=false",
+                             "--td_lambda=1", "--optimizer=adam", "--average_steps=0"}))
           .Wait();
   ASSERT_EQ(first.status, 0) << first.err;
 

@@ -61,9 +61,10 @@ TEST(Signature, OfTheStrongRecipeIsAsRecorded) {
 
 TEST(Signature, OfPlainAlphaZeroIsAsRecorded) {
   ExpectSignature(
-      {"--input_features=agz", "--network=minigo", "--value_head=black", "--trunk_layers=1",
-       "--search=puct", "--end_settled_games=false", "--record_ownership=false", "--td_lambda=1",
-       "--optimizer=momentum", "--weight_decay=0", "--l2_strength=0.0001", "--average_steps=0"},
+      {"--recipe=fast", "--input_features=agz", "--network=minigo", "--value_head=black",
+       "--trunk_layers=1", "--search=puct", "--end_settled_games=false", "--record_ownership=false",
+       "--td_lambda=1", "--optimizer=momentum", "--weight_decay=0", "--l2_strength=0.0001",
+       "--average_steps=0"},
       "a102379934e0c68e");
 }
 

@@ -26,7 +26,7 @@ def test_the_man_page_has_each_commands_flags_and_defaults(root):
     sections = dict(zip(parts[1::2], parts[2::2], strict=True))
     assert list(sections) == re.findall(r"^  (\w+)", run(KIFUMILL, "--help"), re.MULTILINE)
     for command, section in sections.items():
-        flags = re.findall(r"^  (--\S+)", run(KIFUMILL, command, "--help"), re.MULTILINE)
+        flags = re.findall(r"^  (--\S+)", run(KIFUMILL, command, "--helpfull"), re.MULTILINE)
         flags.remove("--flagfile=")
         assert sorted(re.findall(r"^ +(--\w+=\S*)", section, re.MULTILINE)) == sorted(flags)
 

@@ -43,7 +43,7 @@ def run_command(
         f"python -m {name}",
         description=summary,
         epilog="It also takes --base_dir, --duration, --steps, --threads, --seed, --json, "
-        "--flagfile, --max_loss_ratio and the settings of a run; see 'kifumill train --help'.",
+        "--flagfile, --max_loss_ratio and the settings of a run; see 'kifumill train --helpfull'.",
         allow_abbrev=False,
     )
     parser.add_argument("--net", help="FILE.py:NAME or MODULE:NAME; a run remembers it")

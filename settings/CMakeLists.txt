@@ -1,0 +1,7 @@
+kifumill_library(settings
+  PUBLIC kifumill::import kifumill::loop kifumill::remote
+  PRIVATE glog::glog)
+target_compile_definitions(kifumill_settings PUBLIC KIFUMILL_VERSION="${PROJECT_VERSION}")
+file(GLOB built_in ${PROJECT_SOURCE_DIR}/pretrained/*.minigo ${PROJECT_SOURCE_DIR}/openings/*.sgf)
+set_source_files_properties(options/built_in.cc PROPERTIES
+  COMPILE_DEFINITIONS KIFUMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OBJECT_DEPENDS "${built_in}")

@@ -1,0 +1,137 @@
+#include "settings/implications.h"
+
+#include <ranges>
+
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+#include "settings/options/network.h"
+#include "settings/options/process.h"
+#include "store/model_names.h"
+
+namespace kifumill::settings {
+namespace {
+
+// A value that the user or the run has chosen already keeps its origin.
+template <typename T>
+void Imply(Settings& settings, const std::string& name, const T& value,
+           Origin origin = Origin::kImplied) {
+  const std::string text = fmt::format("{}", value);
+  if (!settings.Knows(name) || settings.Text(name) != text) settings.Set(name, text, origin);
+}
+
+bool PlanesShowKomi(const Settings& settings) {
+  return IsForAnyGame(go::ParseFeatureSet(settings.input_features));
+}
+
+// Training stops gaining from cores, so those beyond would wait. They search deeper instead.
+void FitReadoutsToCores(Settings& settings, int threads) {
+  if (settings.recipe != "strong" || settings.Knows("num_readouts") || threads <= 8) return;
+  Imply(settings, "num_readouts", std::min(settings.num_readouts * ((threads + 7) / 8), 128),
+        Origin::kCores);
+}
+
+// Unless it is told otherwise, a run has the board and the komi of the network that it starts from.
+void AdoptNetwork(Settings& settings, const store::Settings& manifest, const RunFacts& facts) {
+  const auto adopt = [&](const Path& source, const net::Architecture& architecture,
+                         const store::Settings& values, std::optional<float> komi) {
+    for (const auto& [name, value] : values) {
+      Imply(settings, name, value, Origin::kNetwork);
+      const bool is_open = FindSetting(name)->group != Group::kData || !manifest.contains(name) ||
+                           (facts.only_imports() && name != "board_size");
+      if (is_open || manifest.at(name) == value) continue;
+      throw UsageError(source,
+                       fmt::format("its network ({}) does not fit this run, which has --{}={}",
+                                   Describe(architecture), name, manifest.at(name)));
+    }
+    if (komi && !settings.Knows("komi")) Imply(settings, "komi", *komi, Origin::kNetwork);
+  };
+  if (facts.checkpoint) {
+    const auto& [prefix, architecture, komi] = *facts.checkpoint;
+    adopt(prefix, architecture, MatchCheckpoint(settings, manifest, architecture), komi);
+  } else if (const auto& model = facts.first_model) {
+    const int board = settings.Knows("board_size") ? settings.board_size : model->input.board_size;
+    const net::Architecture architecture =
+        Thawed(settings, *model, {board, go::ParseFeatureSet(settings.input_features)});
+    adopt(settings.from_model, architecture, MatchModel(settings, architecture),
+          board == model->input.board_size ? model->komi : std::nullopt);
+  }
+}
+
+// Komi and handicap vary only if the planes tell the network about them. Whoever names a komi for a
+// new run gets just that one.
+void LimitVariety(Settings& settings) {
+  const bool names_komi = settings.Has("komi") && !settings.Knows("komi_spread");
+  if (!names_komi && PlanesShowKomi(settings)) return;
+  for (const char* name : {"komi_spread", "handicap_pct"}) {
+    if (!settings.Has(name) && settings.Text(name) != "0") Imply(settings, name, 0);
+  }
+}
+
+UsageError MixedImports(const Settings& settings, const std::string& cause, const char* flag) {
+  return {RunDirectoryFrom(settings).selfplay() / store::kImportedModel,
+          fmt::format("{}. Give --recipe=strong, which takes any; or bootstrap another --base_dir "
+                      "with the --{} that you want, and import there, which skips the others",
+                      cause, flag)};
+}
+
+void AdoptImportedRules(Settings& settings, const std::map<std::string, int64_t>& games) {
+  const auto all_count_like = [&](const std::string& name) {
+    return std::ranges::all_of(games | std::views::keys, [&](const std::string& other) {
+      return go::ParseRules(other).CountsLike(go::ParseRules(name));
+    });
+  };
+  if (all_count_like(settings.rules)) return;
+  const std::string& first = games.begin()->first;
+  if (!settings.Has("rules") && all_count_like(first)) {
+    return Imply(settings, "rules", first, Origin::kImports);
+  }
+  throw MixedImports(
+      settings,
+      fmt::format("the rules are {}, but a run on the planes {} knows only one way of counting{}",
+                  fmt::join(games | std::views::keys, ", "), settings.input_features,
+                  settings.Has("rules") ? ", here that of " + settings.rules : ""),
+      "rules");
+}
+
+void AdoptImportedKomi(Settings& settings, const std::map<float, int64_t>& komis) {
+  if (komis.empty()) return;
+  const float first = komis.begin()->first;
+  if (komis.size() == 1 && (!settings.Has("komi") || settings.komi == first)) {
+    return Imply(settings, "komi", first, Origin::kImports);
+  }
+  std::vector<std::string> counts;
+  for (const auto& [komi, games] : komis | std::views::take(8)) {
+    counts.push_back(fmt::format("{} in {}", komi, Counted(games, "game")));
+  }
+  throw MixedImports(settings,
+                     fmt::format("the komi is {}, but a run on the planes {} knows only one{}",
+                                 fmt::join(counts, ", "), settings.input_features,
+                                 settings.Has("komi") ? ", here " + settings.Text("komi") : ""),
+                     "komi");
+}
+
+}  // namespace
+
+void ApplyImplications(const Given& given, const store::Settings& manifest, const RunFacts& facts,
+                       Settings& settings) {
+  // Whoever names a number of readouts or of blocks gets just that many, however old the model.
+  if (settings.Has("num_readouts") && !settings.Has("mature_steps")) {
+    Imply(settings, "mature_steps", 0);
+  }
+  if (given.owns_run() && settings.Has("trunk_layers") && !settings.Knows("grow_to")) {
+    Imply(settings, "grow_to", 0);
+  }
+  // No worker could join a gather of one pass.
+  if (!settings.token_file.empty() && !settings.Has("interval")) Imply(settings, "interval", "2s");
+  if (given.command->fits_cores) FitReadoutsToCores(settings, facts.threads);
+  if (!given.owns_run()) return;
+
+  AdoptNetwork(settings, manifest, facts);
+  LimitVariety(settings);
+  if (PlanesShowKomi(settings)) return;
+  AdoptImportedRules(settings, facts.imports.by_rules);
+  AdoptImportedKomi(settings, facts.imports.by_komi);
+}
+
+}  // namespace kifumill::settings

@@ -1,0 +1,193 @@
+#include "settings/options/playing.h"
+
+#include <cmath>
+
+#include "settings/options/built_in.h"
+#include "settings/options/process.h"
+
+namespace kifumill::settings {
+namespace {
+
+mcts::Algorithm AlgorithmFrom(const Settings& settings) {
+  return settings.search == "gumbel" ? mcts::Algorithm::kGumbel : mcts::Algorithm::kPuct;
+}
+
+float ResignThresholdFrom(const Settings& settings) {
+  return settings.resign_threshold == 0 ? 1
+                                        : static_cast<float>(std::abs(settings.resign_threshold));
+}
+
+selfplay::BoardSchedule BoardsFrom(const Settings& settings) try {
+  return selfplay::BoardSchedule(settings.boards);
+} catch (const Error& error) {
+  throw UsageError("--boards: " + error.cause());
+}
+
+size_t CacheBytesFrom(const Settings& settings) {
+  return static_cast<size_t>(settings.cache_size_mb) << 20;
+}
+
+}  // namespace
+
+net::Precision ParsePrecision(std::string_view name) {
+  return name == "fp32"   ? net::Precision::kFp32
+         : name == "int8" ? net::Precision::kInt8
+                          : net::Precision::kAuto;
+}
+
+net::InferenceOptions InferenceFrom(const Settings& settings) {
+  if (settings.provider != "cpu" && settings.backend != "onnxruntime") {
+    throw UsageError(fmt::format("--provider={} needs --backend=onnxruntime", settings.provider));
+  }
+  const net::InferenceOptions options = {
+      .precision = ParsePrecision(settings.precision),
+      .path = core::ParseKernelPath(settings.kernel),
+      .backend = settings.backend == "onnxruntime" ? net::BackendKind::kOnnxRuntime
+                                                   : net::BackendKind::kNative,
+      .provider = settings.provider == "cuda" ? net::Provider::kCuda : net::Provider::kCpu,
+      .provider_threads = ThreadsFrom(settings)};
+  CheckAvailable(options);
+  return options;
+}
+
+Path ModelPathFrom(const Settings& settings) {
+  return settings.model.empty() ? RunDirectoryFrom(settings).models() : Path(settings.model);
+}
+
+store::ModelFollower ModelFrom(const Settings& settings) {
+  if (NamesBuiltIn(settings.model))
+    return store::ModelFollower(BuiltInModel(InferenceFrom(settings)));
+  return {ModelPathFrom(settings), InferenceFrom(settings)};
+}
+
+Flags AnyModelFlags() {
+  return Join({{{"base_dir"},
+                {.name = "model",
+                 .help = "A model, or a folder whose newest is taken. The default is models/, or "
+                         "else the built-in model."}},
+               FlagsOf({Group::kInference})});
+}
+
+store::ModelFollower AnyModelFrom(const Settings& settings) {
+  const bool has_own = settings.Has("model") || settings.Has("base_dir") ||
+                       !store::ListModels(ModelPathFrom(settings)).empty();
+  return has_own ? ModelFrom(settings)
+                 : store::ModelFollower(BuiltInModel(InferenceFrom(settings)));
+}
+
+go::Rules RulesFrom(const Settings& settings) { return go::ParseRules(settings.rules); }
+
+float KomiFor(const Settings& settings, const std::vector<const net::CompiledModel*>& models) {
+  for (const net::CompiledModel* model : models) {
+    if (!settings.Knows("komi") && model->komi()) return *model->komi();
+  }
+  return static_cast<float>(settings.komi);
+}
+
+arena::BotOptions BotFrom(const Settings& settings, int threads, int bots) {
+  return {.algorithm = AlgorithmFrom(settings),
+          .readouts = settings.num_readouts,
+          .resign_threshold = ResignThresholdFrom(settings),
+          .threads = threads,
+          .cache_bytes = CacheBytesFrom(settings) / bots,
+          .puct = {.c_puct_init = static_cast<float>(settings.c_puct_init),
+                   .fpu_reduction = static_cast<float>(settings.fpu_reduction),
+                   .policy_temperature = static_cast<float>(settings.policy_temperature),
+                   .lcb_errors = static_cast<float>(settings.lcb_errors)},
+          .score_utility = static_cast<float>(settings.score_utility)};
+}
+
+loop::RatingOptions RatingFrom(const Settings& settings) {
+  return {.games = settings.rating_games,
+          .share = settings.rating_share,
+          .gate = settings.gate,
+          .bot = {AlgorithmFrom(settings), settings.num_readouts, ResignThresholdFrom(settings)},
+          .komi = static_cast<float>(settings.komi),
+          .rules = RulesFrom(settings),
+          // Calibrating int8 would take longer than a few quick games.
+          .inference = {net::Precision::kFp32, core::ParseKernelPath(settings.kernel)},
+          .threads = ThreadsFrom(settings),
+          .seed = SeedFrom(settings)};
+}
+
+std::shared_ptr<const go::OpeningBook> OpeningsFrom(const Settings& settings, int board_size,
+                                                    float komi) {
+  if (settings.openings.empty()) return nullptr;
+  auto book = NamesBuiltIn(settings.openings)
+                  ? std::make_shared<const go::OpeningBook>(BuiltInOpenings(), "the built-in book",
+                                                            board_size)
+                  : std::make_shared<const go::OpeningBook>(settings.openings, board_size);
+  book->WarnIfMadeForOther(komi);
+  return book;
+}
+
+selfplay::GameOptions GameFrom(const Settings& settings) {
+  return {.search = {.algorithm = AlgorithmFrom(settings),
+                     .readouts = settings.num_readouts,
+                     .parallel_leaves = settings.virtual_losses,
+                     .explore = true,
+                     .noise_fraction = static_cast<float>(settings.noise_mix),
+                     .considered_moves = settings.gumbel_moves,
+                     .last_temperature = static_cast<float>(settings.gumbel_temperature),
+                     .score_utility = static_cast<float>(settings.score_utility)},
+          .mature_step = settings.mature_steps,
+          .komi = static_cast<float>(settings.komi),
+          .rules = RulesFrom(settings),
+          .komi_spread = static_cast<float>(settings.komi_spread),
+          .boards = BoardsFrom(settings),
+          .handicap_fraction = settings.handicap_pct,
+          .fork_fraction = settings.fork_pct,
+          .resign_threshold = ResignThresholdFrom(settings),
+          .adjust_resign_threshold = settings.auto_resign_threshold,
+          .no_resign_fraction = settings.disable_resign_pct,
+          .holdout_fraction = settings.holdout_pct,
+          .sgf_fraction = settings.sgf_pct,
+          .full_sgf = settings.full_sgf,
+          .end_settled_games = settings.end_settled_games,
+          .record_ownership = settings.record_ownership,
+          .td_lambda = static_cast<float>(settings.td_lambda),
+          .surprise_share = static_cast<float>(settings.surprise_pct),
+          .verbosity = settings.verbose};
+}
+
+selfplay::Options SelfplayFrom(const Settings& settings) {
+  const store::RunDirectory run = RunDirectoryFrom(settings);
+  const auto folders = [](const std::string& given, const Path& root) {
+    return given.empty() ? store::GameFolders::Below(root) : store::GameFolders::Like(given);
+  };
+  selfplay::GameOptions game = GameFrom(settings);
+  // As in Minigo, an empty --sgf_dir switches SGF off.
+  if (settings.Has("sgf_dir") && settings.sgf_dir.empty()) game.sgf_fraction = 0;
+  return {.model = ModelPathFrom(settings),
+          .inference = InferenceFrom(settings),
+          .game = game,
+          .output = {.games = folders(settings.output_dir, run.selfplay()),
+                     .holdout = folders(settings.holdout_dir, run.holdout()),
+                     .sgf = folders(settings.sgf_dir, run.sgf()),
+                     .games_per_file = settings.games_per_file},
+          .threads = ThreadsFrom(settings),
+          .games_per_thread = settings.parallel_games,
+          .cache_bytes = CacheBytesFrom(settings),
+          .max_games_per_model = settings.max_games_per_model,
+          .abort_file = settings.abort_file,
+          .seed = SeedFrom(settings),
+          .claims_seed = settings.seed != 0,
+          .worker_id = settings.worker_id};
+}
+
+Flags RecordReadingFlags() {
+  return Join({{{"base_dir"}, {"model"}},
+               FlagsOf({Group::kInference}),
+               {{.name = "precision", .default_value = "fp32"},
+                {.name = "input_layout",
+                 .own = true,
+                 .help = "The order of the planes of records that do not state it. Unless given, "
+                         "it is the model's."},
+                {"compression"}}});
+}
+
+go::Layout RecordLayoutFrom(const Settings& settings, go::Layout of_model) {
+  return settings.Has("input_layout") ? go::ParseLayout(settings.input_layout) : of_model;
+}
+
+}  // namespace kifumill::settings

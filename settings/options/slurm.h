@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+// What Slurm tells a job about itself. All is empty outside one.
+
+namespace kifumill::settings {
+
+// Differs between all tasks of all jobs, and between the starts of a requeued one:
+// "JOB[_INDEX][.STEP.TASK][rRESTART]", such as "812_3r1".
+std::optional<std::string> SlurmTaskId();
+
+// The CPUs that the task was given. Not every cluster confines it to them.
+std::optional<int> SlurmCpus();
+
+}  // namespace kifumill::settings

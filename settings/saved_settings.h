@@ -1,0 +1,28 @@
+#pragma once
+
+#include "settings/flag_file.h"
+#include "settings/invocation.h"
+
+// settings/COMMAND-FINGERPRINT.flags: what each command ran with, as a flag file that repeats it.
+
+namespace kifumill::settings {
+
+// Equal settings share one file, however many processes save them at once.
+void SaveSettings(const Invocation& invocation, const store::RunDirectory& run);
+
+struct SavedHeader {
+  std::string command;
+  int format = 0;
+};
+// Empty for any other flag file.
+std::optional<SavedHeader> ParseSavedHeader(std::string_view text);
+
+// Whether the line sets a path that is written to. Reused, it would write into the old run.
+bool NamesDestination(const FlagLine& line);
+
+// For a run without a manifest: the settings of its last `run` or `train`, with the gaps filled by
+// what its last worker and gather were given. The board, the planes and the network are left to
+// the run's data.
+store::Settings SettingsLastUsed(const store::RunDirectory& run);
+
+}  // namespace kifumill::settings
