@@ -173,7 +173,7 @@ def test_a_window_keeps_to_the_train_ratio(played):
     window = kifumill.Window(played, train_ratio=0.5)
     allowed = window.refresh()
     assert allowed == len(kifumill.read(played)["x"]) // 2
-    assert window.draw(100).keys() == {"x", "pi", "value", "ownership"}
+    assert window.draw(100).keys() == {"x", "pi", "value", "ownership", "has_value"}
     assert window.refresh() == allowed - 100
 
 
@@ -224,7 +224,7 @@ def test_errors_name_the_file_and_write_nothing(played, tmp_path):
     assert not list(tmp_path.iterdir())
 
     kifumill.write(
-        tmp_path / "a.tfrecord", x=np.zeros((1, 9, 9, 17)), pi=np.ones((1, 82)), outcome=[1]
+        tmp_path / "a.tfrecord", x=np.zeros((1, 9, 9, 17)), pi=np.eye(1, 82), outcome=[1]
     )
     with pytest.raises(kifumill.Error, match="a.tfrecord: record 1: it is 9x9"):
         kifumill.read([played, tmp_path])
