@@ -171,16 +171,21 @@ std::optional<go::Position> RecordStudies::ReadOn(Turn& last) {
   if (size != last.position.size() || !features) return std::nullopt;
 
   go::Position position = last.position;
-  const go::Move move =
-      MoveBetween(position.board().stones(), DiagramOf(*next_, options_.layout).stones);
+  const preprocessing::Diagram shown = DiagramOf(*next_, options_.layout);
+  const go::Move move = MoveBetween(position.board().stones(), shown.stones);
   if (!CanPlace(position, move)) return std::nullopt;
   position.Play(move);
-  // The planes of a game without a komi show another than the one that it is searched at.
-  go::Position as_shown = position;
-  if (next_->lacks_komi()) as_shown.set_komi(0);
-  if (FeatureBytes(as_shown, *features, ApparentLayout(*next_, options_.layout)) != next_->x) {
-    return std::nullopt;
-  }
+  // Planes may also show what we do not know, such as positions before a fork that must not repeat.
+  // So where an example says that it comes next, its stones suffice.
+  const auto number_of = [](const Example& e) {
+    return e.provenance ? e.provenance->move_number : 0;
+  };
+  const bool is_next = number_of(*next_) > 0 && number_of(*next_) - 1 == number_of(*last.original);
+  const bool follows = is_next ? std::ranges::equal(shown.stones, position.board().stones()) &&
+                                     shown.to_play == position.to_play()
+                               : FeatureBytes(position, *features,
+                                              ApparentLayout(*next_, options_.layout)) == next_->x;
+  if (!follows) return std::nullopt;
   last.played = move;
   return position;
 }

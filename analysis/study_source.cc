@@ -56,6 +56,7 @@ std::vector<Path> FindInputs(std::span<const std::string> arguments, const Path&
     const bool is_ours = place.parent_path() == output && IsPartName(place.filename().native());
     return is_ours || !seen.insert(place).second;
   });
+  importer::DropAnnotatedCopies(files);
   if (files.empty()) throw Error(output_dir, "all the inputs are what analyze wrote here");
   return files;
 }

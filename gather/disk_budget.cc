@@ -137,14 +137,21 @@ void RemoveUnlistedFiles(const Plan& plan, FileSystem& fs) {
   }
 }
 
-// Without what others have put there, such as a tournament or samples, which pruning cannot free.
-int64_t BytesOfRun(const store::RunDirectory& run) {
-  int64_t bytes = 0;
-  for (const Path& path : {run.selfplay(), run.holdout(), run.chunks(), run.sgf(), run.models(),
-                           run.checkpoints(), run.events(), run.history(), run.settings()}) {
-    bytes += store::BytesAt(path, run.fs());
-  }
-  return bytes;
+// On a full disk, it must be enough to spare the window that the trainer has now.
+PruneLimits LimitsFor(const store::RunDirectory& run, PruneLimits limits) {
+  if (!limits.takes_unlearnt && store::RoomOnDisk(run.base(), run.fs()) == 0)
+    limits.keep_examples = 1;
+  return limits;
+}
+
+void WarnOfExcess(int64_t bytes, const Prunable& prunable) {
+  LOG(WARNING) << "The run stays at " << FormatBytes(static_cast<double>(bytes))
+               << ", over --max_disk_mb, "
+               << (prunable.spares_unlearnt
+                       ? "since no trainer has finished with its older chunks. If another program "
+                         "trains on them, --prune_unlearnt lets them go"
+                       : "since its window and its checkpoints are kept; see --window and "
+                         "--keep_checkpoints");
 }
 
 }  // namespace
@@ -158,9 +165,10 @@ void DiskBudget::Keep(Gatherer& gatherer) {
       seconds_to_keep <= kNegligibleSeconds || since_kept.seconds() >= 20 * seconds_to_keep;
   if (!is_due && !is_full) return;
   since_kept.Lap();
+  const PruneLimits present = LimitsFor(run, limits);
   MakeRoom(run);
-  if (const int64_t bytes = BytesOfRun(run); bytes > max_bytes) {
-    const Prunable prunable = gatherer.FindPrunable(limits);
+  if (const int64_t bytes = store::BytesOfRun(run); bytes > max_bytes) {
+    const Prunable prunable = gatherer.FindPrunable(present);
     const Plan plan = PlanPruning(run, bytes, max_bytes, prunable);
     RemoveUnlistedFiles(plan, run.fs());
     // The ledger's journal needs room for all that one transaction changes.
@@ -175,12 +183,10 @@ void DiskBudget::Keep(Gatherer& gatherer) {
     for (const Removal& removal : plan.removals) {
       if (!removal.is_in_use) RemoveEmptyFolders(run.selfplay() / removal.model, run.fs());
     }
-    const bool lacks_trainer = !run.fs().IsLocked(run.trainer_lock());
-    if (plan.bytes_left > max_bytes && prunable.spares_unlearnt && lacks_trainer &&
-        !std::exchange(has_warned, true)) {
-      LOG(WARNING) << "The run stays at " << FormatBytes(static_cast<double>(plan.bytes_left))
-                   << ", since no trainer has finished with its older chunks. If another program "
-                      "trains on them, --prune_unlearnt lets them go";
+    // A trainer that is at work is about to be done with its oldest chunks.
+    const bool will_shrink = prunable.spares_unlearnt && run.fs().IsLocked(run.trainer_lock());
+    if (plan.bytes_left > max_bytes && !will_shrink && !std::exchange(has_warned, true)) {
+      WarnOfExcess(plan.bytes_left, prunable);
     }
   }
   seconds_to_keep = since_kept.Lap();
@@ -188,11 +194,12 @@ void DiskBudget::Keep(Gatherer& gatherer) {
 
 void DiskBudget::MakeRoom(const store::RunDirectory& run) const {
   if (max_bytes == 0 || store::RoomOnDisk(run.base(), run.fs()) > 0) return;
-  const int64_t bytes = BytesOfRun(run);
+  const int64_t bytes = store::BytesOfRun(run);
   if (bytes <= max_bytes || run.fs().Stat(run.ledger()).value_or(FileInfo{}).size == 0) return;
   Ledger ledger(run.ledger(), /*create=*/false);
-  RemoveUnlistedFiles(PlanPruning(run, bytes, max_bytes, FindPrunable(run, ledger, limits)),
-                      run.fs());
+  RemoveUnlistedFiles(
+      PlanPruning(run, bytes, max_bytes, FindPrunable(run, ledger, LimitsFor(run, limits))),
+      run.fs());
 }
 
 }  // namespace kifumill::gather

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ struct GameRecord {
   int handicap = 0;
   // The record states no komi, or one that its result rules out, so `komi` is the reader's choice.
   bool komi_is_assumed = false;
+  // Of a game of self-play, so that an import keeps it on the side of its records and its forks.
+  std::optional<uint64_t> family = {};
 
   bool operator==(const GameRecord&) const = default;
 };

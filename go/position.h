@@ -84,7 +84,6 @@ class Position {
   // and GTP follow other rules too. It may not be kOccupied or kSuicide.
   void Play(Move move);
 
-  void set_komi(float komi) { komi_ = komi; }
   // For records in which one colour moves twice.
   void set_to_play(Color color);
   // Replaces the stones without a move, as setup in the middle of a record does.

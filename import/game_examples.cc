@@ -65,6 +65,7 @@ int CountMoves(const go::GameRecord& game) {
 }
 
 uint64_t FamilyOfGame(const go::GameRecord& game) {
+  if (game.family) return *game.family;
   std::vector<go::Move> moves;
   for (const go::RecordNode& node : game.nodes) {
     if (node.move) moves.push_back(node.move->move);

@@ -22,7 +22,7 @@ int MovesBeforeSuicide(const go::GameRecord& game);
 
 int CountMoves(const go::GameRecord& game);
 
-// See go::FamilyOf.
+// The one that it states, or else go::FamilyOf its moves.
 uint64_t FamilyOfGame(const go::GameRecord& game);
 
 // What an import has decided about a game.

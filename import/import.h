@@ -2,9 +2,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <stop_token>
 
-#include <set>
 #include "base/error.h"
 #include "base/file_system.h"
 #include "go/features.h"

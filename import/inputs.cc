@@ -45,7 +45,18 @@ Inputs FindInputs(std::span<const std::string> arguments) {
     if (seen.insert((here / file).lexically_normal()).second)
       inputs.files.push_back(std::move(file));
   }
+  DropAnnotatedCopies(inputs.files);
   return inputs;
+}
+
+void DropAnnotatedCopies(std::vector<Path>& files) {
+  std::set<Path> copies;
+  for (const Path& file : files) {
+    const Path folder = file.parent_path();
+    if (folder.filename() == "clean")
+      copies.insert(folder.parent_path() / "full" / file.filename());
+  }
+  std::erase_if(files, [&](const Path& file) { return copies.contains(file); });
 }
 
 std::string OutputStem(const Path& input) {

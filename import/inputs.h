@@ -18,6 +18,10 @@ struct Inputs {
 // Expands SGF_OR_DIR arguments.
 Inputs FindInputs(std::span<const std::string> arguments);
 
+// Self-play saves a game as both clean/NAME.sgf and full/NAME.sgf. This leaves the second out if
+// the first is there.
+void DropAnnotatedCopies(std::vector<Path>& files);
+
 // "games" for games.sgf and games.tar.gz. It makes a name that readers will list, that fits on a
 // line of meta.txt, and that has room for a suffix.
 std::string OutputStem(const Path& input);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <stop_token>
 
-#include <map>
 #include "go/features.h"
 #include "store/run_directory.h"
 

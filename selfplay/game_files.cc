@@ -84,6 +84,7 @@ std::string SgfOf(const GameLog& game, const std::string& name, bool full) {
   go::GameRecord record = {game.input.board_size, game.komi, game.model, game.model, name};
   record.rules = game.rules;
   record.handicap = game.handicap;
+  record.family = game.family();
   record.result = game.score ? go::FormatScore(*game.score) : game.outcome > 0 ? "B+R" : "W+R";
   if (full) {
     record.comment = fmt::format("Ending: {}. Resign threshold: {:.3f}{}.", Name(game.ending),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "selfplay/options.h"
 
 // What a game of self-play begins with.

@@ -60,11 +60,14 @@ Verdict RatingHasStalled(const Symptoms& run) {
       std::ranges::find_if(run.ratings.begin() + 1, run.ratings.end(),
                            [&](const auto& rating) { return rating.step > quarter; });
   if (run.ratings.end() - later < 3) return std::nullopt;
-  // The median of three, since one rating rests on few games.
-  std::array newest = {run.ratings.end()[-1].estimate.elo, run.ratings.end()[-2].estimate.elo,
-                       run.ratings.end()[-3].estimate.elo};
-  std::ranges::sort(newest);
-  const double gain = newest[1] - later[-1].estimate.elo;
+  // Means of a few, since one rating rests on few games.
+  const auto mean_before = [&](auto end) {
+    const auto count = std::min<ptrdiff_t>(end - run.ratings.begin(), 3);
+    double sum = 0;
+    for (const store::Rating& rating : std::span(end - count, end)) sum += rating.estimate.elo;
+    return sum / static_cast<double>(count);
+  };
+  const double gain = mean_before(run.ratings.end()) - mean_before(later);
   if (gain >= kLeastGain) return std::nullopt;
   return Finding{
       .kind = "rating_stalled",
@@ -165,22 +168,26 @@ Verdict TrainerIsBehind(const Symptoms& run) {
 
 Verdict DiskRunsOut(const Symptoms& run) {
   constexpr double kWarningSeconds = 3600;
-  constexpr const char* kAdvice = "Make room, or give a --max_disk_mb that the disk can hold.";
+  const double budget = NumberIn(run, "max_disk_mb", 0) * (1 << 20);
+  const auto size = static_cast<double>(run.bytes_of_run);
+  const bool is_over_budget = budget > 0 && size > 1.5 * budget;
+  const char* advice = is_over_budget
+                           ? "Make room, or lower --window, which pruning spares."
+                           : "Make room, or give a --max_disk_mb that the disk can hold.";
   if (run.room_on_disk == 0) {
     return Finding{
-        .kind = "disk_runs_out", .message = "The disk is nearly full.", .advice = kAdvice};
+        .kind = "disk_runs_out", .message = "The disk is nearly full.", .advice = advice};
   }
   const auto room = static_cast<double>(run.room_on_disk);
-  const double budget = NumberIn(run, "max_disk_mb", 0) * (1 << 20);
   if (!run.bytes_per_second || room > kWarningSeconds * *run.bytes_per_second ||
-      (budget > 0 && budget <= room)) {
+      (budget > 0 && budget <= room + size && !is_over_budget)) {
     return std::nullopt;
   }
   return Finding{
       .kind = "disk_runs_out",
       .message = fmt::format("The disk runs out: {}.",
                              store::DescribeForecast(run.room_on_disk, *run.bytes_per_second)),
-      .advice = kAdvice};
+      .advice = advice};
 }
 
 }  // namespace

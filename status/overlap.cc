@@ -75,7 +75,8 @@ Overlap MeasureOverlap(const store::RunDirectory& run, int threads) {
     ++overlap.games;
     overlap.examples += std::ssize(game.positions);
     overlap.repeated_games += repeats;
-    overlap.repeated_examples += repeats ? std::ssize(game.positions) : 0;
+    const bool is_long = std::ssize(game.positions) > game.first.shape().board_size;
+    overlap.repeated_examples += repeats && is_long ? std::ssize(game.positions) : 0;
     overlap.split_games += Take(held_out_families, game.Family());
     for (const uint64_t position : game.positions) {
       overlap.shared_examples += Take(held_out_positions, position);

@@ -10,7 +10,7 @@ struct Overlap {
   int64_t examples = 0;
   // With all the positions and the winner of an earlier one. Short games do so by chance.
   int64_t repeated_games = 0;
-  int64_t repeated_examples = 0;
+  int64_t repeated_examples = 0;  // Of those with more moves than the board has lines.
 
   int64_t holdout_games = 0;
   int64_t holdout_examples = 0;

@@ -1,14 +1,15 @@
 #include "status/symptoms.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
+#include <set>
 
 #include <glog/logging.h>
 
-#include <array>
-#include <set>
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "preprocessing/record_files.h"
 #include "preprocessing/stored_games.h"
 #include "store/chunks.h"
@@ -99,6 +100,11 @@ Symptoms ReadSymptoms(const store::RunDirectory& run) {
                        .room_on_disk = store::RoomOnDisk(run.base(), fs)};
   symptoms.ratings = FitRatings(symptoms.models);
   symptoms.bytes_per_second = BytesPerSecond(run, symptoms.models);
+  const auto budget = symptoms.settings.find("max_disk_mb");
+  if (budget != symptoms.settings.end() &&
+      ParseNumber<int64_t>(budget->second) > symptoms.room_on_disk >> 20) {
+    symptoms.bytes_of_run = BytesOfRun(run);
+  }
   ReadNewestGames(run, symptoms);
 
   std::vector<Path> of_trainer = FindFiles(run.events(), [](std::string_view) { return true; }, fs);

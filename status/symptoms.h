@@ -31,6 +31,7 @@ struct Symptoms {
   std::optional<double> workers_idle = {};
 
   int64_t room_on_disk = std::numeric_limits<int64_t>::max();
+  int64_t bytes_of_run = 0;  // It is measured only if the disk has less room than its budget.
   std::optional<double> bytes_per_second = {};  // While the newest models were made.
 };
 

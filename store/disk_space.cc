@@ -55,4 +55,13 @@ int64_t BytesAt(const Path& path, FileSystem& fs) {
   return BytesDownTo(kMaxMeasuredDepth, path, fs);
 }
 
+int64_t BytesOfRun(const RunDirectory& run) {
+  int64_t bytes = 0;
+  for (const Path& path : {run.selfplay(), run.holdout(), run.chunks(), run.sgf(), run.models(),
+                           run.checkpoints(), run.events(), run.history(), run.settings()}) {
+    bytes += BytesAt(path, run.fs());
+  }
+  return bytes;
+}
+
 }  // namespace kifumill::store

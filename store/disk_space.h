@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/file_system.h"
+#include "store/run_directory.h"
 
 namespace kifumill::store {
 
@@ -20,5 +21,7 @@ std::string DescribeForecast(int64_t room, double bytes_per_second);
 
 // Of a file, or of a folder with all that it holds. Links to folders are followed.
 int64_t BytesAt(const Path& path, FileSystem& fs);
+// What --max_disk_mb counts: not what others have put there, such as a tournament or samples.
+int64_t BytesOfRun(const RunDirectory& run);
 
 }  // namespace kifumill::store

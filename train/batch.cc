@@ -89,10 +89,16 @@ Sample::Sample(const preprocessing::Example& example, const net::Architecture& a
   targets.reserve(Targets().size());
   for (const Target& target : Targets()) {
     Values& values = targets.emplace_back();
-    if (target.needs_komi && example.lacks_komi()) continue;
     for (const size_t key : target.keys) {
       if (std::holds_alternative<std::monostate>(values)) values = ValuesOf(example, key);
     }
+  }
+  if (example.lacks_komi()) DropTargetsThatNeedKomi();
+}
+
+void Sample::DropTargetsThatNeedKomi() {
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (Targets()[i].needs_komi) targets[i] = std::monostate();
   }
 }
 

@@ -12,6 +12,9 @@ struct Sample {
   // Throws if the example does not fit the network.
   Sample(const preprocessing::Example& example, const net::Architecture& architecture);
 
+  // For a game whose komi is not the one that the network is to assume.
+  void DropTargetsThatNeedKomi();
+
   int board_size;
   float weight;  // How often it is to be drawn, against 1 for most.
   // One word a point. Planes that hold more than 0 and 1 are in `bytes` instead, plane by plane.

@@ -39,6 +39,12 @@ std::vector<store::Chunk> TakeChunksOfThePast(const store::RunDirectory& run,
   return past;
 }
 
+int64_t CountExamples(const store::Chunk& chunk, FileSystem& fs) {
+  preprocessing::RecordReader reader(chunk.path, fs);
+  while (reader.Next()) continue;
+  return reader.records_read();
+}
+
 std::vector<int64_t> IntegersOrNone(const core::Checkpoint& checkpoint, const char* name) {
   if (!checkpoint.entries().contains(name)) return {};
   return checkpoint.Read(name).Integers();
@@ -112,11 +118,7 @@ int64_t ChunkFollower::Fill(std::span<const store::Chunk> chunks, int64_t size) 
 void ChunkFollower::CountQueue() {
   std::deque<Queued> readable;
   for (Queued& queued : queue_) {
-    const auto count = [&] {
-      preprocessing::RecordReader reader(queued.chunk.path, run_.fs());
-      while (reader.Next()) continue;
-      SetExamples(queued, reader.records_read());
-    };
+    const auto count = [&] { SetExamples(queued, CountExamples(queued.chunk, run_.fs())); };
     if (queued.examples || TryReading(queued.chunk, count)) readable.push_back(std::move(queued));
   }
   queue_ = std::move(readable);
@@ -227,6 +229,23 @@ void ChunkFollower::Restore(const core::Checkpoint& checkpoint) {
   for (size_t i = 0; i + 1 < begun.size(); i += 2) begun_[begun[i]] = begun[i + 1];
   examples_admitted_ = checkpoint.Read(kExamplesSeenName).scalar<int64_t>();
   knows_past_ = true;
+}
+
+void ChunkFollower::TakeBack(const core::Checkpoint& earlier) {
+  const std::vector<int64_t> ids = IntegersOrNone(earlier, store::kCountedChunksName);
+  const std::unordered_set<int64_t> learnt(ids.begin(), ids.end());
+  const std::optional<int64_t> number = store::ModelNumber(earlier.prefix().filename().native());
+  for (const store::Chunk& chunk : ListChunks(run_)) {
+    const int64_t id = IdOf(chunk);
+    if (learnt.contains(id) || store::ModelNumber(chunk.model) > number) continue;
+    int64_t examples = AdmittedOf(chunk);
+    const auto count = [&] { examples = CountExamples(chunk, run_.fs()); };
+    if (counted_.contains(id) && !TryReading(chunk, count)) continue;
+    examples_admitted_ = std::max<int64_t>(examples_admitted_ - examples, 0);
+    counted_.erase(id);
+    begun_.erase(id);
+    std::erase(restored_window_, id);
+  }
 }
 
 }  // namespace kifumill::train

@@ -52,6 +52,9 @@ class ChunkFollower {
 
   std::vector<core::Variable> State() const;
   void Restore(const core::Checkpoint& checkpoint);
+  // After Restore, for a rollback. Imports and games of models up to `earlier` that entered the
+  // window since then will enter it again, since what was learnt from them is lost.
+  void TakeBack(const core::Checkpoint& earlier);
 
  private:
   struct Queued {

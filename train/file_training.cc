@@ -5,9 +5,40 @@
 #include "base/files.h"
 #include "preprocessing/board_batches.h"
 #include "preprocessing/example_values.h"
+#include "preprocessing/record_reader.h"
 #include "preprocessing/record_stream.h"
 
+#include <map>
+
 namespace kifumill::train {
+
+namespace {
+
+std::optional<float> KomiOf(const preprocessing::Example& example) {
+  return example.provenance ? example.provenance->komi : std::nullopt;
+}
+
+std::optional<float> CommonKomi(const FileTrainingOptions& options) {
+  constexpr size_t kFiles = 200;
+  constexpr int kExamplesOfEach = 2000;
+  std::map<float, int64_t> votes;
+  const size_t stride = options.files.size() / kFiles + 1;
+  for (size_t i = 0; i < options.files.size(); i += stride) {
+    try {
+      preprocessing::RecordReader reader(options.files[i], options.compression);
+      preprocessing::Example example;
+      while (reader.records_read() < kExamplesOfEach && reader.NextSoundExample(example)) {
+        if (const auto komi = KomiOf(example)) ++votes[*komi];
+      }
+    } catch (const Error& error) {
+      VLOG(1) << error.what();  // Training names it.
+    }
+  }
+  if (votes.empty()) return std::nullopt;
+  return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+}  // namespace
 
 Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
                      const std::stop_token& stop) {
@@ -27,9 +58,21 @@ Summary TrainOnFiles(Learner& learner, const FileTrainingOptions& options,
       .seed = Random(options.learner.seed, learner.global_step()).Next(),
       .compression = options.compression,
       .on_damaged_file = skip};
+  std::optional<float> komi;
+  if (!IsForAnyGame(architecture.input.features))
+    komi = options.komi ? options.komi : CommonKomi(options);
+  if (komi) learner.network().set_komi(komi);
   preprocessing::ExampleCodec codec;
   const auto sample_of = [&](std::string_view record) {
-    return Sample(codec.Parse(record), architecture);
+    const preprocessing::Example example = codec.Parse(record);
+    Sample sample(example, architecture);
+    if (const auto own = KomiOf(example); komi && own && own != komi) {
+      LOG_FIRST_N(WARNING, 1) << "The planes cannot show a komi, so the network assumes " << *komi
+                              << ", and learns only the moves of games at another, such as "
+                              << *own;
+      sample.DropTargetsThatNeedKomi();
+    }
+    return sample;
   };
   preprocessing::RecordStream records(options.files, stream, [&](std::string_view record) {
     CheckValues(preprocessing::ExampleView(record));

@@ -9,6 +9,9 @@ struct FileTrainingOptions {
   LearnerOptions learner = {};
   std::vector<Path> files;
   std::optional<preprocessing::Compression> compression = {};
+  // For planes that do not show the komi: games at another teach no value. Unless it is given, it
+  // is that of most of the files' first examples.
+  std::optional<float> komi = {};
   bool shuffle = true;
   int64_t steps = 0;  // 0 takes one pass over the files.
   Path save;          // The prefix of the checkpoint to write. Events go beside it.

@@ -32,6 +32,7 @@ store::HistoryEntry RollBack(store::RunOwner& owner, const core::Checkpoint& ear
   Supply supply(owner.run(), {}, {});
   int damaged = 0;
   if (const auto newest = LastTrained(owner.run(), damaged)) supply.Restore(*newest);
+  supply.TakeBack(earlier);
 
   std::vector<core::Variable> variables = supply.State();
   const size_t replaced = variables.size();

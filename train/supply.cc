@@ -59,7 +59,7 @@ Batch Supply::Draw(int batch_size, bool random_symmetry, Random& random) {
 std::vector<core::Variable> Supply::State() const {
   std::vector<core::Variable> state = chunks_.State();
   state.emplace_back(kSamplesTrainedName, core::Tensor::Scalar(samples_trained_));
-  state.emplace_back(kCreditName, core::Tensor::Scalar(credit_));
+  state.emplace_back(kCreditName, core::Tensor::Scalar(options_.train_ratio > 0 ? credit_ : 0));
   return state;
 }
 

@@ -34,6 +34,7 @@ class Supply {
 
   std::vector<core::Variable> State() const;
   void Restore(const core::Checkpoint& checkpoint);
+  void TakeBack(const core::Checkpoint& earlier) { chunks_.TakeBack(earlier); }
 
  private:
   // Admits chunks until half a window's worth of examples is yet to be drawn.

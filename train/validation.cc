@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <set>
 
 #include <glog/logging.h>
 
-#include <set>
 #include "base/error.h"
 #include "base/files.h"
 #include "base/thread_pool.h"

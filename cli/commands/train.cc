@@ -66,6 +66,7 @@ Job PrepareForFiles(const Invocation& invocation) {
       .learner = trainer.learner,
       .files = store::FindExamples(invocation.arguments, store::Part::kChunks),
       .compression = CompressionFrom(settings),
+      .komi = settings.Knows("komi") ? std::optional(trainer.komi) : std::nullopt,
       .shuffle = settings.shuffle,
       .steps = settings.steps,
       .save = settings.save,

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 
-#include <set>
 #include "gather/ledger/ledger.h"
 #include "store/run_directory.h"
 

@@ -84,6 +84,7 @@ class GameBuilder {
     if (name == "PW") game_.white = UnescapeSgfText(value.text);
     if (name == "GN") game_.name = UnescapeSgfText(value.text);
     if (name == "HA") game_.handicap = ParseNumber<int>(text).value_or(0);
+    if (name == "KF") game_.family = ParseNumber<uint64_t>(text);
     if (name == "GM" && !text.empty() && text != "1") Fail("{} is not Go", Spelled(value));
     if (name == "SZ" && SizeIn(value) != game_.board_size) Fail("the game has two board sizes");
     if (name == "RU") game_.rules = ParseSgfRules(text).value_or(game_.rules);

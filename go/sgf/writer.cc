@@ -74,6 +74,7 @@ std::string FormatSgf(const GameRecord& game) {
   }
   if (game.handicap >= 2 || game.rules != Rules{}) sgf += fmt::format("HA[{}]", game.handicap);
   AppendText(sgf, "GN", game.name);
+  if (game.family) sgf += fmt::format("KF[{}]", *game.family);
   AppendText(sgf, "PB", game.black);
   AppendText(sgf, "PW", game.white);
   AppendText(sgf, "RE", game.result);

@@ -120,7 +120,7 @@ TEST(Dialects, GtpScoresWithoutTheDeadStone) {
 }
 
 TEST_F(ImportTest, SaysWhatItPassedOverAndWhatItTookTwice) {
-  for (const char* name : {"clean/a.sgf", "full/a.sgf", "notes.txt", "a.gib"})
+  for (const char* name : {"old/a.sgf", "new/a.sgf", "notes.txt", "a.gib"})
     test::Write(dir_ / "in" / name, NumberedGame(0));
   const test::Outcome run =
       test::Kifumill({"import", "--strict", "--output_dir", dir_ / "out", dir_ / "in"});

@@ -156,6 +156,35 @@ TEST_F(TrustedDataTest, MirrorImagesStayOnOneSideWhateverTheLaterFlags) {
   EXPECT_THAT(Findings(), testing::ElementsAre("holdout_overlaps", "repeated_games"));
 }
 
+TEST_F(TrustedDataTest, GamesThatComeBackAsSgfComeOnceAndKeepTheirFamilies) {
+  Bootstrap("--recipe=strong --sgf_pct=1 --holdout_pct=0.4 --fork_pct=0.6");
+  Do("selfplay --num_games=30 --seed=1 --threads=1");
+  const nlohmann::json before = Inspect();
+  const auto analyzed = [&](const Path& input) {
+    return Do("analyze --num_readouts=1", {"--output_dir", dir_ / input.filename(), input})
+        .json()["games"];
+  };
+  EXPECT_EQ(analyzed(run_.sgf()), 30);
+  EXPECT_EQ(analyzed(run_.selfplay()), before["games"]);
+
+  const nlohmann::json imported = Do("import", {run_.sgf()}).json();
+  EXPECT_EQ(imported["games"], 30);
+  EXPECT_EQ(imported["holdout_games"], before["holdout_games"]);
+  EXPECT_EQ(Inspect()["holdout_games_of_training_families"], 0);
+}
+
+TEST_F(TrustedDataTest, FilesOfSeveralKomisTeachTheValueOfOne) {
+  Do("import", {Collection("a.sgf", 0, 3, "KM[6.5]"), Collection("b.sgf", 3, 1, "KM[0.5]")});
+  const auto train = [&](const std::string& flag) {
+    return test::Kifumill({"train", "--json", "--trunk_layers=1", "--conv_width=4", flag, "--save",
+                           dir_ / "net", Imports()});
+  };
+  EXPECT_EQ(train("--komi=7.5").json()["value_loss"], 0);
+  const test::Outcome by_majority = train("--threads=1");
+  EXPECT_THAT(by_majority.err, HasSubstr("assumes 6.5"));
+  EXPECT_GT(by_majority.json()["value_loss"], 0);
+}
+
 TEST_F(TrustedDataTest, ARunRefusesAKomiThatItsPlanesCannotShow) {
   Bootstrap("--recipe=fast");
   ExpectRefusal("selfplay --komi=0.5", "cannot show another");

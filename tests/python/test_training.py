@@ -117,8 +117,7 @@ def test_divergence_publishes_nothing_and_rollback_goes_back(run):
 def test_a_new_network_does_not_replace_a_better_one(run):
     program("train", f"--base_dir={run}", "--steps=150", "--train_ratio=0", "--threads=1")
     models = contents(run / "models")
-    # This ratio allows only these steps, so the next ones must wait for new games.
-    call("kifumill.train", f"--base_dir={run}", *BRIEF, "--steps=5", "--train_ratio=0.05")
+    call("kifumill.train", f"--base_dir={run}", *BRIEF, "--steps=5")
     assert contents(run / "models") == models and not history(run)[-1]["published"]
 
     # Games of the weak network would soon make it the better fit.

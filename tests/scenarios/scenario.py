@@ -46,6 +46,8 @@ class Scenario:
         self.books = Books(self.run, None if self.recipe == "strong" else self.komi)
         self.collections = {}
         self.has_begun = False
+        self.rollbacks = 0  # Each may round a sample off.
+        self.taken_back = 0  # Examples that rollbacks have made the trainer learn again.
 
     def start(self, *words, in_run=True):
         threads = [] if words[0] in ("bootstrap", "rollback") else ["--threads=1"]
@@ -171,14 +173,16 @@ class Scenario:
 
     def train(self):
         """Takes all the steps that the books say have been earned, and no fewer can it take."""
-        earned = int(RATIO * len(self.books.gathered))
+        earned = int(RATIO * (len(self.books.gathered) + self.taken_back)) - self.rollbacks
         steps = (earned - self.trainer_has("samples_trained")) // BATCH
         if steps > 0:
             self.do("train", f"--steps={steps}", *TRAINING)
             self.books.learnable = set(self.books.chunks)
             seen, credit = self.trainer_has("examples_seen"), self.trainer_has("sample_credit")
-            assert self.trainer_has("samples_trained") + credit == int(RATIO * seen)
-            assert 0 <= len(self.books.gathered) - seen < BATCH / RATIO, "examples miss the window"
+            samples = self.trainer_has("samples_trained") + credit
+            assert abs(samples - int(RATIO * (seen + self.taken_back))) <= self.rollbacks
+            waiting = len(self.books.gathered) - seen
+            assert 0 <= waiting < (BATCH + 2 * self.rollbacks) / RATIO, "examples miss the window"
 
     def learn(self):
         self.do("run", *self.settings, "--num_games=8", self.seed_flag(), *TRAINING)
@@ -199,9 +203,11 @@ class Scenario:
 
     def rollback(self):
         if checkpoints := sorted(self.run.glob("checkpoints/*-kifumill.index")):
-            chosen = self.random.choice(checkpoints)
+            chosen, seen = self.random.choice(checkpoints), self.trainer_has("examples_seen")
             # A kill may have left half of it.
             self.do("rollback", f"--to={int(chosen.name[:6])}", may_fail=True)
+            self.taken_back += seen - self.trainer_has("examples_seen")
+            self.rollbacks += 1
 
     def use_the_folder(self):
         """`train RUN`, `validate RUN` and `analyze RUN` each take one part of it."""

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from scenario import PROGRAM, TINY, Scenario
 
-SETTINGS = [*TINY, "--train_ratio=2", "--sgf_pct=1", "--window=300", "--threads=1"]
+SETTINGS = [*TINY, "--train_ratio=2", "--sgf_pct=1", "--threads=1"]
 
 
 @pytest.fixture

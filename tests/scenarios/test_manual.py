@@ -111,6 +111,14 @@ def test_block(block, things, tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     environment = os.environ | {"PATH": f"{tmp_path / 'build'}:{os.environ['PATH']}"}
 
+    if "kifumill.run" in lines[0]:
+        # That reader's program is the package's, which finds ONNX Runtime.
+        (tmp_path / "build/kifumill").unlink()
+        (tmp_path / "build/kifumill").write_text(
+            f'#!/bin/sh\nexec {sys.executable} -m kifumill "$@"'
+        )
+        (tmp_path / "build/kifumill").chmod(0o755)
+
     running = []
     try:
         for typed in lines:

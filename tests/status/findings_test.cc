@@ -108,8 +108,12 @@ TEST_F(FindingsTest, ABacklogThatGrowsButNotOneThatShrinks) {
 TEST_F(FindingsTest, ADiskThatRunsOutUnlessPruningWillKeepUp) {
   run_.room_on_disk = 500 << 20;
   EXPECT_THAT(Kinds(), ElementsAre("disk_runs_out"));
-  run_.settings["max_disk_mb"] = "200";
+  run_.settings["max_disk_mb"] = "1000";
+  run_.bytes_of_run = 900 << 20;
   EXPECT_THAT(Kinds(), IsEmpty());
+  run_.bytes_of_run = 2000 << 20;
+  ASSERT_THAT(Kinds(), ElementsAre("disk_runs_out"));
+  EXPECT_THAT(Diagnose(run_)[0].advice, testing::HasSubstr("--window"));
 }
 
 }  // namespace

@@ -191,6 +191,16 @@ TEST_F(TrainerTest, ARollbackRepublishesAnEarlierModelAndOwesNothingForIt) {
   EXPECT_EQ(Generation(trainer, 1).step, 3);
 }
 
+TEST_F(TrainerTest, ARollbackGivesImportsTheDrawsThatItUndoes) {
+  test::WriteTinyChunk(run_.chunks() / "000000-import-0.tfrecord.zz", 12);
+  test::WriteTinyChunk(Chunk(1), 4);
+  Trainer(options_, owner_).Follow(4, {});
+  RollBack(owner_, core::Checkpoint(CheckpointNumbered(run_, 0)));
+  Trainer trainer(options_, owner_);
+  EXPECT_EQ(trainer.Refresh(), 3);
+  EXPECT_EQ(trainer.examples_seen(), 16);
+}
+
 TEST_F(TrainerTest, TheWindowDrawsByWeight) {
   const preprocessing::Example plain =
       preprocessing::ReadExamples(test::WriteTinyChunk(Chunk(1), 1)).at(0);
