@@ -49,6 +49,7 @@ std::vector<Path> OnlyPart(std::vector<Path> files, Part wanted) {
 }  // namespace
 
 std::optional<PlaceInRun> PlaceOf(const Path& path) {
+  if (path.empty()) return std::nullopt;
   for (Path at = Normal(path); at.has_relative_path(); at = at.parent_path()) {
     const auto* folder = std::ranges::find(kFolderOfPart, at.filename().native());
     if (folder == kFolderOfPart.end() || at.parent_path().filename() != "data") continue;
