@@ -30,6 +30,19 @@ go::Move MoveBetween(std::span<const Color> before, std::span<const Color> after
   return move;
 }
 
+// A suicide gains no stone, so it shows only in what is left of the board.
+go::Move MoveTo(const Stones& after, const go::Position& before) {
+  const go::Move move = MoveBetween(before.board().stones(), after);
+  if (move != before.pass() || std::ranges::equal(before.board().stones(), after)) return move;
+  for (go::Point point = 0; point < before.pass(); ++point) {
+    if (!CanPlace(before, point) || !before.board().IsSuicide(point, before.to_play())) continue;
+    go::Position tried = before;
+    tried.Play(point);
+    if (std::ranges::equal(tried.board().stones(), after)) return point;
+  }
+  return move;
+}
+
 // These give the boards that led to the present one, the newest first.
 std::vector<Stones> BoardsInHistory(std::span<const go::PlaneBits> planes, int count, Color mover) {
   std::vector<Stones> boards(count);
@@ -172,7 +185,7 @@ std::optional<go::Position> RecordStudies::ReadOn(Turn& last) {
 
   go::Position position = last.position;
   const preprocessing::Diagram shown = DiagramOf(*next_, options_.layout);
-  const go::Move move = MoveBetween(position.board().stones(), shown.stones);
+  const go::Move move = MoveTo(shown.stones, position);
   if (!CanPlace(position, move)) return std::nullopt;
   position.Play(move);
   // Planes may also show what we do not know, such as positions before a fork that must not repeat.

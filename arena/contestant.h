@@ -35,6 +35,7 @@ struct Entrant {
   std::string name;
   std::variant<std::shared_ptr<const net::CompiledModel>, EngineCommand> source;
   BotOptions bot = {};  // For a model.
+  Path file = {};       // Of a model that is not built in.
 
   // Null for an engine.
   const net::CompiledModel* model() const {

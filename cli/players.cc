@@ -106,9 +106,11 @@ arena::Participant ModelPlayer(const Settings& settings, const std::string& name
 
 arena::Participant NewestIn(const Path& file_or_folder, const PlayerText& text) {
   const store::ModelFollower follower(file_or_folder, InferenceFrom(text.settings));
-  return ModelPlayer(text.settings,
-                     text.name.empty() ? text.prefix + follower.file().string() : text.name,
-                     follower.model(), ReadFile(follower.file(), net::kMaxModelBytes));
+  arena::Participant player = ModelPlayer(
+      text.settings, text.name.empty() ? text.prefix + follower.file().string() : text.name,
+      follower.model(), ReadFile(follower.file(), net::kMaxModelBytes));
+  player.entrant.file = follower.file();
+  return player;
 }
 
 // The indices of the newest age and of those nearest to its half, its quarter and so on, since
@@ -185,7 +187,9 @@ std::vector<arena::Participant> PlayersFor(const Settings& settings, const std::
 arena::Conditions ConditionsFor(const Settings& settings,
                                 const std::vector<arena::Entrant*>& entrants, bool prefers_book) {
   std::vector<const net::CompiledModel*> models;
+  std::vector<Path> files;
   for (arena::Entrant* entrant : entrants) {
+    files.push_back(entrant->file);
     if (settings.Has("board_size")) PutOnBoard(*entrant, settings.board_size);
     if (entrant->model()) models.push_back(entrant->model());
   }
@@ -204,7 +208,7 @@ arena::Conditions ConditionsFor(const Settings& settings,
           .komi = komi,
           .openings = book,
           .opening_moves = book && !settings.Has("opening_moves") ? 0 : settings.opening_moves,
-          .rules = RulesFrom(settings)};
+          .rules = RulesFor(settings, files)};
 }
 
 Flags ContestFlags() {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "go/move.h"
+#include "go/game_record.h"
 
 namespace kifumill::go {
 
@@ -11,5 +11,9 @@ int MaxFixedHandicap(int board_size);
 
 // Their points. `stones` is from 2 to that.
 std::vector<Point> FixedHandicap(int board_size, int stones);
+
+// For a game that states none: the stones that are set up for Black alone with White to move, or
+// that Black plays before White's first. Fewer than two are no handicap.
+int ApparentHandicap(const GameRecord& game);
 
 }  // namespace kifumill::go

@@ -28,9 +28,9 @@ enum class Origin {
 std::string_view Name(Origin origin);
 
 // A member for each row of table.inc, and the origin of each. A name must be one of the table's.
-class Settings {
+class Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): the table sets the order.
  public:
-#define SETTING(group, type, name, value, ...) type name = value;
+#define SETTING(group, type, name, value, ...) type name = static_cast<type>(value);
 #include "settings/table.inc"
 #undef SETTING
 

@@ -210,11 +210,11 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
     report();
     since_report.Lap();
   };
-  constexpr int kFewestPlayouts = 8;
+  constexpr int kPlayoutsForReport = 8;
 
   if (then_move) {
     const std::optional<go::Move> move = Choose(wanted.color, manner(), wanted.bans, meanwhile);
-    if (forecast && !Budget(wanted.color)) forecast->Complete(kFewestPlayouts);
+    if (forecast && !Budget(wanted.color)) forecast->Complete(kPlayoutsForReport);
     report();
     return fmt::format("play {}\n", Commit(wanted.color, move));
   }
@@ -223,7 +223,7 @@ std::string GtpEngine::Analyze(const GtpRequest& request, Dialect dialect, bool 
   bot.Think(kUnlimitedReadouts, [&] {
     meanwhile();
     // Where the search needs no evaluations, the playouts would otherwise get no turn.
-    if (needs_playouts() && forecast->playouts() < kFewestPlayouts) forecast->Step();
+    if (needs_playouts() && forecast->playouts() < kPlayoutsForReport) forecast->Step();
     return bot.search().readouts() > 0 && channel_.has_input(Seconds(0));
   });
   do {

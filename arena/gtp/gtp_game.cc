@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "go/opening.h"
+#include "go/handicap.h"
 #include "go/replay.h"
 #include "go/sgf/reader.h"
 
@@ -11,32 +11,6 @@ namespace {
 
 // Far beyond any real game; undo replays them all.
 constexpr size_t kMaxGtpMoves = 10'000;
-
-// The stones that Black has before White's first. Some controllers send a handicap as moves, with
-// or without White's passes between them. If White then moves twice, they set up a position.
-int StonesBeforeWhitesFirst(const go::GameRecord& record) {
-  int stones = 0;
-  for (size_t i = 0; i < record.nodes.size(); ++i) {
-    const go::RecordNode& node = record.nodes[i];
-    if (!node.setup.empty()) return 0;
-    if (!node.move || node.move->move == go::PassMove(record.board_size)) continue;
-    if (node.move->color == go::Color::kBlack) {
-      ++stones;
-      continue;
-    }
-    const auto next = i + 1 < record.nodes.size() ? record.nodes[i + 1].move : std::nullopt;
-    if (next && next->color == go::Color::kWhite) return 0;
-    break;
-  }
-  return stones >= 2 ? stones : 0;
-}
-
-// For a file that leaves out HA.
-int HandicapInSetup(const go::GameRecord& record) {
-  if (record.nodes.empty()) return 0;
-  const go::Color first_mover = go::Replay(record, /*moves=*/0).to_play();
-  return go::Opening{.stones = record.nodes[0].setup, .first_mover = first_mover}.handicap();
-}
 
 }  // namespace
 
@@ -101,7 +75,7 @@ void GtpGame::Load(const Path& file, int moves) {
     CutAfter(moves, record);
     UseBoard(record.board_size);
     komi_ = record.komi - record.rules.PointsForHandicap(record.handicap);
-    stated_handicap_ = record.handicap > 0 ? record.handicap : HandicapInSetup(record);
+    stated_handicap_ = record.handicap;
     record_ = std::move(record);
     record_.komi_is_assumed = false;
     Replay(to_play);
@@ -146,7 +120,7 @@ void GtpGame::GiveTurnTo(go::Color color) {
 }
 
 int GtpGame::Handicap() const {
-  return stated_handicap_ > 0 ? stated_handicap_ : StonesBeforeWhitesFirst(record_);
+  return stated_handicap_ > 0 ? stated_handicap_ : go::ApparentHandicap(record_);
 }
 
 void GtpGame::Replay(std::optional<go::Color> to_play) {

@@ -26,7 +26,8 @@ store::Settings SettingsThatDecideLabels(const Invocation& invocation) {
 
 analysis::Options AnalysisFrom(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  auto model = AnyModelFrom(settings).model();
+  const store::ModelFollower models = AnyModelFrom(settings);
+  auto model = models.model();
   if (settings.Has("board_size")) model = model->OnBoard(settings.board_size);
   const go::FeatureSet features = settings.Has("input_features")
                                       ? go::ParseFeatureSet(settings.input_features)
@@ -46,7 +47,7 @@ analysis::Options AnalysisFrom(const Invocation& invocation) {
           .td_lambda = static_cast<float>(settings.td_lambda),
           .settings = SettingsThatDecideLabels(invocation),
           .komi = KomiFor(settings, {model.get()}),
-          .rules = RulesFrom(settings),
+          .rules = RulesFor(settings, {models.file()}),
           .encoding = EncodingFrom(settings),
           .compression = CompressionFrom(settings),
           .threads = ThreadsFrom(settings),

@@ -34,12 +34,13 @@ int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) 
 
 Job PrepareGtp(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  const auto model = AnyModelFrom(settings).model();
+  const store::ModelFollower models = AnyModelFrom(settings);
+  const auto model = models.model();
   const arena::GtpOptions options = {
       .bot = BotFrom(settings, ThreadsFrom(settings)),
       .clock_decides = !settings.Has("num_readouts") && settings.search == "puct",
       .komi = KomiFor(settings, {model.get()}),
-      .rules = RulesFrom(settings),
+      .rules = RulesFor(settings, {models.file()}),
       .seed = SeedFrom(settings),
       .against_people = settings.against_people,
       .ponder = settings.ponder,

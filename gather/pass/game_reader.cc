@@ -43,7 +43,7 @@ GameReader::GameReader(const store::RunDirectory& run, ExampleShape shape,
                        preprocessing::BlockReader& blocks)
     : selfplay_(run.selfplay()),
       shape_(shape),
-      form_(form),
+      form_(std::move(form)),
       rule_(rule),
       fs_(run.fs()),
       blocks_(blocks) {}

@@ -67,10 +67,11 @@ std::optional<float> ParseSgfKomi(std::string_view text) {
   return rest.empty() ? std::optional(amount) : std::nullopt;
 }
 
-bool IsPossibleKomi(float komi, std::string_view result) {
+bool IsPossibleKomi(float komi, std::string_view result, const Rules& rules) {
   const float margin = ParseSgfMargin(result).value_or(0);
   const bool has_half_point = margin - std::floor(margin) == 0.5F;
-  return std::abs(komi) <= kMaxPoints && !(has_half_point && komi == std::floor(komi));
+  const bool gives_half_point = rules.button || komi != std::floor(komi);
+  return std::abs(komi) <= kMaxPoints && (gives_half_point || !has_half_point);
 }
 
 }  // namespace kifumill::go

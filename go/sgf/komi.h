@@ -6,6 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "go/rules.h"
+
 namespace kifumill::go {
 
 // "7.5", "7,5", "6½", "6.5 points" or "none"; in words, as in "黒6目半" or "黑贴3又3/4子"; or Fox's
@@ -13,7 +15,7 @@ namespace kifumill::go {
 std::optional<float> ParseSgfKomi(std::string_view text);
 
 // False for more points than a board has, and for a whole number if the game's result has half a
-// point. Some collections write KM[0] in every game.
-bool IsPossibleKomi(float komi, std::string_view result);
+// point that no button explains. Some collections write KM[0] in every game.
+bool IsPossibleKomi(float komi, std::string_view result, const Rules& rules);
 
 }  // namespace kifumill::go

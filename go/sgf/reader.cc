@@ -20,13 +20,9 @@ std::string Spelled(const SgfValue& value) {
   return fmt::format("{}[{}]", value.property, Excerpt(value.text));
 }
 
-// We call our default rules Chinese, for other programs' sake, and write HA under all others.
-bool HasOurDefaultRules(std::span<const SgfValue> values) {
-  const auto text_of = [&](std::string_view property) {
-    const auto value = std::ranges::find(values, property, &SgfValue::property);
-    return value == values.end() ? std::string_view() : std::string_view(value->text);
-  };
-  return text_of("AP") == "kifumill" && text_of("RU") == "Chinese" && text_of("HA").empty();
+std::string_view TextOf(std::span<const SgfValue> values, std::string_view property) {
+  const auto value = std::ranges::find(values, property, &SgfValue::property);
+  return value == values.end() ? std::string_view() : std::string_view(value->text);
 }
 
 // Gives the values of a main line their meaning.
@@ -46,8 +42,15 @@ class GameBuilder {
       Take(value);
     }
     EndNode();
-    if (HasOurDefaultRules(values)) game_.rules = {};
+    // We call our default rules Chinese, for other programs' sake, and write HA under all others.
+    const bool is_ours = TextOf(values, "AP") == "kifumill";
+    if (is_ours && TextOf(values, "RU") == "Chinese" && TextOf(values, "HA").empty()) {
+      game_.rules = {};
+    }
     SettleHandicap();
+    const bool pays_for_stones = game_.rules.handicap_bonus != Rules::HandicapBonus::kNone;
+    if (game_.handicap == 0 && pays_for_stones && !is_ours)
+      game_.handicap = ApparentHandicap(game_);
     SettleKomi();
     return std::move(game_);
   }
@@ -157,7 +160,7 @@ class GameBuilder {
   }
 
   void SettleKomi() {
-    game_.komi_is_assumed = !komi_ || !IsPossibleKomi(*komi_, game_.result);
+    game_.komi_is_assumed = !komi_ || !IsPossibleKomi(*komi_, game_.result, game_.rules);
     game_.komi = (game_.komi_is_assumed ? assumed_komi_ : *komi_) +
                  game_.rules.PointsForHandicap(game_.handicap);
   }

@@ -4,6 +4,7 @@
 
 #include "settings/options/built_in.h"
 #include "settings/options/process.h"
+#include "store/manifest.h"
 
 namespace kifumill::settings {
 namespace {
@@ -76,6 +77,27 @@ store::ModelFollower AnyModelFrom(const Settings& settings) {
 }
 
 go::Rules RulesFrom(const Settings& settings) { return go::ParseRules(settings.rules); }
+
+go::Rules RulesFor(const Settings& settings, const std::vector<Path>& model_files) {
+  if (settings.Knows("rules")) return RulesFrom(settings);
+  std::optional<go::Rules> common;
+  for (const Path& file : model_files) {
+    if (file.empty()) continue;
+    const Path folder = canonical(file).parent_path();
+    const store::RunDirectory run(folder.parent_path());
+    const auto manifest = folder == run.models() ? store::ReadManifest(run) : std::nullopt;
+    if (!manifest) continue;
+    const go::Rules rules = store::RulesIn(*manifest);
+    if (common && *common != rules) {
+      throw UsageError(
+          file.string(),
+          fmt::format("its run has the rules {}, and another player's has {}; choose with --rules",
+                      Name(rules), Name(*common)));
+    }
+    common = rules;
+  }
+  return common.value_or(RulesFrom(settings));
+}
 
 float KomiFor(const Settings& settings, const std::vector<const net::CompiledModel*>& models) {
   for (const net::CompiledModel* model : models) {

@@ -20,6 +20,9 @@ Flags AnyModelFlags();
 store::ModelFollower AnyModelFrom(const Settings& settings);
 
 go::Rules RulesFrom(const Settings& settings);
+// The user's or the run's, or else those of the runs that these models lie in. Throws if they
+// differ.
+go::Rules RulesFor(const Settings& settings, const std::vector<Path>& model_files);
 // The user's or the run's, or else what the first of the models that says so was trained with.
 float KomiFor(const Settings& settings, const std::vector<const net::CompiledModel*>& models);
 

@@ -76,6 +76,24 @@ TEST_P(EachRulesTest, TheRefereeCountsByThemForModelsAndEngines) {
   EXPECT_EQ(ExpectCountsBy(GetParam(), dir_ / "games"), 2);
 }
 
+TEST_F(RulesTest, AModelThatLiesInARunBringsItsRules) {
+  Bootstrap("--rules=japanese");
+  const auto match = [&](const Path& opponent, const char* games) {
+    return test::Kifumill({"match", "--player", run_.base(), "--opponent", opponent,
+                           "--num_games=2", "--num_readouts=2", "--resign_threshold=1",
+                           "--threads=1", "--seed=1", "--sgf_dir", dir_ / games});
+  };
+  EXPECT_EQ(match(run_.models(), "games").status, 0);
+  EXPECT_EQ(ExpectCountsBy("japanese", dir_ / "games"), 2);
+
+  ASSERT_EQ(test::Kifumill({"bootstrap", "--base_dir", dir_ / "other", "--board_size=5",
+                            "--conv_width=8", "--trunk_layers=1"})
+                .status,
+            0);
+  EXPECT_THAT(match(dir_ / "other", "refused").err, HasSubstr("choose with --rules"));
+  EXPECT_FALSE(exists(dir_ / "refused"));
+}
+
 TEST_F(RulesTest, ADefaultRunWritesTheManifestOfEarlierReleases) {
   Bootstrap("--rules=koPOSITIONALscoreAREAtaxNONEsui0");
   EXPECT_EQ(Manifest()["version"], 1);
@@ -145,7 +163,12 @@ TEST_F(RulesTest, ASuicideIsImportedOnlyForRulesThatAllowIt) {
   test::Write(file, "(;SZ[5]KM[7]RU[NZ]RE[W+R]AB[aa]AW[ab][bb][ca];W[dd];B[ba];W[cc])");
   EXPECT_EQ(Do("import", {file}).json()["examples"], 1);
   std::filesystem::remove_all(run_.base());
-  EXPECT_EQ(Do("import --rules=nz", {file}).json()["examples"], 3);
+  EXPECT_EQ(Do("import --rules=nz --holdout_pct=0", {file}).json()["examples"], 3);
+
+  const test::Outcome analyzed =
+      test::Kifumill({"analyze", "--model=built-in", "--num_readouts=2", "--threads=1", "--json",
+                      "--output_dir", dir_ / "analyzed", run_.selfplay()});
+  EXPECT_EQ(analyzed.json()["games"], 1) << "The suicide must not end the game. " << analyzed.err;
 }
 
 }  // namespace

@@ -205,6 +205,25 @@ TEST(SgfReader, PutsHandicapStonesThatItIsNotGivenOnTheFixedPoints) {
   EXPECT_ERROR(FirstGame("(;SZ[9]HA[10];W[ee])"), "HA[10] gives more stones");
 }
 
+TEST(SgfReader, PaysForAHandicapThatNoPropertyStates) {
+  for (const auto& [game, komi] : std::vector<std::pair<std::string, float>>{
+           {"AB[cc][gg][cg];W[ee]", 3.5},
+           {"AB[cc][gg]PL[W]", 2.5},
+           {";B[cc];B[gg];W[ee];B[dd]", 2.5},
+           {";B[cc];W[];B[gg];W[ee];B[dd]", 2.5},
+           {"AB[cc][gg];B[ee]", 0.5},
+           {"AB[cc][gg]AW[dd];W[ee]", 0.5},
+           {";B[cc];W[ee]", 0.5},
+           {"AP[kifumill]HA[0];B[cc];W[];B[gg];W[ee];B[dd]", 0.5}}) {
+    EXPECT_EQ(FirstGame("(;SZ[9]RU[Chinese]KM[0.5]" + game + ")").komi, komi) << game;
+  }
+}
+
+TEST(SgfReader, TheButtonExplainsHalfAPointAtWholeKomi) {
+  EXPECT_FALSE(FirstGame("(;SZ[9]KM[7]RE[B+0.5]RU[aga-button];B[cc])").komi_is_assumed);
+  EXPECT_TRUE(FirstGame("(;SZ[9]KM[7]RE[B+0.5]RU[aga];B[cc])").komi_is_assumed);
+}
+
 class TextFile final : public ReadableFile {
  public:
   explicit TextFile(std::string_view text) : text_(text) {}
