@@ -17,7 +17,7 @@ kifumill_install_headers(core
   initializers ops optimizer partitioner schedules shape tensor update_rules value variable
   variable_storage variable_store)
 kifumill_install_headers(core/kernels kernel_path)
-kifumill_install_headers(go board evaluator features geometry move position)
+kifumill_install_headers(go board evaluator features geometry move position rules)
 kifumill_install_headers(preprocessing
   example example_planes record_files record_reader record_stream record_writer)
 

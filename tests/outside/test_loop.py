@@ -106,9 +106,11 @@ def test_a_run_killed_again_and_again_keeps_learning(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("flags", sorted(Path("configs").iterdir()), ids=lambda path: path.name)
-def test_every_role_takes_each_flag_file(flags: Path) -> None:
+def test_every_role_takes_each_flag_file(flags: Path, tmp_path: Path) -> None:
     for command in ("run", "bootstrap", "selfplay", "gather", "train"):
-        subprocess.run([KIFUMILL, "--check", command, f"--flagfile={flags}"], check=True)
+        # Only a daemon may gather where there is no run yet.
+        daemon = ["--interval=2s", f"--base_dir={tmp_path}"] if command == "gather" else []
+        subprocess.run([KIFUMILL, "--check", command, f"--flagfile={flags}", *daemon], check=True)
 
 
 def test_tensorboard_loads_the_events(trained: Path) -> None:
@@ -132,6 +134,7 @@ def test_tensorflow_reads_selfplay_records(played: Path) -> None:
         tf.int64: ["n", "c", "kifumill", "game", "move_number", "game_length"],
     }
     keys = {key: tf.io.FixedLenFeature([], kind) for kind, names in types.items() for key in names}
+    keys["score"] = tf.io.FixedLenFeature([], tf.float32, default_value=np.nan)
     endings = set()
     for path in played.glob("data/selfplay/*/*"):
         records = list(tf.data.TFRecordDataset(str(path), "ZLIB").as_numpy_iterator())
@@ -145,8 +148,10 @@ def test_tensorflow_reads_selfplay_records(played: Path) -> None:
         assert (game["n"] >= 16).all() and (abs(game["q"]) <= 1).all()
         assert game["move_number"].tolist() == list(range(game["game_length"][0]))
         assert len(set(game["game"])) == 1 and game["worker"][0].endswith(b"/seven")
-        resigned = game["ending"][0] == b"resignation"
-        assert np.sign(game["score"][0]) == (0 if resigned else game["outcome"][0])
+        if game["ending"][0] == b"resignation":
+            assert np.isnan(game["score"]).all()
+        else:
+            assert np.sign(game["score"][0]) == game["outcome"][0]
         endings.add(game["ending"][0])
     assert len(endings) > 1
 

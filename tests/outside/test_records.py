@@ -42,7 +42,7 @@ def write_shuffled_keys(path: Path, form: str, count: int) -> list[bytes]:
             parts = [tf.train.Example() for _ in range(4)]
             x, pi, outcome, extra = (part.features.feature for part in parts)
             x["x"].bytes_list.value.append(random.integers(0, 2, 81 * 17, np.uint8).tobytes())
-            pi["pi"].bytes_list.value.append(random.random(82, np.float32).tobytes())
+            pi["pi"].bytes_list.value.append(random.dirichlet([1] * 82).astype("f4").tobytes())
             outcome["outcome"].float_list.value.append(-1 if number % 4 == 0 else 1)
             extra["ownership"].float_list.value.extend(random.random(81))
             # Messages laid end to end are one message.
