@@ -138,9 +138,8 @@ void RemoveUnlistedFiles(const Plan& plan, FileSystem& fs) {
 }
 
 // On a full disk, it must be enough to spare the window that the trainer has now.
-PruneLimits LimitsFor(const store::RunDirectory& run, PruneLimits limits) {
-  if (!limits.takes_unlearnt && store::RoomOnDisk(run.base(), run.fs()) == 0)
-    limits.keep_examples = 1;
+PruneLimits OnFullDisk(PruneLimits limits) {
+  if (!limits.takes_unlearnt) limits.keep_examples = 1;
   return limits;
 }
 
@@ -160,15 +159,14 @@ void DiskBudget::Keep(Gatherer& gatherer) {
   constexpr double kNegligibleSeconds = 0.05;
   if (max_bytes == 0) return;
   const store::RunDirectory& run = gatherer.run();
-  const bool is_full = store::RoomOnDisk(run.base(), run.fs()) == 0;
+  MakeRoom(run);
+  const bool is_full = std::exchange(disk_was_full, false);
   const bool is_due =
       seconds_to_keep <= kNegligibleSeconds || since_kept.seconds() >= 20 * seconds_to_keep;
   if (!is_due && !is_full) return;
   since_kept.Lap();
-  const PruneLimits present = LimitsFor(run, limits);
-  MakeRoom(run);
   if (const int64_t bytes = store::BytesOfRun(run); bytes > max_bytes) {
-    const Prunable prunable = gatherer.FindPrunable(present);
+    const Prunable prunable = gatherer.FindPrunable(is_full ? OnFullDisk(limits) : limits);
     const Plan plan = PlanPruning(run, bytes, max_bytes, prunable);
     RemoveUnlistedFiles(plan, run.fs());
     // The ledger's journal needs room for all that one transaction changes.
@@ -192,14 +190,14 @@ void DiskBudget::Keep(Gatherer& gatherer) {
   seconds_to_keep = since_kept.Lap();
 }
 
-void DiskBudget::MakeRoom(const store::RunDirectory& run) const {
+void DiskBudget::MakeRoom(const store::RunDirectory& run) {
   if (max_bytes == 0 || store::RoomOnDisk(run.base(), run.fs()) > 0) return;
+  disk_was_full = true;
   const int64_t bytes = store::BytesOfRun(run);
   if (bytes <= max_bytes || run.fs().Stat(run.ledger()).value_or(FileInfo{}).size == 0) return;
   Ledger ledger(run.ledger(), /*create=*/false);
   RemoveUnlistedFiles(
-      PlanPruning(run, bytes, max_bytes, FindPrunable(run, ledger, LimitsFor(run, limits))),
-      run.fs());
+      PlanPruning(run, bytes, max_bytes, FindPrunable(run, ledger, OnFullDisk(limits))), run.fs());
 }
 
 }  // namespace kifumill::gather

@@ -18,12 +18,13 @@ struct DiskBudget {
   void Keep(Gatherer& gatherer);
 
   // On a full disk not even the ledger can be written. This removes those of the files that it does
-  // not list, and so makes room for a Gatherer and for Keep.
-  void MakeRoom(const store::RunDirectory& run) const;
+  // not list, and so makes room for a Gatherer. The next Keep prunes the rest of the same models.
+  void MakeRoom(const store::RunDirectory& run);
 
   Stopwatch since_kept = {};
   double seconds_to_keep = 0;
   bool has_warned = false;
+  bool disk_was_full = false;
 };
 
 }  // namespace kifumill::gather

@@ -13,6 +13,9 @@
 #include "train/bootstrap.h"
 #include "train/start.h"
 
+#include <algorithm>
+#include <array>
+
 namespace kifumill::settings {
 namespace {
 
@@ -127,10 +130,13 @@ Invocation Invoke(const Given& given, const store::Settings& offered) {
   return invocation;
 }
 
+bool IsRun(const store::RunDirectory& run) {
+  return std::ranges::any_of(std::array{run.manifest(), run.models(), run.selfplay(), run.chunks()},
+                             [&](const Path& part) { return run.fs().Stat(part).has_value(); });
+}
+
 void CheckIsRun(const store::RunDirectory& run) {
-  for (const Path& part : {run.manifest(), run.models(), run.selfplay(), run.chunks()}) {
-    if (run.fs().Stat(part)) return;
-  }
+  if (IsRun(run)) return;
   throw Error(absolute(run.base()).lexically_normal(),
               "no such run directory: there is no manifest.json, models or data/selfplay here");
 }

@@ -18,7 +18,8 @@ struct Invocation : Given {
 // again when the run has changed. A worker that JoinsRun has the settings `offered` instead.
 Invocation Invoke(const Given& given, const store::Settings& offered = {});
 
-// Throws if the folder holds none of the parts of a run.
+// Whether the folder holds any of the parts of a run. The check throws if not.
+bool IsRun(const store::RunDirectory& run);
 void CheckIsRun(const store::RunDirectory& run);
 
 // What the manifest of a run is to hold after a command that owns it.

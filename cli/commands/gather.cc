@@ -12,7 +12,6 @@
 #include "settings/options/remote.h"
 #include "settings/saved_settings.h"
 #include "status/dashboard.h"
-#include "store/disk_space.h"
 
 namespace kifumill::cli {
 namespace {
@@ -41,17 +40,25 @@ int ReportGathering(const Settings& settings, const gather::Summary& summary,
   return BatchStatus(settings, summary.examples + summary.held_examples, skipped + refused);
 }
 
+// The current folder may be a slip, so nothing is written there until another role begins a run.
+void WaitForRun(const store::RunDirectory& run, const std::stop_token& stop) {
+  if (!settings::IsRun(run)) LOG(INFO) << "Waiting for a run in " << absolute(run.base()).string();
+  while (!settings::IsRun(run) && SleepFor(Seconds(0.2), stop)) continue;
+  settings::CheckIsRun(run);
+}
+
 int RunGather(const Invocation& invocation, const gather::Options& options,
               const std::optional<remote::HomeOptions>& admitting) {
   const Settings& settings = invocation.settings;
   const StopOnSignal signals;
   CheckCanListen(settings);
+  if (!settings.Has("base_dir")) WaitForRun(options.run, signals.token());
   settings::CheckBucket(admitting, signals.token());
   gather::CheckNoGatherer(options.run);
   gather::DiskBudget budget = BudgetFrom(settings, settings.window);
   budget.MakeRoom(options.run);
   gather::Gatherer gatherer(options);
-  if (store::RoomOnDisk(options.run.base(), options.run.fs()) == 0) budget.Keep(gatherer);
+  if (budget.disk_was_full) budget.Keep(gatherer);
   SaveSettings(invocation, options.run);
   CompareWithLastUse(options.run, admitting);
   const auto home = admitting ? std::make_unique<remote::Home>(*admitting) : nullptr;
@@ -105,10 +112,8 @@ Job PrepareGather(const Invocation& invocation) {
   if (!settings.interval.empty() && DurationFrom(settings, "interval") < Seconds(0.001)) {
     throw UsageError("--interval must be at least 1ms");
   }
-  // A daemon may well start before its run does, if it is told where. Otherwise the folder is a
-  // slip.
-  const bool may_wait = !settings.interval.empty() && settings.Has("base_dir");
-  if (!may_wait) settings::CheckIsRun(options.run);
+  // A daemon may well start before its run does.
+  if (settings.interval.empty()) settings::CheckIsRun(options.run);
   return [&invocation, options, admitting] { return RunGather(invocation, options, admitting); };
 }
 

@@ -106,10 +106,10 @@ def test_a_run_killed_again_and_again_keeps_learning(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("flags", sorted(Path("configs").iterdir()), ids=lambda path: path.name)
-def test_every_role_takes_each_flag_file(flags: Path, tmp_path: Path) -> None:
+def test_every_role_takes_each_flag_file(flags: Path) -> None:
     for command in ("run", "bootstrap", "selfplay", "gather", "train"):
         # Only a daemon may gather where there is no run yet.
-        daemon = ["--interval=2s", f"--base_dir={tmp_path}"] if command == "gather" else []
+        daemon = ["--interval=2s"] if command == "gather" else []
         subprocess.run([KIFUMILL, "--check", command, f"--flagfile={flags}", *daemon], check=True)
 
 
