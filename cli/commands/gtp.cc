@@ -35,7 +35,7 @@ int ServeGtp(const net::CompiledModel& model, const arena::GtpOptions& options) 
 Job PrepareGtp(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const store::ModelFollower models = AnyModelFrom(settings);
-  const auto model = models.model();
+  const auto& model = models.model();
   const arena::GtpOptions options = {
       .bot = BotFrom(settings, ThreadsFrom(settings)),
       .clock_decides = !settings.Has("num_readouts") && settings.search == "puct",
