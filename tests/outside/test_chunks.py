@@ -22,7 +22,9 @@ def write_games(folder: Path, games: int, moves: int) -> Counter[bytes]:
                 example = tf.train.Example()
                 keys = example.features.feature
                 keys["x"].bytes_list.value.append((chance.random(81 * 17) < 0.2).tobytes())
-                keys["pi"].bytes_list.value.append(chance.dirichlet([1] * 82).astype("f4").tobytes())
+                keys["pi"].bytes_list.value.append(
+                    chance.dirichlet([1] * 82).astype("f4").tobytes()
+                )
                 keys["outcome"].float_list.value.append(1)
                 keys["ownership"].float_list.value.extend([0.5, -0.5])
                 record = example.SerializeToString()
