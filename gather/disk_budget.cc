@@ -105,10 +105,15 @@ Plan PlanPruning(const store::RunDirectory& run, int64_t bytes, int64_t max_byte
   return plan;
 }
 
+// A link to a folder is none, since what it leads to is not ours to remove.
+bool IsOwnFolder(const Path& path, FileSystem& fs) {
+  std::error_code unknown;
+  return !is_symlink(path, unknown) && fs.Stat(path).value_or(FileInfo{}).is_directory;
+}
+
 // A folder that holds anything stays, such as a game that has only just come.
 void RemoveEmptyFolders(const Path& folder, FileSystem& fs) {
-  std::error_code unknown;
-  if (is_symlink(folder, unknown) || !fs.Stat(folder).value_or(FileInfo{}).is_directory) return;
+  if (!IsOwnFolder(folder, fs)) return;
   for (const DirectoryEntry& entry : fs.List(folder)) {
     if (entry.is_directory) RemoveEmptyFolders(folder / entry.name, fs);
   }
@@ -124,8 +129,7 @@ void RemoveUnlistedFiles(const Plan& plan, FileSystem& fs) {
   for (const Path& file : plan.events) fs.Remove(file);
   for (const Removal& removal : plan.removals) {
     for (const Path& path : removal.files) {
-      std::error_code unknown;
-      if (is_symlink(path, unknown) || !fs.Stat(path).value_or(FileInfo{}).is_directory) {
+      if (!IsOwnFolder(path, fs)) {
         fs.Remove(path);
         continue;
       }
