@@ -54,7 +54,7 @@ TEST_F(ProvenanceTest, AModelHasTheCommitTheSettingsAndTheTotalsOfAllSessions) {
 }
 
 TEST_F(ProvenanceTest, ASeedThatWasDrawnRepeatsTheRun) {
-  const std::string line = fmt::format("run {} --board_size=5 --threads=1 --num_games=8", kTiny);
+  const std::string line = fmt::format("run {} --board_size=5 --threads=1 --steps=4", kTiny);
   Do(line);
   const uint64_t seed = Newest()["seed"];
   const uint64_t weights = net::LoadModel(Models().back()).fingerprint;
