@@ -166,8 +166,10 @@ store::Settings SettingsToStore(const Invocation& invocation) {
         FindSetting(name)->ValueIn(settings.recipe).value_or(Settings().Text(name));
     if (settings.Text(name) == unsaid && unsaid == Settings().Text(name)) manifest.erase(name);
   }
-  if (settings.td_sharpness == 1 && manifest.contains("td_lambda")) manifest.erase("td_sharpness");
-  if (!settings.symmetric && manifest.contains("random_rotation")) manifest.erase("symmetric");
+  for (const Setting& setting : AllSettings()) {
+    const bool is_default = settings.Text(setting.name) == Settings().Text(setting.name);
+    if (is_default && setting.GoesWithoutSaying(manifest)) manifest.erase(setting.name);
+  }
   if (settings.game != game::kGo) manifest.erase("komi");
   StateOwnGame(manifest);
   return manifest;

@@ -63,8 +63,7 @@ class Resolver {
   std::optional<std::string> Stored(const std::string& name) const {
     if (manifest_.contains(name)) return manifest_.at(name);
     if (name == "game" && !manifest_.empty()) return std::string(game::kGo);
-    if (name == "td_sharpness" && manifest_.contains("td_lambda")) return "1";
-    if (name == "symmetric" && manifest_.contains("random_rotation")) return "false";
+    if (FindSetting(name)->GoesWithoutSaying(manifest_)) return Settings().Text(name);
     if (name == "rules" && !manifest_.empty() && !facts_.only_imports()) return Name(go::Rules{});
     return std::nullopt;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -64,6 +65,10 @@ struct Setting {
   std::optional<std::string> bare_value = {};
   // Each player of a match may have its own value, as for the groups of the search.
   bool per_player = false;
+  // A manifest that has the older setting of this name, but not this one, means the table's
+  // default. So older runs go on as they were, and workers of older releases can join runs that
+  // keep it.
+  std::optional<std::string> unsaid_beside = {};
 
   // Empty unless the text is of the setting's type.
   std::optional<Value> Parse(std::string_view text) const;
@@ -76,6 +81,10 @@ struct Setting {
   bool belongs_to_recipes() const { return fast || strong || general; }
   bool is_stored() const { return group < Group::kDestination; }
   bool is_fixed() const { return group <= Group::kNetwork; }
+  // Whether a manifest means the table's default if it leaves this setting out.
+  bool GoesWithoutSaying(const std::map<std::string, std::string>& manifest) const {
+    return unsaid_beside && manifest.contains(*unsaid_beside);
+  }
 };
 
 // In the table's order.

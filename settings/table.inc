@@ -105,7 +105,7 @@ SETTING(kPlay, double, td_lambda, 1,
 SETTING(kPlay, double, td_sharpness, 1,
         "In Go, multiply the log odds of those search values by up to this, from 1 to 10, to undo "
         "the blur of noisy games.",
-        .min = 1, .max = 10, .strong = "2", .only_go = true)
+        .min = 1, .max = 10, .strong = "2", .only_go = true, .unsaid_beside = "td_lambda")
 SETTING(kPlay, double, surprise_pct, 0,
         "The fraction of a game's weight in training that goes to its moves by how much their "
         "searches surprised the policy.", .min = 0, .max = 1, .strong = "0.5")
@@ -170,7 +170,7 @@ SETTING(kTraining, bool, random_rotation, true, "Give each example a random symm
 SETTING(kTraining, bool, symmetric, false,
         "Give a new network weights that treat a position's mirror images alike, and keep them so. "
         "Only a pooling network without batch norm, --use_se or a pattern table can have them.",
-        .strong = "true", .only_go = true)
+        .strong = "true", .only_go = true, .unsaid_beside = "random_rotation")
 SETTING(kTraining, double, train_ratio, 4,
         "In a run, training samples for each new example. With 0, train never waits for self-play.",
         .min = 0, .max = 1e6, .fast = "2")
