@@ -89,7 +89,7 @@ SETTING(kPlay, double, gumbel_temperature, 1,
 SETTING(kPlay, int64, mature_steps, 0,
         "Models of so many steps play with twice the readouts, and a Gumbel temperature of 0. "
         "Giving --num_readouts without it makes it 0, which is never.",
-        .min = 0, .strong = "32000")
+        .min = 0, .strong = "4000", .general = "32000")
 SETTING(kPlay, double, disable_resign_pct, 0.1,
         "The fraction of games played out with resigning off, from 0 to 1.", .min = 0, .max = 1)
 SETTING(kPlay, bool, auto_resign_threshold, false,
@@ -173,7 +173,7 @@ SETTING(kTraining, bool, symmetric, false,
         .strong = "true", .only_go = true, .unsaid_beside = "random_rotation")
 SETTING(kTraining, double, train_ratio, 4,
         "In a run, training samples for each new example. With 0, train never waits for self-play.",
-        .min = 0, .max = 1e6, .fast = "2")
+        .min = 0, .max = 1e6, .fast = "2", .strong = "3", .general = "2")
 SETTING(kTraining, int64, min_window, 20'000, "The window's size at the start of a run.",
         .min = 1, .fast = "3000", .strong = "2000")
 SETTING(kTraining, int64, window, 500'000, "The most examples that the window grows to.", .min = 1)
@@ -188,7 +188,7 @@ SETTING(kTraining, int32, grow_to, 0,
         .min = 0, .max = 80, .fast = "6", .strong = "10")
 SETTING(kTraining, int64, grow_steps, 4000,
         "The step at which the third block comes. Each further one waits twice as long.",
-        .min = 1, .max = 1e12, .strong = "2000")
+        .min = 1, .max = 1e12, .strong = "1000", .general = "2000")
 SETTING(kTraining, int32, keep_checkpoints, 5,
         "How many of a run's newest checkpoints to keep, beside a few of growing ages.", .min = 1)
 

@@ -56,12 +56,13 @@ TEST(Signature, OfTheFastRecipeIsAsRecorded) {
 }
 
 TEST(Signature, OfTheStrongRecipeIsAsRecorded) {
-  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "962255fd776b13e7");
+  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16", "--train_ratio=2"},
+                  "962255fd776b13e7");
 }
 
 TEST(Signature, WithoutSymmetryAndSharperValuesIsAsRecorded) {
   ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16", "--nosymmetric",
-                   "--td_lambda=0.97", "--td_sharpness=1"},
+                   "--td_lambda=0.97", "--td_sharpness=1", "--train_ratio=2"},
                   "ff129e1865e74fed");
 }
 
