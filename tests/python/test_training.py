@@ -113,7 +113,13 @@ def test_it_begins_with_a_model_or_goes_on_from_our_trainer(run, tmp_path):
     assert [(line["step"], line["published"]) for line in history(run)] == [(7, True), (12, True)]
 
     tuned = tmp_path / "tuned"
-    flags = ["--from_model=built-in", "--board_size=5", "--num_readouts=2", "--parallel_games=2"]
+    flags = [
+        "--from_model=built-in",
+        "--grow_to=0",
+        "--board_size=5",
+        "--num_readouts=2",
+        "--parallel_games=2",
+    ]
     call("kifumill.run", f"--base_dir={tuned}", *flags, *BRIEF, "--steps=2")
     built_in, module = kifumill.torch.load("built-in"), kifumill.torch.load(tuned)
     assert module.experience["step"] == built_in.experience["step"] + 2
