@@ -167,8 +167,8 @@ store::Settings SettingsToStore(const Invocation& invocation) {
     if (settings.Text(name) == unsaid && unsaid == Settings().Text(name)) manifest.erase(name);
   }
   for (const Setting& setting : AllSettings()) {
-    const bool is_default = settings.Text(setting.name) == Settings().Text(setting.name);
-    if (is_default && setting.GoesWithoutSaying(manifest)) manifest.erase(setting.name);
+    if (!setting.GoesWithoutSaying(manifest)) continue;
+    if (settings.Text(setting.name) == Settings().Text(setting.name)) manifest.erase(setting.name);
   }
   if (settings.game != game::kGo) manifest.erase("komi");
   StateOwnGame(manifest);
