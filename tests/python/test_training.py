@@ -81,6 +81,14 @@ def test_a_transformer_learns_in_one_command_and_resumes_with_only_its_folder(tm
     assert newest.startswith(kifumill.torch.load(tmp_path / "checkpoints").onnx())
 
 
+def has_learnt_6x6_at_two_komis(run):
+    try:
+        komis = set(kifumill.read(run, board_size=6)["komi"])
+        return len(komis) > 1 and 6 in kifumill.torch.load(run).experience["boards"]
+    except kifumill.Error:
+        return False  # No game on that board has been gathered yet.
+
+
 def test_by_default_it_does_all_that_run_does(tmp_path):
     flags = (
         "--board_size=5 --boards=5,6 --conv_width=8 --num_readouts=2 --batch_size=16 --threads=2"
@@ -92,14 +100,14 @@ def test_by_default_it_does_all_that_run_does(tmp_path):
             addresses = (re.search(r"http://127\S+\d", line) for line in process.stderr)
             address = next(filter(None, addresses))[0]
             eventually(lambda: len(list(tmp_path.glob("models/*"))) > 6)
+            eventually(lambda: any(line.get("elo") is not None for line in history(tmp_path)))
+            eventually(lambda: has_learnt_6x6_at_two_komis(tmp_path))
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert b"selfplay_games" in direct.open(f"{address}/metrics").read()
             process.terminate()
             assert process.wait(60) == 0
         finally:
             process.kill()
-    assert any(line.get("elo") is not None for line in history(tmp_path))
-    assert len(set(kifumill.read(tmp_path, board_size=6)["komi"])) > 1
     module = kifumill.torch.load(tmp_path)
     assert len(module.network.blocks) == 3 and module.experience["boards"] == [5, 6]
     assert kifumill.search([kifumill.Position(6)], tmp_path, num_readouts=1)[0].score is not None
