@@ -12,8 +12,9 @@ struct Int16Filter {
 
   WinogradShape shape;
   int64_t input_pairs;
-  AlignedVector<int16_t> weights;  // [patch][patch][input pair][padded outputs][2]
-  AlignedVector<float> scales;     // [block of outputs][patch][patch][kChannelMultiple]
+  // Outputs come in strips of kChannelMultiple, so that the kernel reads both in order.
+  AlignedVector<int16_t> weights;  // [strip][patch][patch][input pair][output][2]
+  AlignedVector<float> scales;     // [strip][patch][patch][output]
 };
 
 // Needs KernelPath::kAvx2, and a bias. No image's result depends on the others.

@@ -111,6 +111,10 @@ class TileCursor {
            ((images_.width + kTile - 1) / kTile);
   }
 
+  // Where the next tile begins in its image.
+  int top() const { return top_; }
+  int left() const { return left_; }
+
   // The next tile, with `margin` pixels around it.
   Square Next(int margin) {
     const auto on_image = [&](int start, int length) {
