@@ -76,16 +76,18 @@ Learner::Learner(net::Network network, const LearnerOptions& options)
   if (CanSlice(architecture(), options.loss)) {
     slices_ = std::make_unique<SlicedGradients>(network_, options.loss, options.threads);
   }
+  if (slices_ && keeps_symmetry_) {
+    for (const core::Variable& variable : slices_->Variables()) {
+      means_of_twins_.emplace_back([this, variable](const core::Values& gradient) {
+        return core::Values{MeanOfTwins(architecture(), variable, gradient[0])};
+      });
+    }
+  }
   if (options.average_steps > 0)
     average_.emplace(network_.store(), network_.weights(), options.average_steps);
 }
 
-void Learner::Apply(core::Gradients gradients) {
-  if (keeps_symmetry_) {
-    for (core::Gradient& gradient : gradients) {
-      gradient.values = MeanOfTwins(architecture(), gradient.variable, gradient.values);
-    }
-  }
+void Learner::Apply(const core::Gradients& gradients) {
   const double most = options_.optimizer.clip_norm;
   optimizer_->Apply(most > 0 ? ClipByGlobalNorm(gradients, most) : gradients);
 }
@@ -95,7 +97,7 @@ core::Values Learner::TraceSlicedStep(const core::Values& values) {
   for (const core::Variable& variable : slices_->Variables()) {
     gradients.push_back({variable, values[gradients.size()]});
   }
-  Apply(std::move(gradients));
+  Apply(gradients);
   return {};
 }
 
@@ -103,16 +105,25 @@ core::Values Learner::TraceWholeStep(const core::Values& arguments) {
   core::GradientTape tape;
   const Objective loss = ComputeObjective(network_, net::Mode::kTraining, options_.loss, arguments);
   const core::Value total = WithPenalties(loss.total, network_, channels_, options_.loss);
-  Apply(tape.Differentiate(total, network_.store().TrainableVariables()));
+  core::Gradients gradients = tape.Differentiate(total, network_.store().TrainableVariables());
+  if (keeps_symmetry_) {
+    for (core::Gradient& gradient : gradients) {
+      gradient.values = MeanOfTwins(architecture(), gradient.variable, gradient.values);
+    }
+  }
+  Apply(gradients);
   return {total, loss.losses.at("policy"), loss.losses.at("value")};
 }
 
 Losses Learner::Update(const Batch& batch) {
   const core::Tensor symmetry = DrawImages(batch.input.game().symmetries(), random_);
   if (slices_) {
-    const auto [losses, gradients] = slices_->Compute(batch, symmetry);
-    step_(gradients);
-    return losses;
+    SlicedGradients::Result result = slices_->Compute(batch, symmetry);
+    device_.ForEach(std::ssize(means_of_twins_), [&](int64_t i) {
+      result.gradients[i] = means_of_twins_[i]({result.gradients[i]})[0];
+    });
+    step_(result.gradients);
+    return result.losses;
   }
   const core::Values losses = step_(StepArguments(batch, symmetry));
   return {losses[0].tensor().scalar(), losses[1].tensor().scalar(), losses[2].tensor().scalar()};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "core/channels.h"
 #include "core/device.h"
 #include "core/function.h"
@@ -61,7 +63,7 @@ class Learner {
   // the losses.
   core::Values TraceSlicedStep(const core::Values& values);
   core::Values TraceWholeStep(const core::Values& arguments);
-  void Apply(core::Gradients gradients);
+  void Apply(const core::Gradients& gradients);
   Losses Update(const Batch& batch);
 
   const LearnerOptions options_;
@@ -72,6 +74,8 @@ class Learner {
   core::Variable step_counter_;
   std::unique_ptr<core::Optimizer> optimizer_;
   std::unique_ptr<SlicedGradients> slices_;  // Null unless CanSlice.
+  // With slices and symmetry, one for each gradient, so that threads can share them.
+  std::deque<core::Function> means_of_twins_;
   core::Function step_;
   ThreadPool pool_;
   core::Device device_;
