@@ -1,6 +1,7 @@
 #include <glog/logging.h>
 
 #include "core/freeze.h"
+#include "core/kernels/extensions.h"
 #include "net/backends/backend.h"
 #include "net/backends/engine.h"
 #include "net/backends/graph_evaluator.h"
@@ -80,6 +81,19 @@ class GraphBackend final : public Backend {
   std::shared_ptr<const Model> model_;
 };
 
+bool IsPlainAvx2(core::KernelPath path) {
+  return path == core::KernelPath::kAvx2 && !core::HasDots(path);
+}
+
+// On plain AVX2, the int16 kernel of narrow networks beats packed weights up to some width. It
+// rounds more coarsely, which would keep KataGo's networks from agreeing with KataGo.
+void FavorNarrowInt16(const Model& model, const InferenceOptions& options, Plan& plan) {
+  constexpr int kMostChannels = 128;
+  if (options.precision == Precision::kAuto && IsPlainAvx2(options.path) && !model.katago) {
+    plan.wide_channels = kMostChannels + 1;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Backend> NewNativeBackend(Model model, const InferenceOptions& options) {
@@ -88,6 +102,7 @@ std::unique_ptr<Backend> NewNativeBackend(Model model, const InferenceOptions& o
   std::unique_ptr<FusedBackend> fused;
   try {
     plan = MakePlan(model);
+    FavorNarrowInt16(model, options, plan);
     fused = std::make_unique<FusedBackend>(plan, model.fingerprint, options.path);
   } catch (const Error& error) {
     if (demands_int8) Fail("it cannot run in int8: {}", error.cause());
@@ -109,8 +124,7 @@ std::unique_ptr<Backend> NewNativeBackend(Model model, const InferenceOptions& o
   if (options.precision != Precision::kAuto || is_narrow) return fused;
   // For KataGo's networks int16 is as fast as int8, and a hundred times as exact.
   if (is_faster && !model.katago && fused->TryInt8(plan, /*demanded=*/false)) return fused;
-  if (IsWide(plan) ? core::HasInt16(options.path)
-                   : options.path == core::KernelPath::kAvx2 && !is_faster) {
+  if (IsWide(plan) ? core::HasInt16(options.path) : IsPlainAvx2(options.path)) {
     fused->TryInt16(plan);
   }
   return fused;

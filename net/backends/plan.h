@@ -77,6 +77,7 @@ struct Plan {
   };
   std::optional<TerritorySlots> territory = {};
   std::optional<int> prospects = {};  // A slot of ProspectChannels.
+  int wide_channels = 64;  // From so many inputs on, a layer's weights are worth packing.
 
   int64_t CountWeights() const;
 };

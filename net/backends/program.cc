@@ -5,10 +5,10 @@
 namespace kifumill::net {
 namespace {
 
-bool IsWideLayer(const Plan::Layer& layer, const Plan::Slot& from) {
-  constexpr int kLeastChannels = 64;
+bool IsWideLayer(const Plan& plan, const Plan::Layer& layer) {
+  const Plan::Slot& from = plan.slots[layer.input];
   return (layer.kind == Plan::Kind::kConvolution || layer.kind == Plan::Kind::kDense) &&
-         from.points > 1 && from.channels >= kLeastChannels &&
+         from.points > 1 && from.channels >= plan.wide_channels &&
          from.channels <= core::PackedMatrices::kMaxDepth;
 }
 
@@ -64,7 +64,7 @@ core::AlignedVector<float> WithPaddedRows(std::span<const float> weights, const 
 }
 
 Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const Program::Slot& to,
-                    const Program& program, core::Arithmetic arithmetic,
+                    const Program& program, bool is_wide, core::Arithmetic arithmetic,
                     std::span<const float> input_steps) {
   Program::Layer packed = {.kind = layer.kind,
                            .input = layer.input,
@@ -81,7 +81,6 @@ Program::Layer Pack(const Plan::Layer& layer, const Program::Slot& from, const P
   std::vector<float> weights = ScaledWeights(layer);
   if (layer.kind == Plan::Kind::kPlaneConvolution)
     weights = AsStamps(weights, from.channels, to.channels);
-  const bool is_wide = IsWideLayer(layer, from);
   if (layer.kind != Plan::Kind::kConvolution && is_wide) {
     packed.packed.emplace(arithmetic, 1, from.channels, to.stride)
         .Set(0, WithPaddedRows(weights, to).data());
@@ -155,9 +154,8 @@ void PlaceSlots(Program& program) {
 }  // namespace
 
 bool IsWide(const Plan& plan) {
-  return std::ranges::any_of(plan.layers, [&](const Plan::Layer& layer) {
-    return IsWideLayer(layer, plan.slots[layer.input]);
-  });
+  return std::ranges::any_of(plan.layers,
+                             [&](const Plan::Layer& layer) { return IsWideLayer(plan, layer); });
 }
 
 Program::Program(const Plan& plan, core::KernelPath kernel_path, core::Arithmetic arithmetic,
@@ -177,8 +175,9 @@ Program::Program(const Plan& plan, core::KernelPath kernel_path, core::Arithmeti
   for (size_t i = 0; i < plan.layers.size(); ++i) {
     const Plan::Layer& layer = plan.layers[i];
     // The narrow layers of a wide network cost too little to be worth their coarser rounding.
-    const bool stays_exact = is_wide && !IsWideLayer(layer, slots[layer.input]);
-    layers.push_back(Pack(layer, slots[layer.input], slots[i + 1], *this,
+    const bool layer_is_wide = IsWideLayer(plan, layer);
+    const bool stays_exact = is_wide && !layer_is_wide;
+    layers.push_back(Pack(layer, slots[layer.input], slots[i + 1], *this, layer_is_wide,
                           stays_exact ? core::Arithmetic::kFp32 : arithmetic,
                           int8 ? steps[layer.input] : std::span<const float>()));
   }

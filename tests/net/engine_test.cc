@@ -240,5 +240,14 @@ TEST(Engine, Int16IsTakenByAvx2WithoutDotsAndStaysCloseToTensorFlow) {
   }
 }
 
+TEST(Engine, Int16IsAccurateOnBothSidesOfTheWidthFromWhichWeightsArePacked) {
+  if (!core::HasInt16(core::BestKernelPath())) GTEST_SKIP() << "int16 needs AVX2";
+  for (const int width : {64, 128, 144}) {
+    const CompiledModel model(RandomModel({{7}, game::Layout::kNhwc, 1, width, 8}),
+                              {Precision::kAuto, core::KernelPath::kAvx2});
+    EXPECT_THAT(model.kernel(), testing::ContainsRegex("-int(8|16)$")) << model.Describe();
+  }
+}
+
 }  // namespace
 }  // namespace kifumill::net
