@@ -7,6 +7,7 @@
 #include "core/function.h"
 #include "core/kernels/extensions.h"
 #include "core/kernels/int8_convolution.h"
+#include "core/kernels/packed_gemm.h"
 #include "core/ops.h"
 #include "net/backends/graph_evaluator.h"
 #include "net/backends/plan.h"
