@@ -173,9 +173,12 @@ SETTING(kTraining, bool, symmetric, false,
         .strong = "true", .only_go = true, .unsaid_beside = "random_rotation")
 SETTING(kTraining, double, train_ratio, 4,
         "In a run, training samples for each new example. With 0, train never waits for self-play.",
-        .min = 0, .max = 1e6, .fast = "2", .strong = "3", .general = "2")
+        .min = 0, .max = 1e6, .fast = "2", .strong = "5", .general = "2")
 SETTING(kTraining, int64, min_window, 20'000, "The window's size at the start of a run.",
         .min = 1, .fast = "3000", .strong = "2000")
+SETTING(kTraining, double, window_share, 0,
+        "The least share of a run's examples that the window holds, from 0 to 1, up to --window.",
+        .min = 0, .max = 1, .strong = "0.3", .general = "0", .unsaid_beside = "min_window")
 SETTING(kTraining, int64, window, 500'000, "The most examples that the window grows to.", .min = 1)
 SETTING(kTraining, int64, steps_per_model, 200,
         "Steps between checkpoints, each of which publishes a model in a run.",

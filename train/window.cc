@@ -14,8 +14,9 @@ int64_t WindowSize(const WindowOptions& options, int64_t total) {
   constexpr double kFirstSlope = 0.4;
   const auto least = static_cast<double>(options.min_examples);
   const double growth = std::pow(std::max(static_cast<double>(total) / least, 1.0), kExponent) - 1;
-  return std::min(options.max_examples,
-                  static_cast<int64_t>(least * (1 + kFirstSlope * growth / kExponent)));
+  const double size = std::max(least * (1 + kFirstSlope * growth / kExponent),
+                               options.least_share * static_cast<double>(total));
+  return std::min(options.max_examples, static_cast<int64_t>(size));
 }
 
 void Window::Lot::Add(Sample sample) {

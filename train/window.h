@@ -11,6 +11,7 @@ namespace kifumill::train {
 struct WindowOptions {
   int64_t min_examples = 20'000;
   int64_t max_examples = 500'000;
+  double least_share = 0;  // Of all the run's examples.
   // For several processes that train together: each holds only its own examples of every chunk.
   int shard = 0;
   int shards = 1;
@@ -19,7 +20,7 @@ struct WindowOptions {
 
 // How many of the newest examples to train on when a run has made `total`. Early games soon go
 // stale and later ones hardly do, so the window grows with the run, but more slowly. The curve is
-// KataGo's (Wu, 2019).
+// KataGo's (Wu, 2019), and the least share is a floor under it.
 int64_t WindowSize(const WindowOptions& options, int64_t total);
 
 // The newest examples of a run, in memory: about 950 bytes each on 9x9.

@@ -56,13 +56,15 @@ TEST(Signature, OfTheFastRecipeIsAsRecorded) {
 }
 
 TEST(Signature, OfTheStrongRecipeIsAsRecorded) {
-  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16", "--train_ratio=2"},
-                  "962255fd776b13e7");
+  ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16"}, "9c45b286a6e3dd67");
+  ExpectSignature(
+      {"--trunk_layers=2", "--grow_to=3", "--grow_steps=16", "--train_ratio=2", "--window_share=0"},
+      "962255fd776b13e7");
 }
 
 TEST(Signature, WithoutSymmetryAndSharperValuesIsAsRecorded) {
   ExpectSignature({"--trunk_layers=2", "--grow_to=3", "--grow_steps=16", "--nosymmetric",
-                   "--td_lambda=0.97", "--td_sharpness=1", "--train_ratio=2"},
+                   "--td_lambda=0.97", "--td_sharpness=1", "--train_ratio=2", "--window_share=0"},
                   "ff129e1865e74fed");
 }
 

@@ -69,6 +69,8 @@ TEST(Resolve, GivesEachSettingItsValueAndItsOrigin) {
       {{.flags = {{"td_lambda", "0.5"}}, .manifest = {{"td_sharpness", "3"}}},
        "td_sharpness=3 run"},
       {{.manifest = {{"td_lambda", "0.97"}}}, "td_sharpness=1 run"},
+      {{}, "window_share=0.3 recipe"},
+      {{.manifest = {{"min_window", "2000"}}}, "window_share=0 run"},
       {{}, "symmetric=true recipe"},
       {{.manifest = {{"random_rotation", "true"}}}, "symmetric=false run"},
       {{.flags = {{"use_se", "true"}}}, "symmetric=false implied"},

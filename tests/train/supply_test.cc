@@ -162,7 +162,9 @@ TEST(Supply, HasShardsThatDropTheSameChunks) {
   for (int model = 1; model <= 4; ++model) run.AddChunk(fmt::format("{}-0", model), 5);
   std::vector<int64_t> held;
   for (int shard = 0; shard < 3; ++shard) {
-    Supply supply = run.NewSupply({.window = {10, 10, shard, 3}, .train_ratio = 6});
+    Supply supply = run.NewSupply(
+        {.window = {.min_examples = 10, .max_examples = 10, .shard = shard, .shards = 3},
+         .train_ratio = 6});
     run.Draw(supply, 120 / 3);
     held.push_back(supply.chunks().window().size());
   }

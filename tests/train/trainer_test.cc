@@ -22,6 +22,13 @@ TEST(WindowSize, GrowsMoreSlowlyThanTheRunUpToItsLimit) {
   EXPECT_EQ(WindowSize(options, 1'000'000'000), 30'000);
 }
 
+TEST(WindowSize, HoldsItsLeastShareOfTheRunUpToItsLimit) {
+  const WindowOptions options = {.min_examples = 1500, .max_examples = 30'000, .least_share = 0.5};
+  EXPECT_EQ(WindowSize(options, 1000), 1500);
+  EXPECT_EQ(WindowSize(options, 24'000), 12'000);
+  EXPECT_EQ(WindowSize(options, 100'000), 30'000);
+}
+
 class TrainerTest : public testing::Test {
  protected:
   Path Chunk(int model) const {
