@@ -162,21 +162,19 @@ class Matrices {
 };
 
 // Transforms a square of `image` into one row of each of kPatch² matrices, `stride` apart.
-template <int kSide, int kPatch, typename Transform, typename T>
-HWY_INLINE void TransformIn(Transform transform, const Square square, const T* image,
-                            int64_t channels, T* row, int64_t stride) {
-  constexpr hn::ScalableTag<T> kOfT;
-  using V = hn::Vec<decltype(kOfT)>;
-  for (int64_t c = 0; c < channels; c += hn::MaxLanes(kOfT)) {
-    T* out = row + c;
-    TransformSquare<V, kSide, kPatch>(
+template <int kSide, int kPatch, typename Transform>
+HWY_INLINE void TransformIn(Transform transform, const Square square, const float* image,
+                            int64_t channels, float* row, int64_t stride) {
+  for (int64_t c = 0; c < channels; c += kLanes) {
+    float* out = row + c;
+    TransformSquare<Vec, kSide, kPatch>(
         transform,
         [&](int y, int x) HWY_ATTR {
-          return square.Has(y, x) ? hn::LoadU(kOfT, image + square.Pixel(y, x) * channels + c)
-                                  : hn::Zero(kOfT);
+          return square.Has(y, x) ? hn::LoadU(kTag, image + square.Pixel(y, x) * channels + c)
+                                  : hn::Zero(kTag);
         },
-        [&](int, int, V value) HWY_ATTR {
-          hn::Store(value, kOfT, out);
+        [&](int, int, Vec value) HWY_ATTR {
+          hn::Store(value, kTag, out);
           out += stride;
         });
   }
