@@ -44,6 +44,12 @@ std::string Plain(const Json& value) {
   return Excerpt(value.is_string() ? value.get<std::string>() : value.dump());
 }
 
+// Releases differ in their built-in model, so its name alone would not help.
+std::string OtherModel(const std::string& name) {
+  return name == "built-in" ? "another release's built-in model, whose file CHANGELOG.md names"
+                            : "another model, " + name;
+}
+
 // Import's files may have such names too, and are of no analysis.
 void AddGamesIn(const Path& file, std::vector<uint64_t>& ids) {
   preprocessing::RecordReader reader(file);
@@ -78,7 +84,7 @@ void CheckOutputFolder(const Options& options) {
     // Version 1 did not record the constants of the search, so they cannot be compared.
     if (name == "version" || name == "model" || !stored.contains(name)) continue;
     if (Plain(stored[name]) == Plain(value) || stored[name] == value) continue;
-    const std::string other = name == "weights" ? "another model, " + Plain(stored["model"])
+    const std::string other = name == "weights" ? OtherModel(Plain(stored["model"]))
                                                 : fmt::format("--{}={}", name, Plain(stored[name]));
     throw Error(options.output_dir,
                 fmt::format("its games were analyzed with {}; give that to carry on, or another "

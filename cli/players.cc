@@ -246,7 +246,7 @@ std::vector<arena::Participant> PlayersFor(const Settings& settings, const std::
   if (settings::NamesBuiltIn(player.source)) {
     return {ModelPlayer(player.settings, player.name.empty() ? text : player.name,
                         settings::BuiltInModel(InferenceFrom(player.settings)),
-                        settings::kBuiltInModelKey)};
+                        Fingerprint(settings::BuiltInModelFile()))};
   }
   if (player.source.find('=') != std::string::npos && !LocalFileSystem().Stat(player.source)) {
     throw UsageError(player.source,

@@ -32,7 +32,7 @@ namespace kifumill::settings {
 namespace {
 
 net::Model ParseBuiltInModel() {
-  net::Model model = net::ParseModel({kifumill_model_begin, kifumill_model_end});
+  net::Model model = net::ParseModel(BuiltInModelFile());
   model.name = "built-in";
   return model;
 }
@@ -40,6 +40,8 @@ net::Model ParseBuiltInModel() {
 }  // namespace
 
 bool NamesBuiltIn(std::string_view path) { return path == "built-in" && !exists(Path(path)); }
+
+std::string_view BuiltInModelFile() { return {kifumill_model_begin, kifumill_model_end}; }
 
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options) {
   return std::make_shared<const net::CompiledModel>(ParseBuiltInModel(), options);

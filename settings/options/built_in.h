@@ -9,11 +9,8 @@ namespace kifumill::settings {
 // Whether a path is the word "built-in", and no file has that name.
 bool NamesBuiltIn(std::string_view path);
 
-// Stored results of tournaments know the model by this key, the hash of its first released file.
-// New weights need a new key.
-inline constexpr uint64_t kBuiltInModelKey = 0xcfb86e274d0f6fa7;
-
-// pretrained/all-boards.minigo.
+// The bytes of pretrained/all-boards.minigo, and the model in them.
+std::string_view BuiltInModelFile();
 std::shared_ptr<const net::CompiledModel> BuiltInModel(const net::InferenceOptions& options);
 // Loads a model file, or the built-in model if the path names that.
 net::Model LoadModelOrBuiltIn(const Path& path);

@@ -149,7 +149,7 @@ TEST_F(ProvenanceTest, FirstWeightsPassOnWhatTheyLearntFrom) {
 
 TEST_F(ProvenanceTest, TheBuiltInModelCanBeInspected) {
   const nlohmann::json report = Report("built-in");
-  EXPECT_EQ(report["architecture"]["trunk_layers"], 8);
+  EXPECT_EQ(report["architecture"]["trunk_layers"], 9);
   EXPECT_EQ(report["settings"]["recipe"], "strong");
   EXPECT_EQ(test::Kifumill({"inspect", "--json", "--tensor=conv2d_1/kernel", "built-in"})
                 .json()["values"]

@@ -111,10 +111,16 @@ TEST_F(ReleasedRunTest, OneOfTwoBoardsKeepsItsTournamentAndGoesOnCountingItsGame
   ExpectEveryExampleOnce();
 }
 
-TEST_F(ReleasedRunTest, AnAnalysisByTheBuiltInModelIsNotDoneAgain) {
-  const test::Outcome outcome =
-      test::Kifumill({"analyze", "--num_readouts=8", "--json", "--output_dir", dir_ / "analysis",
-                      dir_ / "games.sgf"});
+TEST_F(ReleasedRunTest, AnAnalysisGoesOnWithTheFormerBuiltInModelAndIsNotDoneAgain) {
+  const auto analyze = [&](const std::string& model) {
+    return test::Kifumill({"analyze", "--model", model, "--num_readouts=8", "--json",
+                           "--output_dir", dir_ / "analysis", dir_ / "games.sgf"});
+  };
+  const test::Outcome mixed = analyze("built-in");
+  EXPECT_EQ(mixed.status, 2);
+  EXPECT_THAT(mixed.err, testing::HasSubstr("another release's built-in model"));
+
+  const test::Outcome outcome = analyze(test::SourceFile("pretrained/former-built-in.minigo"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.json()["games_there_already"], 2);
 }

@@ -112,8 +112,6 @@ TEST(Thawing, MinigosHeadsGiveWayOnAnotherBoard) {
 
 TEST(Thawing, TheBuiltInModelStatesWhatAGuessFindsAndIsTheSameOnOtherBoards) {
   const Model stated = LoadModel(test::SourceFile("pretrained/all-boards.minigo"));
-  // Stored analyses know it by this. Other weights also need another kBuiltInModelKey.
-  EXPECT_EQ(stated.fingerprint, 0x5dcfe9c68384a0dc);
   Model bare = stated;
   bare.network.reset();
   const FrozenNetwork guess = FrozenNetworkOf(bare);
