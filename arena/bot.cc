@@ -49,4 +49,20 @@ std::optional<go::Move> Bot::ChooseMove(const Interrupt& stop_judging,
   return MoveAgainstPrograms(search_, result, counting_ == Counting::kAfterCleanUp);
 }
 
+go::Move Bot::Varied(go::Move best) {
+  constexpr size_t kConsidered = 8;
+  constexpr float kTolerance = 0.06F;
+  const go::Position& now = position();
+  const int stones = now.board().points() - now.board().CountStones(go::Color::kEmpty);
+  if (best == now.pass() || stones > now.size()) return best;
+  const std::vector<mcts::MoveStatistics> moves = search_.Statistics(kConsidered);
+  double visits = 0;
+  for (const mcts::MoveStatistics& move : moves) {
+    if (move.move == now.pass() || move.value < moves[0].value - kTolerance) continue;
+    visits += move.visits;
+    if (random_.Chance(move.visits / visits)) best = move.move;
+  }
+  return best;
+}
+
 }  // namespace kifumill::arena

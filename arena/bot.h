@@ -28,6 +28,9 @@ class Bot : public Searcher {
   // and may then search a pass or an invasion, until `stop_searching`.
   std::optional<go::Move> ChooseMove(const Interrupt& stop_judging = {},
                                      const Interrupt& stop_searching = {});
+  // In the opening, one of the moves that the search finds about as good as `best`, drawn by their
+  // visits. A symmetric network has no other luck, and would lose the same game again and again.
+  go::Move Varied(go::Move best);
 
  private:
   mcts::Search SearchAside(const go::Position& root, const Interrupt& interrupt);

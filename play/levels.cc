@@ -78,21 +78,6 @@ std::optional<go::Move> NoticedMove(double attention, arena::Bot& bot, Random& r
   return best->second;
 }
 
-// One of the moves that the search finds about as good as its best, drawn by their visits.
-go::Move VariedMove(const mcts::Search& search, go::Move best, Random& random) {
-  constexpr size_t kConsidered = 8;
-  constexpr float kTolerance = 0.06F;
-  const std::vector<mcts::MoveStatistics> moves = search.Statistics(kConsidered);
-  double visits = 0;
-  for (const mcts::MoveStatistics& move : moves) {
-    if (move.move == go::AsGo(search.position()).pass() || move.value < moves[0].value - kTolerance)
-      continue;
-    visits += move.visits;
-    if (random.Chance(move.visits / visits)) best = move.move;
-  }
-  return best;
-}
-
 }  // namespace
 
 std::optional<go::Move> MoveAtLevel(const Level& level, arena::Bot& bot, Random& random,
@@ -106,10 +91,7 @@ std::optional<go::Move> MoveAtLevel(const Level& level, arena::Bot& bot, Random&
   bot.Think(level.readouts, interrupt);
   const std::optional<go::Move> best = bot.ChooseMove(interrupt, interrupt);
   if (!best || best == position.pass()) return best;
-  if (noticed) return noticed;
-  const bool is_opening = position.board().CountStones(go::Color::kEmpty) >=
-                          position.board().points() - position.size() / 2;
-  return is_opening ? VariedMove(bot.search(), *best, random) : best;
+  return noticed ? noticed : bot.Varied(*best);
 }
 
 }  // namespace kifumill::play

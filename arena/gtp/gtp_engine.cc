@@ -252,7 +252,8 @@ std::optional<go::Move> GtpEngine::Choose(go::Color color, Counting counting,
     if (meanwhile) meanwhile();
     return stop_thinking() && bot.search().readouts() > 0;
   });
-  return bot.ChooseMove(after_share(0.8), after_share(1));
+  const std::optional<go::Move> best = bot.ChooseMove(after_share(0.8), after_share(1));
+  return best ? std::optional(bot.Varied(*best)) : std::nullopt;
 }
 
 std::string GtpEngine::Commit(go::Color color, std::optional<go::Move> move) {

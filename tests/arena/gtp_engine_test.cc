@@ -1,5 +1,7 @@
 #include "arena/gtp/gtp_engine.h"
 
+#include <set>
+
 #include "arena/gtp/line_reader.h"
 #include "base/text.h"
 #include "tests/arena/gtp_fixture.h"
@@ -258,6 +260,24 @@ TEST_F(GtpEngineTest, AgainstPeopleItPassesOnceTheBordersAreClosed) {
   EXPECT_EQ(Ask("genmove b"), "= pass");
   Do("clear_board;play b pass");
   EXPECT_NE(Ask("genmove w"), "= pass");
+}
+
+TEST_F(GtpEngineTest, ASymmetricNetworkVariesItsOpeningsByMoreThanMirrorImages) {
+  Start(test::BuiltInModel(), {.bot = {.readouts = 64}});
+  std::set<std::vector<int>> openings;
+  for (int game = 0; game < 8; ++game) {
+    Do("clear_board");
+    std::vector<int> distances_from_centre;
+    for (int turn = 0; turn < 10; ++turn) {
+      const std::string reply = Ask(turn % 2 == 0 ? "genmove b" : "genmove w");
+      const go::Move move = go::ParseMove(reply.substr(2), 9).value();
+      const int x = move % 9 - 4;
+      const int y = move / 9 - 4;
+      distances_from_centre.push_back(x * x + y * y);
+    }
+    openings.insert(distances_from_centre);
+  }
+  EXPECT_GE(openings.size(), 3);
 }
 
 TEST_F(GtpEngineTest, AgainstPeopleAHandicapIsNoReasonToResign) {
