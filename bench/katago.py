@@ -21,13 +21,17 @@ def program() -> Path:
     return environment() / "bin/katago"
 
 
-def start(size: int, *settings: str, network: Path = SMALL) -> Engine:
-    """KataGo over GTP. Settings are as in "maxVisits=16"."""
+def command(size: int, *settings: str, network: Path = SMALL) -> list[str]:
+    """Starts KataGo over GTP. Settings are as in "maxVisits=16"."""
     sizes = (f"maxBoardSizeForNNBuffer={size}", f"defaultBoardSize={size}")
-    return Engine(
-        *(program(), "gtp", "-model", network, "-config", PEER / "gtp.cfg"),
+    return [
+        *map(str, (program(), "gtp", "-model", network, "-config", PEER / "gtp.cfg")),
         *("-override-config", ",".join(sizes + settings)),
-    )
+    ]
+
+
+def start(size: int, *settings: str, network: Path = SMALL) -> Engine:
+    return Engine(*command(size, *settings, network=network))
 
 
 def large() -> Path:
