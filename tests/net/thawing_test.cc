@@ -112,6 +112,8 @@ TEST(Thawing, MinigosHeadsGiveWayOnAnotherBoard) {
 
 TEST(Thawing, TheBuiltInModelStatesWhatAGuessFindsAndIsTheSameOnOtherBoards) {
   const Model stated = LoadModel(test::SourceFile("pretrained/all-boards.minigo"));
+  // Stored analyses know it by this, so other weights need an upgrade step in CHANGELOG.md.
+  EXPECT_EQ(stated.fingerprint, 0x6630654303997f94);
   Model bare = stated;
   bare.network.reset();
   const FrozenNetwork guess = FrozenNetworkOf(bare);
