@@ -11,9 +11,11 @@
 namespace kifumill::loop {
 namespace {
 
-// Many quick games show a trend better than a few good ones. These still let the value head count.
-constexpr int kRatingReadouts = 4;
 constexpr int kMaxGateReadouts = 16;
+
+// Many quick games show a trend better than a few good ones, and a young run wants its ratings
+// soon. Later gains are smaller, and the blunders of so little search would hide a third of them.
+int RatingReadouts(size_t earlier_ratings) { return earlier_ratings < 8 ? 4 : 8; }
 
 }  // namespace
 
@@ -23,15 +25,15 @@ void Rater::Judge(train::Candidate& candidate, int64_t work, const std::stop_tok
   const int64_t games = options_.gate > 0 ? options_.games : GamesDue(candidate, work);
   if (games == 0 || stop.stop_requested()) return;
 
-  std::vector<Model> opponents = Opponents();
+  std::vector<Model> opponents = Opponents(candidate.entry.step);
   opponents.resize(std::min<size_t>(opponents.size(), games / 2));
-  const arena::BotOptions bot = {mcts::Algorithm::kGumbel, kRatingReadouts,
-                                 options_.bot.resign_threshold};
+  arena::BotOptions bot = options_.bot;
+  bot.readouts = RatingReadouts(ratings_.size());
   std::vector<store::RatingMatch> matches;
   for (const Model& opponent : opponents) {
     const int64_t pairs = games / 2 / std::ssize(opponents);
     const arena::MatchResult result = Play(candidate, opponent, bot, 2 * pairs, stop);
-    spent_evaluations_ += result.moves * kRatingReadouts;
+    spent_evaluations_ += result.moves * bot.readouts;
     matches.push_back({opponent->name(), result.score});
   }
   if (matches.empty() || stop.stop_requested()) return;
@@ -47,7 +49,7 @@ int64_t Rater::GamesDue(const train::Candidate& candidate, int64_t work) const {
   if (step >= last_step && step < kLeastSpacing * last_step) return 0;
 
   // A game has about as many moves as the board has points.
-  const int64_t cost = int64_t{candidate.model->input().points()} * kRatingReadouts;
+  const int64_t cost = int64_t{candidate.model->input().points()} * RatingReadouts(ratings_.size());
   const int64_t affordable =
       (static_cast<int64_t>(options_.share * work) - spent_evaluations_) / cost;
   // The first gains are large, and show in a few games.
@@ -56,8 +58,10 @@ int64_t Rater::GamesDue(const train::Candidate& candidate, int64_t work) const {
 }
 
 // The last rated model, and the oldest that is within reach of it, so that errors do not add up
-// from one rating to the next. A lost or damaged model must not stop the run; another stands in.
-std::vector<Rater::Model> Rater::Opponents() const {
+// from one rating to the next. Reach is also limited in steps: a weak model takes some games from
+// any other, so it could stay within reach for ever, and hold all later ratings down.
+// A lost or damaged model must not stop the run; another stands in.
+std::vector<Rater::Model> Rater::Opponents(int64_t step) const {
   constexpr double kReach = 200;
   if (ratings_.empty()) {
     for (const Path& file : store::ListModels(run_.models(), run_.fs())) {
@@ -68,7 +72,7 @@ std::vector<Rater::Model> Rater::Opponents() const {
     const Model model = Load(last.model);
     if (!model) continue;
     for (const store::Rating& old : std::span(ratings_.data(), &last)) {
-      if (old.estimate.elo < last.estimate.elo - kReach) continue;
+      if (old.estimate.elo < last.estimate.elo - kReach || 2 * old.step < step) continue;
       if (Model other = Load(old.model)) return {model, other};
     }
     return {model};

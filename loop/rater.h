@@ -14,7 +14,7 @@ struct RatingOptions {
   // The score that a model needs against the present one to be published. 0 publishes all.
   double gate = 0;
 
-  // Self-play's, of which a gate's games take a cheaper form.
+  // How both sides play. Its readouts are the most for a gate; a rating has its own.
   arena::BotOptions bot = {};
   float komi = go::kDefaultKomi;
   go::Rules rules = {};
@@ -38,7 +38,7 @@ class Rater {
   using Model = std::shared_ptr<const net::CompiledModel>;
 
   int64_t GamesDue(const train::Candidate& candidate, int64_t work) const;
-  std::vector<Model> Opponents() const;
+  std::vector<Model> Opponents(int64_t step) const;
   Model Load(const std::string& name) const;
   arena::MatchResult Play(const train::Candidate& candidate, const Model& opponent,
                           const arena::BotOptions& bot, int64_t games,

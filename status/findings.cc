@@ -56,8 +56,9 @@ Verdict GamesEndAtOnce(const Symptoms& run) {
 
 Verdict RatingHasStalled(const Symptoms& run) {
   constexpr size_t kLeastRatings = 5;
-  // A healthy run gains over 100 Elo with each doubling of its steps.
-  constexpr double kLeastGain = 100;
+  // After hours a healthy run still gains about 200 Elo in two doublings of its steps, and the
+  // figure is uncertain by about 40.
+  constexpr double kLeastGain = 50;
   if (run.ratings.size() <= kLeastRatings) return std::nullopt;
   // The scale's first model may come from elsewhere, with steps that the history does not give.
   const int64_t first_step = run.models.front().step;

@@ -154,10 +154,14 @@ arena::BotOptions BotFor(const net::CompiledModel& model, const Settings& settin
 }
 
 loop::RatingOptions RatingFrom(const Settings& settings) {
+  // At a few readouts Gumbel search leans on single values, and its blunders hide a model's gains.
+  arena::BotOptions bot = BotFrom(settings, 1, 1);
+  bot.algorithm = mcts::Algorithm::kPuct;
+  bot.cache_bytes = 0;
   return {.games = settings.rating_games,
           .share = settings.rating_share,
           .gate = settings.gate,
-          .bot = {AlgorithmFrom(settings), settings.num_readouts, ResignThresholdFrom(settings)},
+          .bot = bot,
           .komi = static_cast<float>(settings.komi),
           .rules = RulesFrom(settings),
           // Calibrating int8 would take longer than a few quick games.

@@ -59,7 +59,7 @@ class LoopTest : public testing::Test {
     rating.bot.readouts = 1;
     rating.komi = komi_;
     rating.inference.precision = net::Precision::kFp32;
-    step_ *= 2;
+    step_ += step_ / 3;
     train::Candidate candidate = {{.model = store::TrainedModelName(step_), .step = step_},
                                   SerializeModel(network)};
     candidate.model =
@@ -137,7 +137,7 @@ TEST_F(LoopTest, ModelsComeFurtherApartAsTheRunAges) {
   EXPECT_GE(entries[2].step, 2 * entries[1].step);
 }
 
-TEST_F(LoopTest, RatingsWaitForTheirShareAndReachBack) {
+TEST_F(LoopTest, RatingsWaitForTheirShare) {
   WriteLoser("000000-a");
   // Ten games of 25 moves cost 1,000 evaluations.
   EXPECT_EQ(Judged(Loser(), {40, 0.1}, 9999).elo, std::nullopt);
@@ -145,8 +145,16 @@ TEST_F(LoopTest, RatingsWaitForTheirShareAndReachBack) {
   EXPECT_THAT(OpponentsOf(first), testing::ElementsAre("000000-a"));
   EXPECT_NEAR(first.elo.value(), 0, 1);
   const store::HistoryEntry second = Judged(Winner(), {40, 0.1}, 60'000);
-  EXPECT_THAT(OpponentsOf(second), testing::ElementsAre(first.model, "000000-a"));
+  EXPECT_THAT(OpponentsOf(second), testing::ElementsAre(first.model));
   EXPECT_EQ(second.elo, FitRatings(store::PastModels(ReadHistory(run_))).back().estimate.elo);
+}
+
+TEST_F(LoopTest, RatingsReachBackButToNoModelOfUnderHalfTheSteps) {
+  WriteLoser("000000-a");
+  std::vector<store::HistoryEntry> rated;
+  while (rated.size() < 6) rated.push_back(Judged(Loser(), {4, 1}, 500));
+  // All are level, and each has a third more steps than the one before.
+  EXPECT_THAT(OpponentsOf(rated[5]), testing::ElementsAre(rated[4].model, rated[3].model));
 }
 
 TEST_F(LoopTest, ADamagedOldModelDoesNotStopRating) {

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include "settings/options/playing.h"
+
 namespace kifumill::settings {
 namespace {
 
@@ -124,6 +126,14 @@ TEST(Resolve, TimeAndCoresChangeNothingThatARunStores) {
   for (const Flag& flag : StoredFlags()) {
     EXPECT_EQ(night.Text(flag.name), pilot.Text(flag.name)) << flag.name;
   }
+}
+
+TEST(Resolve, ARunRatesWithTheSearchOfAMatch) {
+  const Settings run = Case{}.Resolved().settings;
+  ASSERT_EQ(run.search, "gumbel");
+  const arena::BotOptions bot = RatingFrom(run).bot;
+  EXPECT_EQ(bot.algorithm, mcts::Algorithm::kPuct);
+  EXPECT_EQ(bot.puct.fpu_reduction, BotFrom(Settings(), 1, 1).puct.fpu_reduction);
 }
 
 TEST(Table, EachRecipesValuesAreOnesThatAUserCouldGive) {

@@ -1,5 +1,7 @@
 #include "status/findings.h"
 
+#include <cmath>
+
 #include <gmock/gmock.h>
 
 #include "store/model_names.h"
@@ -72,6 +74,11 @@ TEST_F(FindingsTest, ARatingThatStallsButNotOneBadMatch) {
   for (store::Rating& rating : run_.ratings)
     rating.estimate.elo = std::min(rating.estimate.elo, 200.0);
   EXPECT_THAT(Kinds(), ElementsAre("rating_stalled"));
+}
+
+TEST_F(FindingsTest, TheSlowRiseOfAnOldRunIsNoStall) {
+  for (store::Rating& rating : run_.ratings) rating.estimate.elo = 45 * std::log2(rating.step + 1);
+  EXPECT_THAT(Kinds(), IsEmpty());
 }
 
 TEST_F(FindingsTest, OverfittingNeedsMoreOfAGapOnFewerGames) {
