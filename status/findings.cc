@@ -57,7 +57,7 @@ Verdict GamesEndAtOnce(const Symptoms& run) {
 Verdict RatingHasStalled(const Symptoms& run) {
   constexpr size_t kLeastRatings = 5;
   // After hours a healthy run still gains about 200 Elo in two doublings of its steps, and the
-  // figure is uncertain by about 40.
+  // figure is uncertain by about 50.
   constexpr double kLeastGain = 50;
   if (run.ratings.size() <= kLeastRatings) return std::nullopt;
   // The scale's first model may come from elsewhere, with steps that the history does not give.
