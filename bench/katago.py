@@ -26,7 +26,7 @@ def command(size: int, *settings: str, network: Path = SMALL) -> list[str]:
     sizes = (f"maxBoardSizeForNNBuffer={size}", f"defaultBoardSize={size}")
     return [
         *map(str, (program(), "gtp", "-model", network, "-config", PEER / "gtp.cfg")),
-        *("-override-config", ",".join(sizes + settings)),
+        *("-override-config", ",".join(settings + sizes)),
     ]
 
 

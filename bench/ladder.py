@@ -19,16 +19,11 @@ from program import KIFUMILL
 RATINGS = Path(__file__).with_name("ladder.json")
 
 
-def rungs() -> dict[str, list[object]]:
-    def engine(weights: Path, visits: int) -> list[object]:
-        settings = f"maxVisits={visits},maxBoardSizeForNNBuffer=9,defaultBoardSize=9"
-        files = ["-model", weights, "-config", katago.PEER / "gtp.cfg"]
-        return [katago.program(), "gtp", *files, "-override-config", settings]
-
+def rungs() -> dict[str, list[str]]:
     return {
-        "gnugo": [shutil.which("gnugo") or "/usr/games/gnugo", "--level", 10],
-        **{f"b6-{visits}": engine(katago.SMALL, visits) for visits in (1, 4, 16, 64, 256)},
-        "b28-4": engine(katago.large(), 4),
+        "gnugo": [shutil.which("gnugo") or "/usr/games/gnugo", "--level", "10"],
+        **{f"b6-{n}": katago.command(9, f"maxVisits={n}") for n in (1, 4, 16, 64, 256)},
+        "b28-4": katago.command(9, "maxVisits=4", network=katago.large()),
     }
 
 
@@ -47,7 +42,7 @@ def tournament(names: list[str], words: list[str], afresh: bool = False) -> list
     return [
         KIFUMILL,
         "tournament",
-        *(f"name={name}:gtp:{shlex.join(map(str, commands[name]))}" for name in names),
+        *(f"name={name}:gtp:{shlex.join(commands[name])}" for name in names),
         *(f"--anchor={anchors}", "--board_size=9", "--komi=7.5", "--move_timeout=5m"),
         *("--output_dir=ladder", *words),
     ]
