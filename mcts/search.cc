@@ -208,6 +208,12 @@ std::vector<MoveStatistics> Search::Statistics(size_t max_moves) const {
   return statistics;
 }
 
+void Search::SetLastTemperature(float temperature) {
+  CHECK(!has_begun_);
+  if (std::exchange(options_.last_temperature, temperature) == temperature) return;
+  strategy_ = MakeStrategy(options_);
+}
+
 void Search::Restart(int readouts) {
   CHECK_EQ(pending_, 0);
   options_.readouts = readouts;

@@ -76,6 +76,8 @@ class Search {
   std::vector<MoveStatistics> Statistics(size_t max_moves) const;
 
   void set_parallel_leaves(int leaves) { options_.parallel_leaves = leaves; }
+  // Only before a move's first readout.
+  void SetLastTemperature(float temperature);
   // Starts counting afresh, on the same tree.
   void Restart(int readouts);
   // Moves on, and keeps the subtree.

@@ -62,7 +62,7 @@ std::unique_ptr<Game> Dispatcher::BeginGame() {
   if (forks_.empty()) forks_.push_back(DrawStart(options_.game, *model_, starts_));
   const Start start = std::move(forks_.front());
   forks_.pop_front();
-  return std::make_unique<Game>(options_.game, *model_, start, resignation_.threshold(),
+  return std::make_unique<Game>(options_.game, *model_, start, resignation_.threshold(), seen_,
                                 seeds_.Next());
 }
 

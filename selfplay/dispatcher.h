@@ -98,6 +98,7 @@ class Dispatcher {
   Random seeds_;
   Random starts_;
   std::deque<Start> forks_;
+  SeenPositions seen_;
   ResignationMonitor resignation_;
   std::map<std::string, int64_t> under_way_;  // By model.
   int64_t begun_ = 0;

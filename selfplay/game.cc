@@ -1,5 +1,6 @@
 #include "selfplay/game.h"
 
+#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,15 +13,6 @@ namespace kifumill::selfplay {
 namespace {
 
 constexpr size_t kMovesInStatistics = 8;
-
-mcts::SearchOptions SearchAt(int64_t step, const GameOptions& options) {
-  mcts::SearchOptions search = options.search;
-  if (options.mature_step > 0 && step >= options.mature_step) {
-    search.readouts *= 2;
-    search.last_temperature = 0;
-  }
-  return search;
-}
 
 // With one readout, Gumbel search just draws from the policy.
 mcts::SearchOptions ByPolicy(const mcts::SearchOptions& search) {
@@ -44,9 +36,10 @@ game::AnyPosition GameLog::FirstPosition() const {
 }
 
 Game::Game(const GameOptions& options, const net::CompiledModel& model, const Start& start,
-           float resign_threshold, uint64_t seed)
+           float resign_threshold, SeenPositions& seen, uint64_t seed)
     : options_(options),
-      search_options_(SearchAt(model.step(), options)),
+      search_options_(options.SearchAt(model.step())),
+      seen_(seen),
       random_(seed),
       search_(*games::Setup(model.input().OnBoard(start.board_size).game()), search_options_),
       log_{Mix(random_.Next() + Fingerprint(model.name())),
@@ -80,6 +73,16 @@ void Game::SetKomi(float komi) {
   log_.komi = komi;
   search_ = mcts::Search(*log_.FirstPosition(),
                          awaits_komi_ ? ByPolicy(search_options_) : search_options_);
+  if (!awaits_komi_) AvoidRepeating();
+}
+
+void Game::AvoidRepeating() {
+  const game::Position& position = search_.position();
+  const float usual = search_options_.last_temperature;
+  // Games must share their first moves, which have much noise anyway.
+  if (usual == 1 || position.move_number() < position.game().width()) return;
+  const uint64_t context = Fingerprint(log_.model) + std::bit_cast<uint32_t>(log_.komi);
+  search_.SetLastTemperature(seen_.Visit(position, context) ? 1 : usual);
 }
 
 bool Game::PlayMove() {
@@ -109,6 +112,7 @@ void Game::Play(mcts::SearchResult result) {
     if (log_.full_sgf) log_.turns.back().statistics = search_.Statistics(kMovesInStatistics);
   }
   search_.Play(move);
+  if (!resigned()) AvoidRepeating();
 
   std::optional<End> end = EndAt(position, options_.end_settled_games && !log_.played_out);
   if (!end) return;

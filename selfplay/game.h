@@ -1,6 +1,7 @@
 #pragma once
 
 #include "selfplay/ending.h"
+#include "selfplay/seen_positions.h"
 #include "selfplay/start.h"
 
 namespace kifumill::selfplay {
@@ -49,9 +50,9 @@ struct GameLog {
 // One game in progress. Whoever owns it feeds the search, and calls PlayMove when that is done.
 class Game {
  public:
-  // All that is random in the game follows from `seed`.
+  // All that is random in the game follows from `seed`. `seen` must outlive it.
   Game(const GameOptions& options, const net::CompiledModel& model, const Start& start,
-       float resign_threshold, uint64_t seed);
+       float resign_threshold, SeenPositions& seen, uint64_t seed);
 
   int board_size() const { return log_.input.board_size; }
   mcts::Search& search() { return search_; }
@@ -65,6 +66,9 @@ class Game {
 
  private:
   void SetKomi(float komi);
+  // A sure model with little noise would play the same games again and again. So a game has full
+  // noise for as long as it follows another of this model and komi.
+  void AvoidRepeating();
   void Play(mcts::SearchResult result);
   // A resigned game goes on, unrecorded, if its owners are wanted.
   void Resign();
@@ -76,6 +80,7 @@ class Game {
 
   const GameOptions& options_;
   const mcts::SearchOptions search_options_;
+  SeenPositions& seen_;
   Random random_;
   mcts::Search search_;
   GameLog log_;

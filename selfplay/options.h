@@ -53,6 +53,16 @@ struct GameOptions {
   float surprise_share = 0;
   // 1 logs each move's search, and 2 the board too.
   int verbosity = 0;
+
+  // For a model that has trained for so many steps.
+  mcts::SearchOptions SearchAt(int64_t step) const {
+    mcts::SearchOptions at_step = search;
+    if (mature_step > 0 && step >= mature_step) {
+      at_step.readouts *= 2;
+      at_step.last_temperature = 0;
+    }
+    return at_step;
+  }
 };
 
 struct GameLog;

@@ -98,8 +98,8 @@ std::vector<Finding> Diagnose(const Overlap& overlap) {
                          100.0 * overlap.repeated_examples / overlap.examples),
          .advice =
              "Import with --drop_repeats, copy no files within the run, and give workers that "
-             "write elsewhere no --seed. If self-play repeats itself, raise "
-             "--gumbel_temperature or --noise_mix."});
+             "write elsewhere no --seed. If self-play repeats itself, give it --komi_spread or "
+             "--openings, or --gumbel_temperature=1 with --mature_steps=0."});
   }
   if (overlap.split_games > 0) {
     findings.push_back(
