@@ -6,6 +6,19 @@
 #include "go/pass_alive.h"
 
 namespace kifumill::arena {
+namespace {
+
+// In a lopsided game, as with a handicap, nearly all moves have the same value. So the margin
+// shrinks there, and the lead counts too.
+bool IsAboutAsGood(const mcts::MoveStatistics& move, const mcts::MoveStatistics& best) {
+  constexpr float kEvenGameMargin = 0.06F;
+  constexpr float kMostPointsLost = 1;
+  return best.value - move.value <= kEvenGameMargin * (1 - best.value * best.value) &&
+         best.score.value_or(0) - move.score.value_or(0) <= kMostPointsLost;
+}
+
+}  // namespace
+
 void Bot::SetPosition(const go::Position& position, int handicap) {
   handicap_ = handicap;
   go::Position start = position;
@@ -51,14 +64,13 @@ std::optional<go::Move> Bot::ChooseMove(const Interrupt& stop_judging,
 
 go::Move Bot::Varied(go::Move best) {
   constexpr size_t kConsidered = 8;
-  constexpr float kTolerance = 0.06F;
   const go::Position& now = position();
   const int stones = now.board().points() - now.board().CountStones(go::Color::kEmpty);
   if (best == now.pass() || stones > now.size()) return best;
   const std::vector<mcts::MoveStatistics> moves = search_.Statistics(kConsidered);
   double visits = 0;
   for (const mcts::MoveStatistics& move : moves) {
-    if (move.move == now.pass() || move.value < moves[0].value - kTolerance) continue;
+    if (move.move == now.pass() || !IsAboutAsGood(move, moves[0])) continue;
     visits += move.visits;
     if (random_.Chance(move.visits / visits)) best = move.move;
   }

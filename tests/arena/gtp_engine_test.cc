@@ -280,6 +280,23 @@ TEST_F(GtpEngineTest, ASymmetricNetworkVariesItsOpeningsByMoreThanMirrorImages) 
   EXPECT_GE(openings.size(), 3);
 }
 
+TEST(Bot, VariesAHandicapGameWithoutGivingPointsAway) {
+  Bot bot(*test::BuiltInModel(), {.readouts = 64}, /*seed=*/1);
+  go::Position position(9, /*komi=*/-40);
+  position.Play(go::ParseMove("E5", 9).value());
+  bot.SetPosition(position);
+  for (int turn = 0; turn < 8; ++turn) {
+    bot.Think(64);
+    const std::vector<mcts::MoveStatistics> moves = bot.search().Statistics(go::kMaxMoves);
+    for (int draw = 0; draw < 100; ++draw) {
+      const auto drawn =
+          std::ranges::find(moves, bot.Varied(moves[0].move), &mcts::MoveStatistics::move);
+      ASSERT_GE(drawn->score.value(), moves[0].score.value() - 1);
+    }
+    bot.Play(moves[0].move);
+  }
+}
+
 TEST_F(GtpEngineTest, AgainstPeopleAHandicapIsNoReasonToResign) {
   StartTrained({.bot = {.readouts = 16}, .against_people = true});
   Do("fixed_handicap 9");
