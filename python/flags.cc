@@ -2,7 +2,9 @@
 
 #include <glog/logging.h>
 #include "cli/command_line.h"
+#include "net/model_file.h"
 #include "settings/options/process.h"
+#include "store/models.h"
 #include "train/external_network.h"
 
 namespace kifumill::python {
@@ -55,7 +57,8 @@ settings::Invocation InvokeSearch(const Words& words) {
       .flags = settings::Join(
           {{{"base_dir"}, {"model"}, {"input_features"}, {"cache_size_mb"}, {"threads"}, {"seed"}},
            FlagsOf({Group::kRecipe, Group::kSearch, Group::kPlayingToWin, Group::kInference}),
-           {{"noise_mix"}, {"gumbel_moves"}, {"gumbel_temperature"}, {"virtual_losses"}},
+           {{"noise_mix"}, {"gumbel_moves"}, {"gumbel_temperature"}, {"mature_steps"}},
+           {{"virtual_losses"}},
            {{.name = "parallel_games", .own = true}}}),
       .elsewhere = "model"};
   return Invoke(cli::ParseCommandLine(kCommand, words));
@@ -81,6 +84,11 @@ settings::Invocation InvokeTrainer(const Words& words, std::string_view command,
   }
   given.command = &kOthers[command == "run"];
   return Invoke(given);
+}
+
+std::optional<int64_t> StepOfNewestModel(const store::RunDirectory& run) {
+  const std::vector<Path> models = store::ListModels(run.models());
+  return models.empty() ? std::nullopt : net::LoadModel(models.back()).step;
 }
 
 nb::dict ValuesOf(const settings::Invocation& invocation) {

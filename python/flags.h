@@ -16,6 +16,9 @@ settings::Invocation InvokeSearch(const Words& words);
 // has been trained so before, that is a copy of ours, and begins as ours would.
 settings::Invocation InvokeTrainer(const Words& words, std::string_view command, bool has_net);
 
+// Self-play's schedules of boards and readouts go by this, where the network is Python's.
+std::optional<int64_t> StepOfNewestModel(const store::RunDirectory& run);
+
 // Each flag of the command, with its value as a Python number, bool or str.
 nb::dict ValuesOf(const settings::Invocation& invocation);
 

@@ -17,10 +17,17 @@ namespace {
 
 using Positions = std::vector<go::Position>;
 
-mcts::SearchOptions SearchFrom(const settings::Settings& settings, bool explore) {
-  mcts::SearchOptions options = GameFrom(settings).search;
-  options.explore = explore;
-  if (!explore) options.puct = BotFrom(settings, /*threads=*/1).puct;
+// Self-play's search goes by the step of the `model`, which is null where Python evaluates.
+mcts::SearchOptions SearchFrom(const settings::Settings& settings, bool explore,
+                               const net::CompiledModel* model) {
+  const selfplay::GameOptions game = GameFrom(settings);
+  if (explore) {
+    return game.SearchAt(model ? model->step()
+                               : StepOfNewestModel(RunDirectoryFrom(settings)).value_or(0));
+  }
+  mcts::SearchOptions options = game.search;
+  options.explore = false;
+  options.puct = BotFrom(settings, /*threads=*/1).puct;
   return options;
 }
 
@@ -77,12 +84,12 @@ class Searcher {
  public:
   Searcher(const Words& words, nb::object function, bool explore)
       : settings_(InvokeSearch(words).settings),
-        options_(SearchFrom(settings_, explore)),
         function_(std::move(function)),
         cache_(static_cast<size_t>(settings_.cache_size_mb) << 20, go::kMaxMoves),
         seed_(SeedFrom(settings_)) {
     if (function_.is_none()) model_ = WithoutGil([&] { return ModelFrom(settings_).model(); });
     if (model_) settings::RequireGo("search", model_->input().game().name());
+    options_ = SearchFrom(settings_, explore, model_.get());
   }
 
   nb::list Search(const Positions& positions) {
@@ -187,7 +194,7 @@ class Searcher {
   }
 
   const settings::Settings settings_;
-  const mcts::SearchOptions options_;
+  mcts::SearchOptions options_;
   const nb::object function_;
   Relay relay_;
   std::shared_ptr<const net::CompiledModel> model_;  // Null for a function.
@@ -204,7 +211,7 @@ class SteppedSearch {
   SteppedSearch(const Positions& positions, const Words& words, bool explore) {
     CheckOneBoard(positions);
     const settings::Settings settings = InvokeSearch(words).settings;
-    options_ = SearchFrom(settings, explore);
+    options_ = SearchFrom(settings, explore, /*model=*/nullptr);
     random_ = Random(SeedFrom(settings));
     for (const go::Position& position : positions) searches_.emplace_back(position, options_);
   }

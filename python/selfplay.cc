@@ -29,7 +29,7 @@ class FunctionWorker {
     auto model = relay_.NewModel({.name = ModelNameIn(run, name),
                                   .input = architecture.input,
                                   .layout = architecture.layout,
-                                  .step = StepOf(run)},
+                                  .step = StepOfNewestModel(run)},
                                  std::move(function));
     if (settings.Has("base_dir") || settings.output_dir.empty()) SaveSettings(invocation, run);
     worker_.emplace(std::move(options), store::ModelFollower(std::move(model)));
@@ -61,12 +61,6 @@ class FunctionWorker {
   }
 
  private:
-  // The schedules of boards and readouts go by the step of the run's newest model.
-  static std::optional<int64_t> StepOf(const store::RunDirectory& run) {
-    const std::vector<Path> models = store::ListModels(run.models());
-    return models.empty() ? std::nullopt : net::LoadModel(models.back()).step;
-  }
-
   // A function that takes bits cannot tell from their shape that they are the wrong ones.
   static void CheckTakes(nb::handle function, game::InputFormat input) {
     const std::string planes =

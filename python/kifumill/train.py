@@ -22,10 +22,18 @@ from kifumill.torch.model import OUR_NET, STATE_VERSION, Model, build, model_of,
 from kifumill.torch.network import Network
 from kifumill.torch.twins import is_symmetric
 
-# A recipe's rate suits Muon on our own network, and would be too high for many another.
-FLAGS_FOR_OTHER_NETS = ["--optimizer=adamw", "--learning_rate=0.004"]
 # How soon a request to stop is seen.
 STEPS_AT_ONCE = 25
+
+
+def flags_for_other_nets(window: _native.Window) -> list[str]:
+    """What a run takes in place of its recipe's values when it begins with a `--net`."""
+    # Only our own network is given symmetric weights, and the run must not state that it has them.
+    flags = ["--nosymmetric"]
+    # A recipe's rate suits Muon on our own network, and would be too high for many another.
+    if window.settings["optimizer"] == "muon" and not window.was_given("optimizer"):
+        flags += ["--optimizer=adamw", "--learning_rate=0.004"]
+    return flags
 
 
 def blueprint_of(
@@ -71,9 +79,8 @@ class Trainer:
         )
         place = (self.rank, self.ranks, command, options.net is not None)
         self.window = _native.Window(flags, *place)
-        is_recipes = self.window.settings["optimizer"] == "muon"
-        if self.window.start is None and is_recipes and not self.window.was_given("optimizer"):
-            self.window = _native.Window(FLAGS_FOR_OTHER_NETS + flags, *place)
+        if self.window.start is None:
+            self.window = _native.Window(flags_for_other_nets(self.window) + flags, *place)
         self.settings = settings = self.window.settings
         if settings["batch_size"] % self.ranks:
             raise UsageError(f"--batch_size must be a multiple of the {self.ranks} processes")

@@ -54,6 +54,17 @@ def test_a_seed_repeats_a_search_and_only_exploring_adds_noise():
     assert visits(1, False) == visits(2, False)
 
 
+def test_exploring_follows_the_runs_schedule_as_a_worker_does(tmp_path):
+    program("bootstrap", f"--base_dir={tmp_path}", "--from_model=built-in", "--board_size=5")
+
+    def readouts(model, **flags):
+        position = kifumill.Position(5)
+        return kifumill.search([position], model, base_dir=tmp_path, **flags)[0].visits.sum()
+
+    assert readouts(None, explore=True) == readouts(uniform, explore=True) == 32
+    assert readouts(None, explore=True, num_readouts=16) == readouts(None) == 16
+
+
 def test_a_function_gives_the_priors_and_the_score_and_may_change():
     lead = 3
 

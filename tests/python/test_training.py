@@ -188,6 +188,12 @@ def test_divergence_publishes_nothing_and_rollback_goes_back(run):
     assert [line["step"] for line in history(run)] == [5, 10, 15, 5, 10]
 
 
+def test_a_run_of_another_network_states_no_symmetry(tmp_path):
+    flags = ["--net=kifumill.torch:ResNet", "--board_size=5", "--threads=1", "--steps=1"]
+    call("kifumill.run", f"--base_dir={tmp_path}", *flags)
+    assert not summary("kifumill", "settings", f"--base_dir={tmp_path}")["symmetric"]["value"]
+
+
 def test_a_new_network_does_not_replace_a_better_one(run):
     program("train", f"--base_dir={run}", "--steps=150", "--train_ratio=0", "--threads=1")
     models = contents(run / "models")
