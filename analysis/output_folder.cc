@@ -46,7 +46,7 @@ std::string Plain(const Json& value) {
 
 // Releases differ in their built-in model, so its name alone would not help.
 std::string OtherModel(const std::string& name) {
-  return name == "built-in" ? "another release's built-in model, whose file CHANGELOG.md names"
+  return name == "built-in" ? "an earlier built-in model, such as former-built-in.minigo"
                             : "another model, " + name;
 }
 

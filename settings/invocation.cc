@@ -82,6 +82,13 @@ void ReadStartOfTraining(Settings asked, Invocation& invocation) {
                                    network.provenance(), IsSymmetric(network)};
   };
   const store::RunDirectory run = RunDirectoryFrom(asked);
+  if (invocation.command->only_shows && invocation.facts.has_manifest) {
+    // A run that PyTorch trains, or that nobody does, has settings to show too.
+    int damaged = 0;
+    const std::optional<core::Checkpoint> last = train::LastTrained(run, damaged);
+    if (last && !last->entries().contains(net::kExternalStateName)) read(*last);
+    return;
+  }
   const Path named = asked.checkpoint.empty() ? Path() : CheckpointAt(asked.checkpoint);
   if (invocation.command->only_begins_run) train::CheckNotBegun(run);
   if (const auto start = invocation.owns_run() ? train::FindStart(run, named) : std::nullopt) {
@@ -113,10 +120,7 @@ Invocation InvokeLoaded(const Given& given, const store::Settings& offered) {
     ReadRun(run, invocation);
   }
   CheckOwnGame(invocation.stored, JoinsRun(given) ? Path() : run.base());
-  // A manifest describes the network well enough to show it, even if that is PyTorch's.
-  if (command.Find("from_model") && !(command.only_shows && facts.has_manifest)) {
-    ReadStartOfTraining(asked, invocation);
-  }
+  if (command.Find("from_model")) ReadStartOfTraining(asked, invocation);
 
   Resolution resolution = Resolve(given, invocation.stored, facts);
   // Reading every import takes long, and only planes that do not show the komi call for it.

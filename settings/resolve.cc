@@ -32,7 +32,10 @@ class Resolver {
       notes_.push_back(fmt::format("Taking --recipe={}, which suits the {}", recipe_,
                                    recipe_ == "general" ? "game" : "network"));
     }
+    const Settings decided = settings_;
     ApplyImplications(given_, manifest_, facts_, settings_);
+    NoteImpliedChanges(decided);
+    NoteIdleTemperature();
     return {settings_, notes_};
   }
 
@@ -152,15 +155,37 @@ class Resolver {
                                  settings_.rules, stored));
   }
 
+  void NoteChange(const std::string& name, const std::string& stored) {
+    notes_.push_back(fmt::format("Changing --{} from {} to {} for {}", name, stored,
+                                 settings_.Text(name),
+                                 given_.owns_run() ? "the run" : "this command only"));
+  }
+
+  void NoteImpliedChanges(const Settings& decided) {
+    for (const Flag& flag : command_.flags) {
+      if (decided.OriginOf(flag.name) != Origin::kRun) continue;
+      if (settings_.OriginOf(flag.name) != Origin::kImplied) continue;
+      NoteChange(flag.name, decided.Text(flag.name));
+      notes_.back() += flag.name == "mature_steps"
+                           ? ", so no model searches twice --num_readouts any more"
+                           : ", as the other settings or the network demand";
+    }
+  }
+
+  void NoteIdleTemperature() {
+    if (!settings_.Has("gumbel_temperature") || settings_.gumbel_temperature == 0) return;
+    if (settings_.mature_steps == 0 || settings_.Has("mature_steps")) return;
+    notes_.push_back(fmt::format(
+        "--gumbel_temperature holds only for models of under {} steps, unless --mature_steps=0",
+        settings_.mature_steps));
+  }
+
   // Refuses a value that differs from the run's, or notes it.
   void CheckChange(const Setting& setting, const std::string& stored) {
     const std::string value = settings_.Text(setting.name);
     if (setting.name == "komi") CheckNewKomi(stored);
     if (setting.name == "rules") CheckNewRules(stored);
-    if (!setting.is_fixed()) {
-      notes_.push_back(fmt::format("Changing --{} from {} to {} for {}", setting.name, stored,
-                                   value, given_.owns_run() ? "the run" : "this command only"));
-    }
+    if (!setting.is_fixed()) NoteChange(setting.name, stored);
     if (setting.group != Group::kData) return;
     const bool binds_imports =
         setting.name == "game" || (setting.name == "board_size" && command_.owns_run);

@@ -10,6 +10,8 @@
 #include "net/katago/model.h"
 #include "net/katago/network.h"
 #include "net/model_file.h"
+#include "net/symmetric_weights.h"
+#include "net/thawing.h"
 #include "settings/options/built_in.h"
 #include "settings/options/network.h"
 
@@ -61,9 +63,10 @@ void AddCounts(const core::Graph& graph, int64_t parameters, NetworkReport& repo
                   Counted(std::ssize(graph.nodes()), "operation"), fmt::join(parts, ", "));
 }
 
-void AddArchitecture(const net::Architecture& architecture, NetworkReport& report) {
-  report.json["network"] = Describe(architecture);
-  report.text += "\nnetwork: " + Describe(architecture);
+void AddArchitecture(const net::Architecture& architecture, bool is_symmetric,
+                     NetworkReport& report) {
+  report.json.update({{"network", Describe(architecture)}, {"symmetric", is_symmetric}});
+  report.text += "\nnetwork: " + Describe(architecture) + (is_symmetric ? ", symmetric" : "");
   ForEachMember(architecture,
                 [&](const char* name, auto value) { report.json["architecture"][name] = value; });
 }
@@ -87,7 +90,7 @@ void AddProvenance(const net::Provenance& provenance, NetworkReport& report) {
 
 void AddNetwork(const Settings& settings, net::Network& network, NetworkReport& report) {
   const core::Graph graph = network.TraceInference();
-  AddArchitecture(network.architecture(), report);
+  AddArchitecture(network.architecture(), IsSymmetric(network), report);
   AddProvenance(network.provenance(), report);
   int64_t parameters = 0;
   for (const core::Variable& variable : network.store().TrainableVariables())
@@ -122,7 +125,12 @@ void AddModel(const net::Model& model, NetworkReport& report) {
     report.json["komi"] = *model.komi;
     report.text += fmt::format(", komi {}", *model.komi);
   }
-  if (model.network) AddArchitecture(model.network->architecture, report);
+  if (model.network) {
+    const net::Architecture& architecture = model.network->architecture;
+    AddArchitecture(
+        architecture,
+        CanBeSymmetric(architecture) && IsSymmetric(Thaw(model, architecture, /*seed=*/0)), report);
+  }
   if (!model.boards.empty()) {
     report.json["boards"] = model.boards;
     report.text += fmt::format("\nboards: {}", fmt::join(model.boards, ", "));

@@ -1,5 +1,6 @@
 // Which recipe and which settings `run` takes when it is not told.
 
+#include "store/models.h"
 #include "tests/cli/tiny_run.h"
 
 namespace kifumill::cli {
@@ -60,6 +61,19 @@ TEST_F(RecipeTest, TheSettingsCommandShowsWhatRunTakesAndWritesNothing) {
 
   test::Write(dir_ / "same.flags", test::Kifumill({"settings", "--base_dir", run_.base()}).out);
   EXPECT_EQ(SettingsFor("--flagfile=" + (dir_ / "same.flags").string()), stored);
+}
+
+TEST_F(RecipeTest, SettingsAndInspectTellWhetherTheNetworkIsStillSymmetric) {
+  const auto is_symmetric = [&] {
+    const Path newest = store::ListModels(run_.models()).back();
+    return test::Kifumill({"inspect", "--json", newest}).json()["symmetric"].get<bool>();
+  };
+  const std::string train = "run --board_size=5 --steps=20 --batch_size=4 --threads=1";
+  Do(train);
+  EXPECT_TRUE(is_symmetric());
+  Do(train + " --nosymmetric");
+  EXPECT_FALSE(is_symmetric());
+  ExpectRefusal("settings --symmetric", "from its first step");
 }
 
 TEST_F(RecipeTest, AMatureModelSearchesTwiceAsLongUnlessReadoutsAreNamed) {

@@ -118,7 +118,7 @@ TEST_F(ReleasedRunTest, AnAnalysisGoesOnWithTheFormerBuiltInModelAndIsNotDoneAga
   };
   const test::Outcome mixed = analyze("built-in");
   EXPECT_EQ(mixed.status, 2);
-  EXPECT_THAT(mixed.err, testing::HasSubstr("another release's built-in model"));
+  EXPECT_THAT(mixed.err, testing::HasSubstr("former-built-in.minigo"));
 
   const test::Outcome outcome = analyze(test::SourceFile("pretrained/former-built-in.minigo"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -119,6 +119,17 @@ TEST(Resolve, NotesAChangeToTheRun) {
               testing::ElementsAre("Changing --komi from 8.5 to 3 for the run"));
 }
 
+TEST(Resolve, NotesWhatAFlagDoesToTheScheduleOfTheSearch) {
+  const store::Settings run = {{"num_readouts", "16"}, {"mature_steps", "4000"}};
+  const auto notes = [&](store::Settings flags) {
+    return Case{.flags = std::move(flags), .manifest = run}.Resolved().notes;
+  };
+  EXPECT_THAT(notes({{"num_readouts", "16"}}),
+              testing::ElementsAre(HasSubstr("Changing --mature_steps from 4000 to 0")));
+  EXPECT_THAT(notes({{"gumbel_temperature", "1"}}),
+              testing::ElementsAre(HasSubstr("only for models of under 4000 steps")));
+}
+
 TEST(Resolve, TimeAndCoresChangeNothingThatARunStores) {
   const Settings pilot = Case{}.Resolved().settings;
   const Settings night =
