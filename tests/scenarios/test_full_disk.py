@@ -44,7 +44,9 @@ def report_on(run):
 @pytest.mark.parametrize("command", [["run", "--num_games=5"], ["gather"]])
 def test_a_run_stops_before_the_disk_is_full_and_pruning_frees_a_full_one(disk, command):
     run = disk / "run"
-    stopped = kifumill("run", f"--base_dir={run}", *SETTINGS)
+    # Pruning spares the window's games. Where a random network's are very short, those of a larger
+    # window would fill this disk, since each file takes a page.
+    stopped = kifumill("run", f"--base_dir={run}", *SETTINGS, "--window=400")
     assert stopped.returncode == 1 and "the disk is nearly full" in stopped.stderr
     assert shutil.disk_usage(disk).free > 0
     report = report_on(run)
