@@ -119,6 +119,11 @@ class Parser {
       const std::vector<std::string> owners = CommandsTaking(typed.name);
       if (owners.empty()) throw UnknownFlag(typed.name, in_file);
       if (in_file) return;
+      if (std::ranges::count(owners, command_.name) > 0) {
+        throw UsageError(
+            fmt::format("--{} is a flag of the program's {}, but Python's has no use for it",
+                        typed.name, command_.name));
+      }
       throw UsageError(fmt::format("--{} is not a flag of {}; it belongs to {}", typed.name,
                                    command_.name, fmt::join(owners, ", ")));
     }

@@ -37,12 +37,8 @@ settings::Invocation InvokeWorker(const Words& words) {
   static const settings::Command kCommand = {
       .name = "selfplay",
       .flags = settings::Join(
-          {{{"base_dir"},
-            {"num_games"},
-            {"run_forever"},
-            {"output_dir"},
-            {"holdout_dir"},
-            {"sgf_dir"}},
+          {{{"base_dir"}, {"num_games"}, {"num_examples"}, {"run_forever"}},
+           {{"output_dir"}, {"holdout_dir"}, {"sgf_dir"}, {"openings"}},
            {{"abort_file"}, {"worker_id"}, {"cache_size_mb"}, {"threads"}, {"seed"}, {"verbose"}},
            FlagsOf({Group::kData, Group::kRecipe, Group::kGame, Group::kSearch, Group::kPlay}),
            {{.name = "parallel_games", .own = true, .default_value = "128"}}}),

@@ -22,9 +22,11 @@ class FunctionWorker {
     const store::RunDirectory run = RunDirectoryFrom(settings);
     const net::Architecture architecture = ArchitectureFrom(settings);
     CheckTakes(function, architecture.input);
-    games_ = settings.run_forever ? selfplay::Target::kNoLimit : settings.num_games;
+    target_ = TargetFrom(settings);
     selfplay::Options options = SelfplayFrom(settings);
     options.threads *= 2;  // Half of them search while the others wait for the function.
+    options.game.openings =
+        OpeningsFrom(settings, architecture.input.board_size, options.game.komi);
     options.output.own_keys = KeysFrom(targets_);
     auto model = relay_.NewModel({.name = ModelNameIn(run, name),
                                   .input = architecture.input,
@@ -36,8 +38,7 @@ class FunctionWorker {
   }
 
   void Play(const nb::object& should_stop) {
-    relay_.Serve([&](const std::stop_token& stop) { worker_->Play({.games_begun = games_}, stop); },
-                 should_stop);
+    relay_.Serve([&](const std::stop_token& stop) { worker_->Play(target_, stop); }, should_stop);
   }
 
   nb::dict Totals() const {
@@ -73,7 +74,7 @@ class FunctionWorker {
 
   const nb::object targets_;
   Relay relay_;
-  int64_t games_;
+  selfplay::Target target_;
   std::optional<selfplay::Worker> worker_;
 };
 

@@ -90,15 +90,6 @@ std::shared_ptr<selfplay::Worker> MakeWorker(const Invocation& invocation) {
   return std::make_shared<selfplay::Worker>(std::move(options), std::move(follower));
 }
 
-selfplay::Target TargetFrom(const Settings& settings) {
-  selfplay::Target target;
-  if (settings.run_forever) return target;
-  if (settings.num_examples > 0) target.examples_wanted = settings.num_examples;
-  if (settings.num_examples == 0 || settings.Has("num_games"))
-    target.games_begun = settings.num_games;
-  return target;
-}
-
 int ReportSelfplay(const Settings& settings, const selfplay::Totals& totals,
                    std::optional<int64_t> uploaded = {}) {
   std::string text = FormatReport(totals);
@@ -193,9 +184,7 @@ Job PrepareSelfplay(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   CheckListenFlag(settings);
   InferenceFrom(settings);
-  if (settings.run_forever && settings.num_examples > 0) {
-    throw UsageError("--num_examples cannot end a worker that has --run_forever");
-  }
+  TargetFrom(settings);
   if (JoinsRun(invocation)) {
     return std::bind_front(RunRemoteWorker, std::cref(invocation), MembershipFrom(settings));
   }

@@ -212,6 +212,18 @@ selfplay::GameOptions GameFrom(const Settings& settings) {
           .verbosity = settings.verbose};
 }
 
+selfplay::Target TargetFrom(const Settings& settings) {
+  if (settings.run_forever && settings.num_examples > 0) {
+    throw UsageError("--num_examples cannot end a worker that has --run_forever");
+  }
+  selfplay::Target target;
+  if (settings.run_forever) return target;
+  if (settings.num_examples > 0) target.examples_wanted = settings.num_examples;
+  if (settings.num_examples == 0 || settings.Has("num_games"))
+    target.games_begun = settings.num_games;
+  return target;
+}
+
 selfplay::Options SelfplayFrom(const Settings& settings) {
   const store::RunDirectory run = RunDirectoryFrom(settings);
   const auto folders = [](const std::string& given, const Path& root) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "loop/rater.h"
+#include "selfplay/dispatcher.h"
 #include "selfplay/options.h"
 #include "settings/invocation.h"
 #include "store/models.h"
@@ -49,6 +50,7 @@ loop::RatingOptions RatingFrom(const Settings& settings);
 std::shared_ptr<const go::OpeningBook> OpeningsFrom(const Settings& settings, int board_size,
                                                     float komi);
 selfplay::GameOptions GameFrom(const Settings& settings);
+selfplay::Target TargetFrom(const Settings& settings);
 selfplay::Options SelfplayFrom(const Settings& settings);
 
 // The flags of a command that feeds records to a model, and the layout to assume for the records.

@@ -40,6 +40,15 @@ def test_games_join_a_run_with_its_settings(played, tmp_path):
     program("inspect", run)
 
 
+def test_it_plays_so_many_examples_from_a_book_of_openings(tmp_path):
+    (book := tmp_path / "book.sgf").write_text("(;SZ[5];B[aa];W[ee])")
+    run = tmp_path / "run"
+    kifumill.selfplay(uniform, base_dir=run, board_size=5, num_examples=300, openings=book, **QUICK)
+    arrays = kifumill.read(run / "data/selfplay")
+    assert 300 <= len(arrays["x"]) < 350
+    assert set(arrays["moves_before"]) == {2}
+
+
 def test_the_schedule_of_boards_goes_by_the_runs_newest_model(tmp_path):
     program("bootstrap", f"--base_dir={tmp_path}", "--from_model=built-in", "--board_size=5")
     kifumill.selfplay(uniform, base_dir=tmp_path, boards="5,6@100", num_games=30, seed=1, **QUICK)
@@ -117,6 +126,8 @@ def test_bad_settings_are_refused_as_the_program_would(played):
         ({"num_gmaes": 1}, "did you mean --num_games"),
         ({"board_size": 9}, "does not fit this run"),
         ({"name": "../a"}, "cannot name"),
+        ({"precision": "int8"}, "a flag of the program's selfplay, but Python's has no use"),
+        ({"num_examples": 9, "run_forever": True}, "cannot end a worker"),
     ]:
         with pytest.raises(kifumill.UsageError, match=message):
             kifumill.selfplay(uniform, base_dir=played, **settings)
