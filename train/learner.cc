@@ -137,7 +137,7 @@ Losses Learner::Step(const Batch& batch) {
   const Losses losses = Update(batch);
   if (!std::isfinite(losses.total)) {
     throw Diverged(
-        fmt::format("the loss is not finite at step {}; try a lower learning rate", step));
+        fmt::format("the loss is not finite at step {}; give a lower --learning_rate", step));
   }
   if (architecture().scores()) network_.AddBoard(batch.board_size());
   if (average_) average_->Update(global_step());
@@ -158,7 +158,7 @@ net::Network Learner::Snapshot() const {
 void Learner::CheckVariables() {
   for (const core::Variable& variable : network_.store().variables()) {
     if (IsFinite(variable.value())) continue;
-    throw Diverged(fmt::format("\"{}\" is not finite at step {}; try a lower learning rate",
+    throw Diverged(fmt::format("\"{}\" is not finite at step {}; give a lower --learning_rate",
                                variable.name(), global_step()));
   }
 }

@@ -108,7 +108,7 @@ TEST_F(AnyBoardTest, ARunStartsFromAModelOnAnotherBoard) {
   ExpectRefusal("run --from_model=built-in --conv_width=8", "does not fit the model's network");
   ExpectRefusal("run --from_model=nowhere.minigo", "nowhere.minigo");
   const std::string run =
-      "run --num_games=4 --num_readouts=1 --batch_size=4 --steps_per_model=4 --model_spacing=0 "
+      "run --steps=4 --num_readouts=1 --batch_size=4 --steps_per_model=4 --model_spacing=0 "
       "--train_ratio=0.5 --parallel_games=1 --precision=fp32 --threads=1";
   const auto first_choices = [](const std::string& model) {
     return test::Kifumill(

@@ -15,12 +15,14 @@ class ExperimentTest : public testing::Test {
  protected:
   using Words = std::vector<std::string>;
 
+  // The portable kernels play the same games on every CPU.
   Words Experiment(Words words) const {
     words.insert(
         words.begin(),
         {"experiment", "--json", "--output_dir", folder_, "--board_size=5", "--conv_width=8",
          "--fc_width=8", "--num_readouts=2", "--parallel_games=2", "--batch_size=8",
          "--steps_per_model=4", "--precision=fp32", "--cache_size_mb=1", "--threads=2",
+         "--kernel=portable",
          "--tournament=--num_games=2 --num_readouts=2 --models_per_run=2 --precision=fp32"});
     return test::KifumillCommand(words);
   }

@@ -18,10 +18,10 @@ TEST_F(FaultTest, AMistypedRatePublishesNothingAndIsNotRemembered) {
   const std::vector<Path> models = Models();
   const test::Outcome outcome = Try("train --learning_rate=200 --train_ratio=0 --steps=40");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, testing::ContainsRegex("[Tt]ry a lower learning rate"));
+  EXPECT_THAT(outcome.err, HasSubstr("a lower --learning_rate"));
   EXPECT_EQ(Models(), models);
   EXPECT_EQ(Stored()["learning_rate"], 0.01);
-  EXPECT_GT(Do("run --num_games=12 --threads=1").json()["generations"], 0);
+  EXPECT_GT(Do("run --steps=4 --threads=1").json()["generations"], 0);
 }
 
 TEST_F(FaultTest, ARunGoesBackOnlyWhenItIsToldTo) {

@@ -74,7 +74,7 @@ TEST_F(ManifestTest, ARunMovesToTheSeparateRolesAndBack) {
   };
   EXPECT_EQ(step(models + 2) - step(models + 1), 4);
 
-  EXPECT_GT(Do("run --num_games=12 --threads=1").json()["generations"], 0);
+  EXPECT_GT(Do("run --steps=4 --threads=1").json()["generations"], 0);
   EXPECT_EQ(Stored(), settings);
   EXPECT_EQ(test::Kifumill({"inspect", run_.base()}).status, 0);
 }

@@ -52,8 +52,8 @@ TEST_F(OtherGamesTest, EachIsLearntWithTrueLabelsAndEveryRoleTakesItFromTheRun) 
         "--game={} --board_size={} --rating_share=0 --sgf_pct=1 --graph_regularizer=0.1", name,
         size));
     EXPECT_EQ(Stored()["recipe"], "general");
-    Do("selfplay --num_games=6 --random_start_pct=0 --threads=1 --seed=2");
-    EXPECT_GE(CheckLabels(games::Find(name, size), ExamplesIn(run_.selfplay())), 3);
+    Do("selfplay --num_games=6 --random_start_pct=0 --fork_pct=0 --holdout_pct=0 --threads=1");
+    EXPECT_GE(CheckLabels(games::Find(name, size), ExamplesIn(run_.selfplay())), 6);
     Do("gather --strict");
     EXPECT_EQ(Do("train --steps=2 --train_ratio=0 --threads=1").json()["skipped"], 0);
     EXPECT_EQ(Do("validate", {run_.chunks()}).json()["examples"],

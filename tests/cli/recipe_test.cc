@@ -85,7 +85,7 @@ TEST_F(RecipeTest, AMatureModelSearchesTwiceAsLongUnlessReadoutsAreNamed) {
   };
   Do("bootstrap --recipe=strong --board_size=5 --conv_width=8 --num_readouts=3 --mature_steps=2");
   EXPECT_EQ(first_visits(""), 3);
-  Do("run --num_games=8 --batch_size=4 --steps_per_model=2 --threads=1");
+  Do("run --steps=2 --batch_size=4 --steps_per_model=2 --threads=1");
   EXPECT_EQ(first_visits(""), 6);
   EXPECT_EQ(first_visits("--num_readouts=5"), 5);
   EXPECT_EQ(Resume("--num_readouts=4")["mature_steps"], 0);

@@ -69,7 +69,7 @@ TEST_F(RemoteTest, AWorkerNeedsOnlyTheAddressAndAToken) {
   Bootstrap("--komi=2.5");
   const std::string url = Serve("gather", {token_flag_});
   const test::Outcome worker =
-      test::Process(WorkerCommand(url, {"--num_games=8", "--holdout_pct=0.5", "--seed=1"})).Wait();
+      test::Process(WorkerCommand(url, {"--num_games=8", "--holdout_pct=0.5"})).Wait();
   ASSERT_EQ(worker.status, 0) << worker.err;
   EXPECT_EQ(worker.json()["uploaded"], 8);
   const std::string shown =
@@ -80,9 +80,10 @@ TEST_F(RemoteTest, AWorkerNeedsOnlyTheAddressAndAToken) {
   EXPECT_EQ(home.status, 0);
 
   Do("gather");
-  const auto gathered = ExamplesIn(run_.chunks());
-  EXPECT_EQ(gathered.size() + ExamplesIn(run_.holdout()).size(), worker.json()["examples"]);
-  EXPECT_EQ(gathered.at(0).provenance->komi, 2.5);
+  auto received = ExamplesIn(run_.chunks());
+  std::ranges::move(ExamplesIn(run_.holdout()), std::back_inserter(received));
+  EXPECT_EQ(received.size(), worker.json()["examples"]);
+  for (const auto& example : received) ASSERT_EQ(example.provenance->komi, 2.5);
   EXPECT_EQ(test::FilesUnder(run_.sgf()).size(), 16);
   EXPECT_TRUE(ExamplesIn(dir_ / "worker").empty());
 

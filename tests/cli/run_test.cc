@@ -40,7 +40,10 @@ TEST_F(RunCommandTest, PrintsALineAGenerationServesItsStatusAndResumesAfterASign
   loop.Signal(SIGINT);
   EXPECT_EQ(loop.Wait().status, 0);
 
-  const test::Outcome resumed = test::Process(TinyRun({"--num_games=20", "--json"})).Wait();
+  // These games pay for a step, however short they are.
+  const test::Outcome resumed =
+      test::Process(TinyRun({"--num_games=20", "--holdout_pct=0", "--train_ratio=1", "--json"}))
+          .Wait();
   EXPECT_THAT(resumed.err, HasSubstr("Resuming from"));
   EXPECT_GT(resumed.json()["generations"], 0);
   EXPECT_NEAR(resumed.json()["games"], 22, 2);
@@ -82,7 +85,7 @@ TEST(RunLog, ShowsTheHoldoutsValueLossAgainstTheOutcome) {
 
 TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
   const auto log_of = [&](std::vector<std::string> flags) {
-    flags.insert(flags.end(), {"--num_games=20", "--grow_steps=1"});
+    flags.insert(flags.end(), {"--steps=3", "--grow_steps=1"});
     const test::Outcome run = test::Process(TinyRun(flags)).Wait();
     EXPECT_EQ(run.status, 0) << run.err;
     return run.err;
@@ -94,13 +97,13 @@ TEST_F(RunCommandTest, GrowsOnlyIfAskedToOnceItsBlocksAreNamed) {
 
 TEST_F(RunCommandTest, ResumesARunWhoseNetworkAndRecordsAreNotItsDefaults) {
   const test::Outcome first =
-      test::Process(TinyRun({"--num_games=20", "--recipe=fast", "--network=minigo",
+      test::Process(TinyRun({"--steps=3", "--recipe=fast", "--network=minigo",
                              "--input_features=mlperf07", "--record_ownership=false",
                              "--td_lambda=1", "--optimizer=adam", "--average_steps=0"}))
           .Wait();
   ASSERT_EQ(first.status, 0) << first.err;
 
-  const test::Outcome resumed = test::Process(TinyRun({"--num_games=20", "--json"})).Wait();
+  const test::Outcome resumed = test::Process(TinyRun({"--steps=3", "--json"})).Wait();
   ASSERT_EQ(resumed.status, 0) << resumed.err;
   EXPECT_THAT(resumed.err, HasSubstr("Resuming from"));
   EXPECT_THAT(resumed.err, HasSubstr("5x5, mlperf07, 1 block of 8 from step"));

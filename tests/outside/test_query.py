@@ -51,6 +51,7 @@ def engines(tmp_path_factory):
         nnCacheSizePowerOfTwo=12,
         nnMutexPoolSizePowerOfTwo=8,
         maxBoardSizeForNNBuffer=SIZE,
+        nnRandomize="false",
     )
     ours = [os.path.abspath(KIFUMILL), "query", "--threads=2", "--seed=1"]
     clients = [

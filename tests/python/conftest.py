@@ -15,7 +15,8 @@ def played(tmp_path_factory):
     """A run on 5x5 with chunks, which no test may change."""
     run = tmp_path_factory.mktemp("played") / "run"
     small = ["--recipe=fast", "--board_size=5", "--komi=3.5", "--conv_width=8"]
-    program("bootstrap", f"--base_dir={run}", *small, "--seed=1")
-    program("selfplay", f"--base_dir={run}", "--num_games=100", "--num_readouts=4", "--seed=1")
-    program("gather", f"--base_dir={run}", "--examples_per_record=250")
+    seeded = [f"--base_dir={run}", "--seed=1"]
+    program("bootstrap", *seeded, *small)
+    program("selfplay", *seeded, "--num_games=100", "--num_readouts=4", "--threads=1")
+    program("gather", *seeded, "--examples_per_record=250")
     return run

@@ -6,7 +6,7 @@ import runpy
 import numpy as np
 import pytest
 import torch
-from using import ROOT, call, program, summary
+from using import ROOT, call, fresh_examples, program, summary
 
 import kifumill
 import kifumill.torch
@@ -29,11 +29,12 @@ def test_a_head_learns_the_opponents_reply(tmp_path):
     call("kifumill.run", f"--base_dir={tmp_path}", net, *flags.split())
     assert len(list(tmp_path.glob("models/*.minigo"))) == 5
 
-    held_out = kifumill.read(max((tmp_path / "data/holdout").iterdir()))
-    planes = torch.from_numpy(held_out["x"]).permute(0, 3, 1, 2).float()
-    wanted = torch.from_numpy(held_out["next_pi"])
+    module = kifumill.torch.load(tmp_path)
+    unseen = fresh_examples(tmp_path, targets=module.network.targets)
+    planes = torch.from_numpy(unseen["x"]).permute(0, 3, 1, 2).float()
+    wanted = torch.from_numpy(unseen["next_pi"])
     with torch.no_grad():
-        outputs = kifumill.torch.load(tmp_path).outputs(planes)
+        outputs = module.outputs(planes)
     is_empty = (planes[:, :2].sum(1) == 0).flatten(1)
     any_empty_point = torch.cat([is_empty, is_empty[:, :1] | True], 1) * 5.0
     reply, *guesses = (

@@ -69,7 +69,8 @@ def test_a_function_adds_them_to_each_game(tmp_path, layout):
         return copies_of(game) | {"stones": [position.stones for position in positions]}
 
     small = {"recipe": "strong", "board_size": 5, "num_readouts": 2, "threads": 1, "fork_pct": 0.9}
-    small |= {"input_layout": layout, "parallel_games": 1}
+    # Forks follow their parent, so a holdout could take them all.
+    small |= {"input_layout": layout, "parallel_games": 1, "holdout_pct": 0}
     kifumill.selfplay(uniform, targets=targets, base_dir=tmp_path, num_games=12, **small)
     arrays = kifumill.read(tmp_path / "data/selfplay")
     assert_has_copies(arrays)

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from using import attempt, call, contents, history, program, summary
+from using import attempt, call, contents, fresh_examples, history, program, summary
 
 import kifumill
 from kifumill.torch import Evaluator, Model, Network, load
@@ -64,7 +64,7 @@ def test_a_run_learns_from_them_on_two_boards_and_resumes(source, tmp_path):
     base = f"--base_dir={run}"
     flags = ["--board_size=5", "--boards=5,6", "--rules=japanese", "--holdout_pct=0.2"]
     call("kifumill.run", base, f"--net={source}:Net", *BRIEF, *flags, "--steps=80")
-    assert_has_learned(load(run), kifumill.read(run / "data/holdout", board_size=5))
+    assert_has_learned(load(run), fresh_examples(run, boards="5"))
 
     # As after a kill between the checkpoint and its model.
     max((run / "models").iterdir()).unlink()
@@ -86,7 +86,8 @@ def test_the_trainer_learns_from_any_games_and_its_workers_are_pythons(played, s
     base = f"--base_dir={run}"
     call("kifumill.train", base, f"--net={source}:Net", *BRIEF, "--steps=40")
     assert history(run)[-1]["published"]
-    kifumill.selfplay(Evaluator(load(run)), base_dir=run, num_games=8, threads=1, holdout_pct=0)
+    play = Evaluator(load(run))
+    kifumill.selfplay(play, base_dir=run, num_examples=2000, threads=1, holdout_pct=0)
     assert_has_learned(load(run), kifumill.read(run / "data/selfplay/000001-python"))
     assert summary("kifumill", "gather", base, "--strict")["examples"] > 0
 

@@ -53,7 +53,7 @@ def test_a_run_of_several_boards_comes_in_batches_of_one(tmp_path):
         kifumill.read(tmp_path)
     window = kifumill.Window(tmp_path)
     window.refresh()
-    assert {window.draw(4)["pi"].shape for _ in range(50)} == {(4, 26), (4, 37)}
+    assert {window.draw(4)["pi"].shape for _ in range(2000)} == {(4, 26), (4, 37)}
 
 
 def test_a_run_is_read_as_its_chunks_and_written_back(played, tmp_path):

@@ -87,6 +87,16 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+def fresh_examples(run, **settings):
+    """From new games of the run's model. A tiny run's holdout may be a single short game."""
+    import kifumill.torch
+
+    play = kifumill.torch.Evaluator(kifumill.torch.load(run))
+    settings |= {"base_dir": run, "output_dir": run / "fresh", "threads": 1, "holdout_pct": 0}
+    kifumill.selfplay(play, num_examples=2000, **settings)
+    return kifumill.read(run / "fresh")
+
+
 def history(run):
     return [json.loads(line) for line in (run / "history.jsonl").read_text().splitlines()]
 

@@ -8,9 +8,11 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
+import time
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -53,7 +55,7 @@ def things(tmp_path_factory):
     """The runs, games and files that the manual takes for granted."""
     folder = tmp_path_factory.mktemp("things")
     tiny = "--conv_width=8 --num_readouts=2 --steps_per_model=1 --batch_size=32 --holdout_pct=0.1"
-    kifumill(folder, "run", "--base_dir=run", "--num_games=40", "--threads=1", "--seed=1",
+    kifumill(folder, "run", "--base_dir=run", "--steps=80", "--threads=1", "--seed=1",
              "--parallel_games=1", "--train_ratio=1", "--sgf_pct=0", *tiny.split())  # fmt: skip
     kifumill(folder, "freeze", "--checkpoint=run/checkpoints", "--output=best.minigo")
     for copy in ("new", "old", "runs/second"):
@@ -94,6 +96,17 @@ def shortened(line, has_workers):
         waits_for_games or match[1] == "play" or re.search("--run_forever|--interval", line)
     )
     return " ".join([line, *SHORT.get(match[1], [])]), bool(is_endless)
+
+
+def await_start(process):
+    """Until it has ended or catches SIGTERM, which would otherwise kill it."""
+    deadline = time.monotonic() + 120
+    while process.poll() is None:
+        caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+        if int(caught, 16) >> (signal.SIGTERM - 1) & 1:
+            return
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("block", blocks())
@@ -137,12 +150,14 @@ def test_block(block, things, tmp_path):
             if typed.endswith("&"):
                 continue
             if is_endless:
+                await_start(process)
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(timeout=1)
                 process.terminate()
             assert process.wait(timeout=120) == 0, shlex.split(line)
             running.pop()
         for process in running:
+            await_start(process)
             process.terminate()
             assert process.wait(timeout=60) == 0, process.args
     finally:
