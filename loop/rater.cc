@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include <glog/logging.h>
 
@@ -21,7 +22,10 @@ int RatingReadouts(size_t earlier_ratings) { return earlier_ratings < 8 ? 4 : 8;
 
 void Rater::Judge(train::Candidate& candidate, int64_t work, const std::stop_token& stop) {
   // The gate's own games would flatter the models that pass it, so the rating has others.
-  if (options_.gate > 0) candidate.entry.published = PassesGate(candidate, stop);
+  if (options_.gate > 0) {
+    candidate.entry.gate_score = ScoreAtGate(candidate, stop);
+    candidate.entry.published = candidate.entry.gate_score.value_or(0) >= options_.gate;
+  }
   const int64_t games = options_.gate > 0 ? options_.games : GamesDue(candidate, work);
   if (games == 0 || stop.stop_requested()) return;
 
@@ -68,10 +72,13 @@ std::vector<Rater::Model> Rater::Opponents(int64_t step) const {
       if (Model oldest = Load(file.stem())) return {oldest};
     }
   }
-  for (const store::Rating& last : ratings_ | std::views::reverse) {
+  // A model that a rollback has undone may be broken, but is better than none of a like age.
+  std::vector<store::Rating> rated = Lineage(ratings_);
+  if (!rated.empty() && !run_.fs().Stat(ModelFile(run_, rated.back().model))) rated = ratings_;
+  for (const store::Rating& last : rated | std::views::reverse) {
     const Model model = Load(last.model);
     if (!model) continue;
-    for (const store::Rating& old : std::span(ratings_.data(), &last)) {
+    for (const store::Rating& old : std::span(std::as_const(rated).data(), &last)) {
       if (old.estimate.elo < last.estimate.elo - kReach || 2 * old.step < step) continue;
       if (Model other = Load(old.model)) return {model, other};
     }
@@ -109,13 +116,14 @@ arena::MatchResult Rater::Play(const train::Candidate& candidate, const Model& o
                           stop);
 }
 
-bool Rater::PassesGate(const train::Candidate& candidate, const std::stop_token& stop) const {
+std::optional<double> Rater::ScoreAtGate(const train::Candidate& candidate,
+                                         const std::stop_token& stop) const {
   const Model present = store::ModelFollower(run_.models(), options_.inference, run_.fs()).model();
   arena::BotOptions bot = options_.bot;
   bot.readouts = std::min(bot.readouts, kMaxGateReadouts);
   const arena::MatchResult result = Play(candidate, present, bot, options_.games, stop);
-  return result.games() == options_.games &&
-         result.wins + 0.5 * result.draws >= options_.gate * result.games();
+  if (result.games() < options_.games) return std::nullopt;
+  return (result.wins + 0.5 * result.draws) / result.games();
 }
 
 void Rater::SetRating(store::HistoryEntry& entry) {

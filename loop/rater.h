@@ -43,7 +43,9 @@ class Rater {
   arena::MatchResult Play(const train::Candidate& candidate, const Model& opponent,
                           const arena::BotOptions& bot, int64_t games,
                           const std::stop_token& stop) const;
-  bool PassesGate(const train::Candidate& candidate, const std::stop_token& stop) const;
+  // Empty if the match was cut short.
+  std::optional<double> ScoreAtGate(const train::Candidate& candidate,
+                                    const std::stop_token& stop) const;
   void SetRating(store::HistoryEntry& entry);
 
   store::RunDirectory run_;

@@ -38,19 +38,6 @@ Json ParseLine(std::string_view line) {
   return entry;
 }
 
-// For each line, whether its model is no ancestor of the newest, because of a rollback.
-std::vector<bool> AbandonedLines(std::span<const std::string_view> lines) {
-  std::vector<bool> abandoned(lines.size());
-  Json restored;  // The model that a later line went back to, until its own line is found.
-  for (size_t i = lines.size(); i-- > 0;) {
-    if (restored.is_null() && lines[i].find("\"copy_of\"") == std::string_view::npos) continue;
-    Json entry = ParseLine(lines[i]);
-    abandoned[i] = !restored.is_null() && entry["model"] != restored;
-    if (!abandoned[i]) restored = entry["copy_of"];
-  }
-  return abandoned;
-}
-
 Json ShownLines(std::span<const std::string_view> lines) {
   std::vector<size_t> rated;
   std::vector<size_t> others;
@@ -60,7 +47,7 @@ Json ShownLines(std::span<const std::string_view> lines) {
   std::vector<size_t> kept = Thinned(rated, kShownLines - std::min(others.size(), kShownLines / 2));
   std::ranges::copy(Thinned(others, kShownLines - kept.size()), std::back_inserter(kept));
   std::ranges::sort(kept);
-  const std::vector<bool> abandoned = AbandonedLines(lines);
+  const std::vector<bool> abandoned = store::AbandonedLines(lines);
   Json shown = Json::array();
   for (const size_t i : kept) {
     Json entry = ParseLine(lines[i]);
@@ -102,7 +89,7 @@ void HistoryView::Refresh(const store::RunDirectory& run) {
   std::vector<size_t> later;
   for (size_t i = 0; i < ratings.size(); ++i) {
     figures_[ratings[i].model]["elo"] = ratings[i].estimate.elo;
-    if (i > 0) later.push_back(i);
+    if (i > 0 && !ratings[i].abandoned) later.push_back(i);
   }
   ratings_ = ratings.empty() ? Json::array() : Json::array({RatingJson(ratings[0])});
   for (const size_t i : Thinned(later, kShownRatings - 1))

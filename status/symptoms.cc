@@ -98,7 +98,7 @@ Symptoms ReadSymptoms(const store::RunDirectory& run) {
                        .has_trainer = fs.IsLocked(run.trainer_lock()),
                        .has_gather = fs.IsLocked(run.gather_lock()),
                        .room_on_disk = store::RoomOnDisk(run.base(), fs)};
-  symptoms.ratings = FitRatings(symptoms.models);
+  symptoms.ratings = Lineage(FitRatings(symptoms.models));
   symptoms.bytes_per_second = BytesPerSecond(run, symptoms.models);
   const auto budget = symptoms.settings.find("max_disk_mb");
   if (budget != symptoms.settings.end() &&

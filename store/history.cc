@@ -81,6 +81,7 @@ std::string HistoryLine(const HistoryEntry& entry, double seconds) {
     line["matches"].push_back(
         {{"opponent", opponent}, {"pairs", score.pairs}, {"singles", score.singles}});
   }
+  if (entry.gate_score) line["gate_score"] = *entry.gate_score;
   if (!entry.copy_of.empty()) line["copy_of"] = entry.copy_of;
   return line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -89,14 +90,29 @@ std::string ReadHistory(const RunDirectory& run) {
   return run.fs().Stat(run.history()) ? ReadFile(run.history(), kMaxHistoryBytes, run.fs()) : "";
 }
 
+std::vector<bool> AbandonedLines(std::span<const std::string_view> lines) {
+  std::vector<bool> abandoned(lines.size());
+  nlohmann::json restored;  // The model that a later line went back to, until its line is found.
+  for (size_t i = lines.size(); i-- > 0;) {
+    if (restored.is_null() && lines[i].find("\"copy_of\"") == std::string_view::npos) continue;
+    auto line = nlohmann::json::parse(lines[i], nullptr, /*allow_exceptions=*/false);
+    if (!line.is_object()) continue;
+    abandoned[i] = !restored.is_null() && line["model"] != restored;
+    if (!abandoned[i]) restored = line["copy_of"].is_string() ? line["copy_of"] : nlohmann::json();
+  }
+  return abandoned;
+}
+
 std::vector<PastModel> PastModels(std::string_view history) {
   std::vector<PastModel> models;
   double seconds = 0;
   Work work;
   std::optional<double> last_time;
-  for (const std::string_view text : Split(history, "\n")) {
+  const std::vector<std::string_view> lines = Split(history, "\n");
+  const std::vector<bool> abandoned = AbandonedLines(lines);
+  for (size_t i = 0; i < lines.size(); ++i) {
     try {
-      const auto line = nlohmann::json::parse(text);
+      const auto line = nlohmann::json::parse(lines[i]);
       const double time = line.value("time", 0.0);
       const double gap = time - last_time.value_or(time);
       last_time = time;
@@ -113,7 +129,8 @@ std::vector<PastModel> PastModels(std::string_view history) {
            .losses = {.policy = line.value("policy_loss", 0.0),
                       .value = line.value("value_loss", 0.0)},
            .holdout = HoldoutIn(line),
-           .work = work});
+           .work = work,
+           .abandoned = abandoned[i]});
     } catch (const nlohmann::json::exception&) {
       continue;
     }
@@ -141,6 +158,7 @@ std::string Describe(const HistoryEntry& entry) {
                     holdout->value_loss, 100 * holdout->top1, Counted(holdout->games, "game"));
   }
   if (entry.elo) text += fmt::format("; Elo {:+.0f}", *entry.elo);
+  if (entry.gate_score) text += fmt::format("; {:.1f}% at the gate", 100 * *entry.gate_score);
   return entry.published ? text : text + "; not published";
 }
 

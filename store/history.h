@@ -49,8 +49,9 @@ struct HistoryEntry {
   std::optional<int64_t> evaluations = {};  // The evaluations that those games took.
   std::optional<double> elo = {};
   std::vector<RatingMatch> matches = {};
-  bool published = true;     // False for a model that gating turned down.
-  std::string copy_of = {};  // The earlier model that a rollback went back to.
+  std::optional<double> gate_score = {};  // Its share of the points in the gate's match.
+  bool published = true;                  // False for a model that gating turned down.
+  std::string copy_of = {};               // The earlier model that a rollback went back to.
 };
 
 // The entry as JSON, without a line end. `seconds` is how long the model took to make.
@@ -62,6 +63,10 @@ std::string Describe(const HistoryEntry& entry);
 // The whole file; empty if there is none.
 std::string ReadHistory(const RunDirectory& run);
 
+// For each line of a history, whether its model is no ancestor of the newest, because of a
+// rollback.
+std::vector<bool> AbandonedLines(std::span<const std::string_view> lines);
+
 // What a line of the history says about a published model's age and strength.
 struct PastModel {
   std::string name;
@@ -72,7 +77,8 @@ struct PastModel {
   int64_t backlog = 0;
   Losses losses = {};
   std::optional<HoldoutScores> holdout = {};
-  Work work = {};  // Since the run began.
+  Work work = {};          // Since the run began.
+  bool abandoned = false;  // A rollback has undone it.
 };
 
 // Lists the published models, oldest first. Lines that cannot be read, such as an unfinished last

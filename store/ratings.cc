@@ -1,6 +1,7 @@
 #include "store/ratings.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "rating/fit.h"
@@ -32,11 +33,19 @@ std::vector<Rating> FitRatings(std::span<const PastModel> models) {
     --remaining;
     anchors.push_back(encounters.size() == known ? model.elo : std::nullopt);
     numbers[model.name] = ratings.size();
-    ratings.push_back({model.name, model.step, model.training_seconds});
+    ratings.push_back({.model = model.name,
+                       .step = model.step,
+                       .training_seconds = model.training_seconds,
+                       .abandoned = model.abandoned});
   }
 
   const rating::Fit fit(anchors, std::move(encounters));
   for (size_t i = 0; i < ratings.size(); ++i) ratings[i].estimate = fit.Rating(i).value();
+  return ratings;
+}
+
+std::vector<Rating> Lineage(std::vector<Rating> ratings) {
+  std::erase_if(ratings, std::mem_fn(&Rating::abandoned));
   return ratings;
 }
 

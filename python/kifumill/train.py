@@ -101,7 +101,10 @@ class Trainer:
         if saved:
             self.learner.restore(saved)
         if settings["symmetric"] and self.window.was_given("symmetric") and not is_symmetric(model):
-            raise UsageError("--symmetric needs a network that has been so from its first step")
+            raise UsageError(
+                "--symmetric needs a network that has been so from its first step, "
+                "such as kifumill.torch.load makes of a symmetric model"
+            )
         self._sums, self._steps = torch.zeros(3, device=device), 0
         self._player: Evaluator | None = None
         self._is_checked = False

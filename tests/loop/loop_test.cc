@@ -178,6 +178,22 @@ TEST_F(LoopTest, AModelThatStandsInForADamagedOneBringsItsOwnRating) {
   EXPECT_EQ(Judged(Winner(), {2, 1}, 500).elo, std::nullopt);
 }
 
+TEST_F(LoopTest, AnUndoneModelIsAnOpponentOnlyIfTheOneBeforeIsPruned) {
+  for (const char* name : {"000001-b", "000002-c"}) WriteLoser(name);
+  const auto roll_back = [&](const std::string& copy) {
+    store::RunOwner(run_).AppendToHistory({.model = copy, .copy_of = "000001-b"});
+  };
+  store::RunOwner(run_).AppendToHistory({.model = "000001-b", .elo = 500});
+  store::RunOwner(run_).AppendToHistory({.model = "000002-c", .elo = 450});
+  roll_back("000003-copy");
+  const store::HistoryEntry rated = Judged(Loser(), {4, 1}, 500);
+  EXPECT_THAT(OpponentsOf(rated), testing::ElementsAre("000001-b"));
+
+  roll_back("000099-copy");
+  remove(ModelFile("000001-b"));
+  EXPECT_THAT(OpponentsOf(Judged(Loser(), {2, 1}, 500)), testing::ElementsAre(rated.model));
+}
+
 TEST_F(LoopTest, StopsAndSaysWhyIfNoGameReachesTheTrainer) {
   options_.gather.form = store::RecordForm{.shape = {7, 17}};
   EXPECT_ERROR(Generations(options_, 1), "it is 5x5 with 17 planes, but the run is 7x7");
@@ -186,7 +202,10 @@ TEST_F(LoopTest, StopsAndSaysWhyIfNoGameReachesTheTrainer) {
 TEST_F(LoopTest, TheGateLetsOnlyBetterModelsThrough) {
   komi_ = 0.5;
   WriteLoser("000000-a");
-  EXPECT_FALSE(Judged(Loser(), {.games = 20, .gate = 0.55}).published);
+  const store::HistoryEntry level = Judged(Loser(), {.games = 20, .gate = 0.55});
+  EXPECT_FALSE(level.published);
+  EXPECT_THAT(Describe(level), testing::EndsWith("; 50.0% at the gate; not published"));
+  EXPECT_THAT(HistoryLine(level, 0), testing::HasSubstr(R"("gate_score":0.5)"));
   EXPECT_TRUE(Judged(Winner(), {.games = 20, .gate = 0.55}).published);
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/compression.h"
 #include "go/features.h"
+#include "status/findings.h"
+#include "store/owner.h"
 #include "tests/support/games.h"
 
 namespace kifumill::status {
@@ -87,6 +89,25 @@ TEST(Dashboard, MarksWhatRollbacksHaveAbandoned) {
     EXPECT_FALSE(line.contains("policy_loss"));
   }
   EXPECT_EQ(kept, "1267");
+}
+
+TEST(Dashboard, ARollbackTakesUndoneRatingsFromTheCurveAndTheFindings) {
+  TestRun run;
+  store::RunOwner owner(run.directory());
+  for (int64_t number = 1; number <= 12; ++number) {
+    owner.AppendToHistory({.model = std::to_string(number),
+                           .step = 100 * number,
+                           .elo = number <= 6 ? 200.0 * number : 0});
+  }
+  const auto has_stalled = [&] {
+    return std::ranges::count(Diagnose(ReadSymptoms(run.directory())), "rating_stalled",
+                              &Finding::kind) > 0;
+  };
+  EXPECT_TRUE(has_stalled());
+  owner.AppendToHistory({.model = "13", .step = 600, .copy_of = "6"});
+  EXPECT_FALSE(has_stalled());
+  const Gatherer gatherer(run.options(4));
+  EXPECT_EQ(nlohmann::json::parse(Dashboard(gatherer).details())["ratings"].back()["model"], "6");
 }
 
 TEST(Dashboard, ForksCountInNoMeanAndOldModelsAreReadToo) {
