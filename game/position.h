@@ -25,6 +25,8 @@ class Position {
   virtual Color to_play() const = 0;
   virtual int move_number() const = 0;
   virtual Color at(int cell) const = 0;
+  // A hash of what decides the rest of the game, but for repetitions, and not of how it came about.
+  virtual uint64_t StateKey() const = 0;
 
   // Until the game is over, there is at least one.
   virtual void ListLegalMoves(MoveList& moves) const = 0;

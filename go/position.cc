@@ -100,6 +100,17 @@ void Position::ListLegalMoves(MoveList& moves) const {
   }
 }
 
+uint64_t Position::StateKey() const {
+  // Where territory counts, the prisoners are part of the state.
+  const int counted = rules_.counts_territory() ? stones_counted() : 0;
+  uint64_t key = board_.hash();
+  for (const int part : {static_cast<int>(to_play_), ending_passes_, pauses_left_,
+                         static_cast<int>(button_holder_), counted}) {
+    key = Mix(key) + part;
+  }
+  return Mix(key);
+}
+
 void Position::Pass() {
   ++consecutive_passes_;
   if (button_is_free()) {

@@ -5,12 +5,14 @@ namespace kifumill::mcts {
 // Each has its Strategy.
 enum class Algorithm { kPuct, kGumbel };
 
-// The defaults play as Minigo does. The last three are KataGo's refinements for playing to win.
+// The defaults play as Minigo does. The last four are refinements for playing to win.
 struct PuctOptions {
   float c_puct_init = 1.25F;
   float fpu_reduction = 0;  // Above 0, UntriedValue and plain means take the place of PuctValue.
   float policy_temperature = 1;
   float lcb_errors = 0;  // See SurestEdge.
+  // A position that the tree already holds takes what was found there, and needs no network.
+  bool transpositions = false;
 };
 
 struct SearchOptions {

@@ -1,6 +1,7 @@
 #include "mcts/search.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -48,8 +49,8 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
   }
 
   // Near a game's end few readouts need the network; the caller must still get to see its clock.
-  constexpr int kMaxEndingsPerCall = 256;
-  for (int endings = 0; endings < kMaxEndingsPerCall; ++endings) {
+  constexpr int kMaxReadoutsPerCall = 256;
+  for (int readout = 0; readout < kMaxReadoutsPerCall; ++readout) {
     if (pending_ >= options_.parallel_leaves || finished_ + pending_ >= options_.readouts) break;
     if (!DescendPastCollisions(leaf)) return false;
     for (const int32_t edge : leaf.path) ++tree_.edge(edge).pending;
@@ -58,6 +59,13 @@ bool Search::SelectLeaf(Leaf& leaf, Random& random) {
     if (leaf.path.empty() || !leaf.position->game_over()) {
       leaf.position->ListLegalMoves(leaf.moves);
       if (!bans_.empty()) ApplyBans(leaf);
+      if (uses_transpositions()) {
+        leaf.key = TranspositionKey(*leaf.position, leaf.moves);
+        if (const NodeIndex twin = transpositions_.Find(leaf.key); twin != kNoNode) {
+          ExpandLike(leaf, twin);
+          continue;
+        }
+      }
       ++pending_;
       return true;
     }
@@ -121,9 +129,33 @@ void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value
       tree_.AddNode(value * sign, std::span(leaf.moves.begin(), leaf.moves.end()), logits,
                     lead * sign, strategy_->policy_temperature());
   --pending_;
-  if (leaf.path.empty()) return;
+  if (!leaf.path.empty()) Attach(leaf, node);
+}
+
+bool Search::uses_transpositions() const {
+  return options_.algorithm == Algorithm::kPuct && options_.puct.transpositions;
+}
+
+void Search::ExpandLike(const Leaf& leaf, NodeIndex twin) {
+  std::array<float, game::kMaxMoves> logits;
+  float value_sum = tree_.node(twin).value;
+  float score_sum = tree_.node(twin).score;
+  float count = 1;
+  for (const Edge& edge : tree_.edges(twin)) {
+    logits[edge.move] = std::log(edge.prior);
+    value_sum += edge.value_sum;
+    score_sum += edge.score_sum;
+    count += static_cast<float>(edge.visits);
+  }
+  const std::span moves(leaf.moves.begin(), leaf.moves.end());
+  Attach(leaf, tree_.AddNode(value_sum / count, moves, logits, score_sum / count));
+}
+
+void Search::Attach(const Leaf& leaf, NodeIndex node) {
+  tree_.set_key(node, leaf.key);
   tree_.edge(leaf.path.back()).child = node;
-  Backup(leaf, value, lead);
+  const float sign = Sign(leaf.position->to_play());
+  Backup(leaf, sign * tree_.node(node).value, sign * tree_.node(node).score);
 }
 
 float Search::point_worth() const {
@@ -139,6 +171,7 @@ void Search::Backup(const Leaf& leaf, float black_value, float black_score) {
     edge.value_sum += sign * black_value;
     edge.squared_value_sum += black_value * black_value;
     edge.score_sum += sign * black_score;
+    if (uses_transpositions()) transpositions_.Note(tree_, edge);
   }
   ++finished_;
 }
@@ -225,19 +258,24 @@ void Search::Play(game::Move move) {
   Restart(options_.readouts);
   root_->Play(move);
   tree_.Descend(move);
+  if (uses_transpositions()) transpositions_ = Transpositions(tree_);
 }
 
 void Search::Reset(const game::Position& root) {
-  Restart(options_.readouts);
   root_ = root;
-  tree_.Clear();
+  DropTree();
 }
 
 void Search::SetBans(std::vector<Ban> bans) {
   if (bans == bans_) return;
   bans_ = std::move(bans);
+  DropTree();
+}
+
+void Search::DropTree() {
   Restart(options_.readouts);
   tree_.Clear();
+  transpositions_ = {};
 }
 
 std::string FormatStatistics(std::span<const MoveStatistics> statistics, const game::Game& game) {

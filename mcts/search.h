@@ -4,6 +4,7 @@
 
 #include "game/position.h"
 #include "mcts/strategy.h"
+#include "mcts/transpositions.h"
 
 namespace kifumill::mcts {
 
@@ -22,6 +23,7 @@ struct Leaf {
   game::MoveList moves;
   std::vector<int32_t> path;  // Edges from the root.
   std::vector<float> signs;   // Of the player who takes each.
+  uint64_t key = 0;           // Its TranspositionKey, if the search uses those.
 };
 
 struct SearchResult {
@@ -62,7 +64,7 @@ class Search {
   bool done() const { return !tree_.empty() && finished_ >= options_.readouts; }
 
   // Fills `leaf`, or returns false if it has none to offer now, as when it waits for pending ones.
-  // Readouts that end the game need no network and are counted on the way.
+  // Readouts that end the game or transpose need no network, and are counted on the way.
   bool SelectLeaf(Leaf& leaf, Random& random);
   // Hands back a leaf's evaluation: a logit for each move, and the value and score for Black.
   void Expand(const Leaf& leaf, std::span<const float> logits, float value,
@@ -91,7 +93,13 @@ class Search {
   // These two follow the strategy down to a new leaf. They are false if it has to wait.
   bool Descend(Leaf& leaf);
   bool DescendPastCollisions(Leaf& leaf);
+  void DropTree();
   void ApplyBans(Leaf& leaf) const;
+  bool uses_transpositions() const;
+  // Gives `leaf` the priors of `twin`, and the means of all its readouts.
+  void ExpandLike(const Leaf& leaf, NodeIndex twin);
+  // Hangs the leaf's new node into the tree, and backs its value up.
+  void Attach(const Leaf& leaf, NodeIndex node);
   void Backup(const Leaf& leaf, float black_value, float black_score);
   // The utility of one point.
   float point_worth() const;
@@ -100,6 +108,7 @@ class Search {
   game::AnyPosition root_;
   std::vector<Ban> bans_;
   Tree tree_;
+  Transpositions transpositions_;
   std::unique_ptr<Strategy> strategy_;
   bool has_begun_ = false;  // Whether the strategy has been told of this move's search.
   bool has_scores_ = false;

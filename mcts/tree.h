@@ -33,7 +33,8 @@ struct Node {
   // The edges that have been tried come first, then the untried one with the highest prior. Every
   // rule ranks untried moves by prior, so a selection looks at these few, not at the whole board.
   int16_t num_tried = 0;
-  float score = 0;  // The network's, likewise.
+  float score = 0;   // The network's, likewise.
+  uint64_t key = 0;  // Its TranspositionKey, if the search uses those.
 };
 
 // Nodes and edges in two arrays, which keep their memory from move to move. Node 0 is the root.
@@ -45,6 +46,7 @@ class Tree {
   size_t bytes() const { return nodes_.size() * sizeof(Node) + edges_.size() * sizeof(Edge); }
 
   const Node& node(NodeIndex index) const { return nodes_[index]; }
+  void set_key(NodeIndex index, uint64_t key) { nodes_[index].key = key; }
   Edge& edge(int32_t index) { return edges_[index]; }
   std::span<Edge> edges(NodeIndex index) {
     return {&edges_[nodes_[index].first_edge], static_cast<size_t>(nodes_[index].num_edges)};

@@ -234,6 +234,9 @@ SETTING(kPlayingToWin, double, policy_temperature, 1.3,
 SETTING(kPlayingToWin, double, lcb_errors, 2,
         "PUCT plays the move whose value, less so many standard errors, is best. 0 plays the most "
         "visited, as self-play does.", .min = 0, .max = 100)
+SETTING(kPlayingToWin, bool, transpositions, true,
+        "When PUCT reaches a position again by other moves, it takes what it has found there and "
+        "spares the network. Self-play does not.")
 
 SETTING(kServing, string, listen, "",
         "Serve status and metrics at HOST:PORT; a bare port is on loopback.")

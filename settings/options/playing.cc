@@ -142,7 +142,8 @@ arena::BotOptions BotFrom(const Settings& settings, int threads, int bots) {
           .puct = {.c_puct_init = static_cast<float>(settings.c_puct_init),
                    .fpu_reduction = static_cast<float>(settings.fpu_reduction),
                    .policy_temperature = static_cast<float>(settings.policy_temperature),
-                   .lcb_errors = static_cast<float>(settings.lcb_errors)},
+                   .lcb_errors = static_cast<float>(settings.lcb_errors),
+                   .transpositions = settings.transpositions},
           .score_utility = static_cast<float>(settings.score_utility)};
 }
 

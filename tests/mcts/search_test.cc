@@ -141,9 +141,12 @@ size_t AuditSubtree(const Tree& tree, NodeIndex node, const go::Position& positi
 }
 
 RC_GTEST_PROP(Search, TheTreeStaysConsistentThroughAGame,
-              (uint64_t seed, bool gumbel, bool explore)) {
-  const SearchOptions options = {gumbel ? Algorithm::kGumbel : Algorithm::kPuct,
-                                 *rc::gen::inRange(1, 24), *rc::gen::inRange(1, 6), explore};
+              (uint64_t seed, bool gumbel, bool explore, bool transpositions)) {
+  const SearchOptions options = {.algorithm = gumbel ? Algorithm::kGumbel : Algorithm::kPuct,
+                                 .readouts = *rc::gen::inRange(1, transpositions ? 200 : 24),
+                                 .parallel_leaves = *rc::gen::inRange(1, 6),
+                                 .explore = explore,
+                                 .puct = {.transpositions = transpositions}};
   Random random(seed);
   go::Position start(5);
   for (uint64_t moves = random.Below(48); moves > 0; --moves)
