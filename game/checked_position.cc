@@ -4,7 +4,6 @@
 #include <bitset>
 #include <cmath>
 
-#include "base/bytes.h"
 #include "base/error.h"
 
 namespace kifumill::game {
@@ -150,13 +149,6 @@ uint64_t CheckedPosition::hash() const {
     hash = Mix(hash + 1) + static_cast<uint64_t>(at(cell));
   }
   return Mix(hash);
-}
-
-// A game need not have a hash of its own, but its planes must show whatever decides it.
-uint64_t CheckedPosition::StateKey() const {
-  std::array<PlaneBits, kMaxPoints> planes;
-  Encode(FeatureSet::kOwn, planes);
-  return hash() ^ Fingerprint(AsBytes(std::span(planes).first(game().cells())));
 }
 
 std::string CheckedPosition::Whereabouts() const {

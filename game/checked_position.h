@@ -19,7 +19,6 @@ class CheckedPosition final : public Position {
   Color to_play() const override { return to_play_; }
   int move_number() const override { return static_cast<int>(played_.size()); }
   Color at(int cell) const override;
-  uint64_t StateKey() const override;
   void ListLegalMoves(MoveList& moves) const override;
   void Play(Move move) override;
   bool game_over() const override { return result_.has_value(); }

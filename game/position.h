@@ -26,7 +26,9 @@ class Position {
   virtual int move_number() const = 0;
   virtual Color at(int cell) const = 0;
   // A hash of what decides the rest of the game, but for repetitions, and not of how it came about.
-  virtual uint64_t StateKey() const = 0;
+  // A search needs it for transpositions. They gain nothing where the planes show no history, since
+  // the cache then knows the position.
+  virtual std::optional<uint64_t> StateKey() const { return std::nullopt; }
 
   // Until the game is over, there is at least one.
   virtual void ListLegalMoves(MoveList& moves) const = 0;

@@ -100,7 +100,7 @@ void Position::ListLegalMoves(MoveList& moves) const {
   }
 }
 
-uint64_t Position::StateKey() const {
+std::optional<uint64_t> Position::StateKey() const {
   // Where territory counts, the prisoners are part of the state.
   const int counted = rules_.counts_territory() ? stones_counted() : 0;
   uint64_t key = board_.hash();

@@ -46,7 +46,7 @@ class Position final : public game::Position {
   bool button_is_free() const { return rules_.button && button_holder_ == Color::kEmpty; }
   Color to_play() const override { return to_play_; }
   int move_number() const override { return move_number_; }
-  uint64_t StateKey() const override;
+  std::optional<uint64_t> StateKey() const override;
   int consecutive_passes() const { return consecutive_passes_; }
   int move_limit() const { return 2 * board_.points(); }
 

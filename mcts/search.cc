@@ -133,7 +133,8 @@ void Search::Expand(const Leaf& leaf, std::span<const float> logits, float value
 }
 
 bool Search::uses_transpositions() const {
-  return options_.algorithm == Algorithm::kPuct && options_.puct.transpositions;
+  return options_.algorithm == Algorithm::kPuct && options_.puct.transpositions &&
+         root_->StateKey();
 }
 
 void Search::ExpandLike(const Leaf& leaf, NodeIndex twin) {
@@ -171,7 +172,9 @@ void Search::Backup(const Leaf& leaf, float black_value, float black_score) {
     edge.value_sum += sign * black_value;
     edge.squared_value_sum += black_value * black_value;
     edge.score_sum += sign * black_score;
-    if (uses_transpositions()) transpositions_.Note(tree_, edge);
+  }
+  if (uses_transpositions()) {
+    for (const int32_t edge : leaf.path) transpositions_.Note(tree_, tree_.edge(edge));
   }
   ++finished_;
 }

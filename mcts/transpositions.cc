@@ -7,7 +7,7 @@ namespace kifumill::mcts {
 
 uint64_t TranspositionKey(const game::Position& position, const game::MoveList& moves) {
   const uint64_t of_moves = Fingerprint(AsBytes(std::span(moves.begin(), moves.end())));
-  return Mix(position.StateKey() + Mix(of_moves + position.move_number()));
+  return Mix(position.StateKey().value() + Mix(of_moves + position.move_number()));
 }
 
 Transpositions::Transpositions(const Tree& tree) {

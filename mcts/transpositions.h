@@ -8,7 +8,8 @@
 namespace kifumill::mcts {
 
 // Equal for positions of one search that differ only in the order of the moves that led there.
-// `moves` are those that the search allows, so a ko tells two positions apart.
+// `moves` are those that the search allows, so a ko tells two positions apart. The position must
+// have a StateKey.
 uint64_t TranspositionKey(const game::Position& position, const game::MoveList& moves);
 
 // For each position in a tree, the node that has been searched most. A tree holds a position once

@@ -236,7 +236,7 @@ SETTING(kPlayingToWin, double, lcb_errors, 2,
         "visited, as self-play does.", .min = 0, .max = 100)
 SETTING(kPlayingToWin, bool, transpositions, true,
         "When PUCT reaches a position again by other moves, it takes what it has found there and "
-        "spares the network. Self-play does not.")
+        "spares the network. Self-play does not.", .only_go = true)
 
 SETTING(kServing, string, listen, "",
         "Serve status and metrics at HOST:PORT; a bare port is on loopback.")

@@ -39,17 +39,15 @@ float OutcomeAfter(const game::Position& position, game::Move move) {
 }
 
 // A search that took turns for granted would count a player's second move for the opponent.
-RC_GTEST_PROP(Search, PlaysTheEndOfKalahPerfectly,
-              (uint64_t seed, bool by_gumbel, bool transpositions)) {
+RC_GTEST_PROP(Search, PlaysTheEndOfKalahPerfectly, (uint64_t seed, bool by_gumbel)) {
   static const game::Game kKalah(game::KindOf<test::Kalah>(), 4);
   Random random(seed);
   game::AnyPosition position{game::CheckedPosition(kKalah)};
   PlayAtRandom(position, 6, random);
 
   IgnorantEvaluator evaluator(kKalah);
-  Search search(*position, {.algorithm = by_gumbel ? Algorithm::kGumbel : Algorithm::kPuct,
-                            .readouts = 2000,
-                            .puct = {.transpositions = transpositions}});
+  Search search(*position,
+                {.algorithm = by_gumbel ? Algorithm::kGumbel : Algorithm::kPuct, .readouts = 2000});
   LeafBatch(evaluator).Finish(search, random);
 
   const float sign = Sign(position->to_play());

@@ -3,8 +3,6 @@
 #include <map>
 #include <set>
 
-#include "games/catalog.h"
-#include "games/start.h"
 #include "mcts/search.h"
 #include "tests/support/boards.h"
 #include "tests/support/testing.h"
@@ -46,7 +44,9 @@ TEST(TranspositionKey, CountsPrisonersOnlyWhereTheRulesDo) {
 // Answers each leaf with a value of its own, and returns the keys of those that it was asked about.
 std::multiset<uint64_t> AnswerAll(Search& search) {
   std::multiset<uint64_t> asked;
-  const std::vector<float> logits(search.position().game().moves());
+  // A narrow search goes deep enough to transpose.
+  std::vector<float> logits(search.position().game().moves());
+  std::fill_n(logits.begin(), 7, 10);
   Random random(1);
   for (Leaf leaf; !search.done();) {
     if (!search.SelectLeaf(leaf, random)) continue;
@@ -61,11 +61,11 @@ size_t Repeats(const std::multiset<uint64_t>& keys) {
 }
 
 TEST(Transpositions, TheNetworkSeesNoPositionTwiceUntilTheTreeIsDropped) {
-  const game::AnyPosition start = games::Setup(games::Find("connect_four"));
-  Search plain(*start, {.readouts = 1000});
+  const go::Position start(5);
+  Search plain(start, {.readouts = 1000});
   EXPECT_GT(Repeats(AnswerAll(plain)), 50);
 
-  Search search(*start, {.readouts = 1000, .puct = {.transpositions = true}});
+  Search search(start, {.readouts = 1000, .puct = {.transpositions = true}});
   const std::multiset<uint64_t> first = AnswerAll(search);
   EXPECT_EQ(Repeats(first), 0);
   Random random(1);
@@ -78,13 +78,12 @@ TEST(Transpositions, TheNetworkSeesNoPositionTwiceUntilTheTreeIsDropped) {
   }
   for (const uint64_t key : AnswerAll(search)) ASSERT_FALSE(known.contains(key));
 
-  search.Reset(*start);
+  search.Reset(start);
   EXPECT_EQ(AnswerAll(search), first);
 }
 
 TEST(Transpositions, ATwinStartsFromWhatTheSearchHasFoundAndNotFromTheNetworksValue) {
-  Search search(*games::Setup(games::Find("connect_four")),
-                {.readouts = 2000, .puct = {.transpositions = true}});
+  Search search(go::Position(5), {.readouts = 2000, .puct = {.transpositions = true}});
   AnswerAll(search);
   std::map<uint64_t, float> first_values;
   int informed = 0;
