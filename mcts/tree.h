@@ -27,13 +27,13 @@ struct Edge {
 };
 
 struct Node {
-  float value;  // The network's, for the player to move.
+  float value;  // For the player to move: the network's, or the mean of a searched twin.
   int32_t first_edge;
   int16_t num_edges;
   // The edges that have been tried come first, then the untried one with the highest prior. Every
   // rule ranks untried moves by prior, so a selection looks at these few, not at the whole board.
   int16_t num_tried = 0;
-  float score = 0;   // The network's, likewise.
+  float score = 0;   // Likewise.
   uint64_t key = 0;  // Its TranspositionKey, if the search uses those.
 };
 
